@@ -1,0 +1,162 @@
+"""ZOOMout! and Animal Rummy as reinforcement-learning environments. Unofficial."""
+
+from collections.abc import Sequence
+from os import PathLike
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
+
+from cardenvs.bots.loading import BotSource, resolve_bot
+from cardenvs.core.batch import Batch
+from cardenvs.core.chance import checked_seed
+from cardenvs.core.errors import CardEnvsError, IllegalActionError
+from cardenvs.core.extras import needs_extra
+from cardenvs.core.match import Match
+from cardenvs.core.saves import Deal, parse_save
+from cardenvs.envs.aec import CardEnv, parallel_env
+from cardenvs.envs.registration import register
+from cardenvs.games import GAMES, find_game
+
+if TYPE_CHECKING:
+    from cardenvs.arena.report import Report
+    from cardenvs.envs.learner_games import Opponents
+    from cardenvs.learn.vec_env import CardVecEnv
+
+__version__ = "0.1.0"
+__all__ = [
+    "CardEnvsError",
+    "IllegalActionError",
+    "batch",
+    "compare",
+    "decode",
+    "env",
+    "export",
+    "load_bot",
+    "match",
+    "parallel_env",
+    "restore",
+    "sb3_vec_env",
+]
+
+_VERSIONED = {f"{game.name}_v{game.version}": register(game) for game in GAMES}
+
+
+def __getattr__(name: str) -> SimpleNamespace:
+    if name not in _VERSIONED:
+        raise AttributeError(f"module 'cardenvs' has no attribute {name!r}")
+    return _VERSIONED[name]
+
+
+def env(
+    game: str,
+    *,
+    render_mode: str | None = None,
+    skip_forced: bool = False,
+    on_illegal: str = "forfeit",
+    **options: Any,
+) -> CardEnv:
+    """A PettingZoo AEC environment."""
+    return CardEnv(game, render_mode, skip_forced, on_illegal, **options)
+
+
+def batch(
+    game: str,
+    num_envs: int = 1024,
+    *,
+    seed: int | None = None,
+    threads: int = 1,
+    skip_forced: bool = False,
+    **options: Any,
+) -> Batch:
+    """Many games stepped in one compiled call, with every seat played by the caller."""
+    found = find_game(game)
+    return Batch(found, found.checked_options(options), num_envs, seed, threads, skip_forced)
+
+
+def sb3_vec_env(
+    game: str,
+    num_envs: int = 256,
+    *,
+    opponents: "Opponents" = "greedy",
+    seat: int | None = None,
+    seed: int | None = None,
+    skip_forced: bool = True,
+    on_illegal: str = "forfeit",
+    **options: Any,
+) -> "CardVecEnv":
+    """The Gymnasium task as a Stable-Baselines3 VecEnv that steps all its games together."""
+    with needs_extra("train"):
+        from cardenvs.learn.vec_env import CardVecEnv
+    from cardenvs.envs.learner_games import LearnerGames
+
+    found = find_game(game)
+    checked = found.checked_options(options)
+    games = LearnerGames(found, checked, num_envs, opponents, seat, skip_forced, on_illegal)
+    return CardVecEnv(games, seed)
+
+
+def match(game: str, *, seed: int | None = None, **options: Any) -> Match:
+    """One game without an environment around it, to step, clone, save or resample."""
+    found = find_game(game)
+    return Match(found, found.checked_options(options), Deal(seed=checked_seed(seed)))
+
+
+def restore(saved: str | bytes) -> Match:
+    """The match that `Match.save` wrote."""
+    parsed = parse_save(saved)
+    return Match.restore(find_game(parsed.env), parsed)
+
+
+def decode(game: str, observation: Any) -> dict[str, Any]:
+    """Split an observation, or a batch of them, into its named fields."""
+    return find_game(game).observation.decode(observation)
+
+
+def load_bot(
+    bot: BotSource,
+    game: str,
+    *,
+    seed: int | None = None,
+    deterministic: bool | None = None,
+    **options: Any,
+) -> Any:
+    """A built-in bot by name, or an exported file.
+
+    `deterministic` makes a network take its best move, or sample; the default is the file's.
+    """
+    found = find_game(game)
+    return resolve_bot(bot, found, found.checked_options(options), seed, deterministic)
+
+
+def export(
+    model: Any,
+    path: str | PathLike[str],
+    game: str,
+    *,
+    normalizer: Any = None,
+    deterministic: bool = True,
+    **options: Any,
+) -> None:
+    """Write an SB3 model or a torch module as a bot file.
+
+    `normalizer` is the VecNormalize that it trained under, and `options` those of its games.
+    """
+    with needs_extra("train"):
+        from cardenvs.learn.export import export_model
+
+    found = find_game(game)
+    export_model(model, path, found, found.checked_options(options), normalizer, deterministic)
+
+
+def compare(
+    game: str,
+    bots: Sequence[BotSource],
+    *,
+    games: int = 20_000,
+    seed: int | None = None,
+    **options: Any,
+) -> "Report":
+    """Play bots against each other, with the seats rotated, and report their win shares."""
+    from cardenvs.arena.matches import play_arena
+
+    found = find_game(game)
+    return play_arena(found, found.checked_options(options), bots, games, seed)

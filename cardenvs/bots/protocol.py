@@ -1,0 +1,47 @@
+"""What a bot is."""
+
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardenvs.core.errors import CardEnvsError
+from cardenvs.core.game import Game
+
+
+@runtime_checkable
+class Bot(Protocol):
+    """Any object with this method.
+
+    It is given one row at a time, unless it has the attribute `batched = True`. The package's own
+    bots take either, and also have a `name` and a `reseed(seed)`.
+    """
+
+    def act(self, observation: Any, action_mask: Any) -> Any:
+        """A legal action, or an array with one for each row."""
+
+
+def bot_name(bot: Bot) -> str:
+    return str(getattr(bot, "name", type(bot).__name__))
+
+
+def checked_rows(
+    game: Game, observation: Any, action_mask: Any
+) -> tuple[NDArray[np.int8], NDArray[np.int8], bool]:
+    """Both as contiguous int8 batches, and whether they came as a single row."""
+    rows, masks = np.asarray(observation), np.asarray(action_mask)
+    sizes = game.observation.size, game.actions.size
+    if (
+        rows.ndim not in (1, 2)
+        or (rows.shape, masks.shape) != tuple((*rows.shape[:-1], size) for size in sizes)
+        or not {rows.dtype.kind, masks.dtype.kind} <= set("biuf")
+    ):
+        raise CardEnvsError(
+            f"{game.id} bots take numeric observations of {sizes[0]} entries and masks of "
+            f"{sizes[1]}, one row or a batch; got {rows.dtype} {rows.shape} and "
+            f"{masks.dtype} {masks.shape}"
+        )
+    if not masks.any(axis=-1).all():
+        raise CardEnvsError("the action mask allows nothing: it is not this seat's turn")
+    as_batch = [np.require(np.atleast_2d(array), np.int8, "CW") for array in (rows, masks)]
+    return as_batch[0], as_batch[1], rows.ndim == 1

@@ -1,0 +1,1 @@
+"""What every game must provide, and the machinery that all games share."""

@@ -1,0 +1,104 @@
+"""Action numbers, and the set of legal ones."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from cardenvs.core.bits import has, nth, size
+from cardenvs.core.chance import Stream, random_below
+from cardenvs.core.jit import inline_kernel
+from cardenvs.core.layout import Field, Row, write
+
+ActionSet: TypeAlias = Any  # three int64 words, one bit for each action
+
+WORDS = 3
+MAX_ACTIONS = 64 * WORDS
+NO_ACTION = -1
+
+_HALF_WORD = Field("mask", start=0, width=32)
+_OCTET = Field("mask", start=0, width=8)
+
+
+@dataclass(frozen=True)
+class ActionBlock:
+    name: str
+    start: int
+    count: int
+    meaning: str
+
+
+class Actions:
+    """A game's actions, numbered in the order of their declaration. The last must be `pass`."""
+
+    def __init__(self) -> None:
+        self.blocks: list[ActionBlock] = []
+        self.size = 0
+
+    def add(self, name: str, count: int, meaning: str) -> int:
+        """Declare `count` actions, and return the number of the first."""
+        if self.size + count > MAX_ACTIONS:
+            raise ValueError(f"a game has at most {MAX_ACTIONS} actions")
+        self.blocks.append(ActionBlock(name, self.size, count, meaning))
+        self.size += count
+        return self.blocks[-1].start
+
+    def locate(self, action: int) -> tuple[ActionBlock, int]:
+        """The block that holds `action`, and its place there."""
+        block = next(block for block in reversed(self.blocks) if block.start <= action)
+        return block, action - block.start
+
+
+@inline_kernel
+def allow_each(legal: ActionSet, start: int, choices: int) -> None:
+    """Make `start + choice` legal for each member of `choices`."""
+    word, shift = start >> 6, start & 63
+    legal[word] |= choices << shift
+    if shift and word + 1 < WORDS:
+        legal[word + 1] |= choices >> (64 - shift)
+
+
+@inline_kernel
+def allow(legal: ActionSet, action: int) -> None:
+    legal[action >> 6] |= np.int64(1) << (action & 63)
+
+
+@inline_kernel
+def allow_none(legal: ActionSet) -> None:
+    for word in range(WORDS):
+        legal[word] = 0
+
+
+@inline_kernel
+def is_legal(legal: ActionSet, action: int) -> bool:
+    return 0 <= action < MAX_ACTIONS and has(legal[action >> 6], action & 63)
+
+
+@inline_kernel
+def count_legal(legal: ActionSet) -> int:
+    return size(legal[0]) + size(legal[1]) + size(legal[2])
+
+
+@inline_kernel
+def nth_legal(legal: ActionSet, rank: int) -> int:
+    in_one = size(legal[0])
+    in_two = in_one + size(legal[1])
+    word = (rank >= in_one) + (rank >= in_two)
+    before = in_two if rank >= in_two else in_one if rank >= in_one else 0
+    return 64 * word + nth(legal[word], rank - before)
+
+
+@inline_kernel
+def random_legal(legal: ActionSet, stream: Stream) -> int:
+    return nth_legal(legal, random_below(stream, count_legal(legal)))
+
+
+@inline_kernel
+def write_mask(legal: ActionSet, mask: Row) -> None:
+    halves, octets = len(mask) >> 5, len(mask) >> 3
+    for half in range(halves):
+        write(mask, _HALF_WORD, legal[half >> 1] >> 32 * (half & 1), half)
+    for octet in range(4 * halves, octets):
+        write(mask, _OCTET, legal[octet >> 3] >> 8 * (octet & 7), octet)
+    for action in range(8 * octets, len(mask)):
+        mask[action] = has(legal[action >> 6], action & 63)

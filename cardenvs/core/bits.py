@@ -1,0 +1,96 @@
+"""Sets of small numbers (cards, seats, actions) held in the bits of one 64-bit integer."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import RefType, iternext_impl
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from cardenvs.core.jit import inline_kernel
+
+_ALL_64 = (1 << 64) - 1
+
+
+def size(bits: int) -> int:
+    """How many members the set has."""
+    return (int(bits) & _ALL_64).bit_count()
+
+
+def lowest(bits: int) -> int:
+    """The smallest member, or 64 for the empty set."""
+    return size((int(bits) & -int(bits)) - 1)
+
+
+def members(bits: int) -> Iterator[int]:
+    """The members, smallest first."""
+    return (member for member in range(64) if int(bits) >> member & 1)
+
+
+@inline_kernel
+def only(member: int) -> int:
+    """The set of this one member."""
+    return 1 << member
+
+
+@inline_kernel
+def first(count: int) -> int:
+    """The set of the members below `count`."""
+    return (1 << count) - 1
+
+
+@inline_kernel
+def has(bits: int, member: int) -> bool:
+    return bits >> member & 1 == 1
+
+
+@inline_kernel
+def nth(bits: int, rank: int) -> int:
+    """The member that has `rank` smaller ones. A binary search without branches."""
+    member = 0
+    for halving in range(6):
+        width = 32 >> halving
+        below = size(bits >> member & first(width))
+        beyond = -(rank >= below)
+        rank -= below & beyond
+        member += width & beyond
+    return member
+
+
+# What follows teaches Numba `size`, `lowest` and `members`, each as a few machine instructions.
+
+
+class _MembersType(types.SimpleIteratorType):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__("members", types.int64)
+
+
+@register_model(_MembersType)  # type: ignore[untyped-decorator]
+class _MembersModel(models.PrimitiveModel):  # type: ignore[misc]
+    """A pointer to the members that are still to come."""
+
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, ir.IntType(64).as_pointer())
+
+
+def _teach(function: Any, result: Any, generate: Any) -> None:
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return generate(builder, context.cast(builder, args[0], signature.args[0], types.int64))
+
+    type_callable(function)(lambda context: lambda bits: result)
+    lower_builtin(function, types.Integer)(lower)
+
+
+def _next_member(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+    rest = builder.load(args[0])
+    result.set_valid(cgutils.is_not_null(builder, rest))
+    result.yield_(builder.cttz(rest, cgutils.false_bit))
+    builder.store(builder.and_(rest, builder.sub(rest, rest.type(1))), args[0])
+
+
+_teach(size, types.int64, lambda builder, bits: builder.ctpop(bits))
+_teach(lowest, types.int64, lambda builder, bits: builder.cttz(bits, cgutils.false_bit))
+_teach(members, _MembersType(), cgutils.alloca_once_value)
+lower_builtin("iternext", _MembersType)(iternext_impl(RefType.UNTRACKED)(_next_member))

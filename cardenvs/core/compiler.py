@@ -1,0 +1,77 @@
+"""Compiles code that is written for any game into cached machine code for one game."""
+
+import functools
+import hashlib
+import sys
+import types
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+from cardenvs.core.game import Game
+from cardenvs.core.jit import OPTIONS, link
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_GAME_OF_RECORD: dict[Any, Game] = {}
+
+
+def game_kernel(name: str, pass_state: bool = True, inline: bool = False) -> Callable[..., Any]:
+    """A function for compiled code, which calls the kernel `name` of its first argument's game."""
+
+    def call(state: Any, *args: Any) -> Any:
+        raise TypeError(f"{name} can only be called from compiled code")
+
+    def resolve(args: Any) -> tuple[Any, Any]:
+        return getattr(_GAME_OF_RECORD[args[0]].kernels, name), args if pass_state else args[1:]
+
+    link(call, resolve, inline)
+    return call
+
+
+@functools.cache
+def compiled(game: Game, function: Function) -> Function:
+    """`function` for this game's states. It compiles on its first call, and releases the GIL.
+
+    Call it with one set of argument types only: Numba's cache is not safe when several processes
+    add different signatures at once.
+    """
+    _GAME_OF_RECORD[numba.from_dtype(game.record_type)] = game
+    copy = types.FunctionType(function.__code__, function.__globals__, function.__name__)
+    # Numba's cache is keyed by this name, and by itself misses edits to callees in other files.
+    packages = {__package__, game.package, function.__module__.rpartition(".")[0]}
+    copy.__qualname__ = f"{function.__name__}_{game.name}_{_digest(*sorted(packages))}"
+    copy.game = game  # type: ignore[attr-defined]
+    jit = numba.njit(cache=True, nogil=True, **OPTIONS)
+    return cast(Function, jit(copy))
+
+
+@functools.cache
+def _digest(*packages: str) -> str:
+    """A hash of these packages' sources."""
+    folders = [Path(import_module(package).__path__[0]) for package in packages]
+    sources = [path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py"))]
+    return hashlib.sha256(b"".join(sources)).hexdigest()[:12]
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Says once for each game why the program pauses."""
+
+    def __init__(self) -> None:
+        self.told: set[Game] = set()
+
+    def on_start(self, started: Any) -> None:
+        game = getattr(started.data["dispatcher"].py_func, "game", None)
+        if isinstance(game, Game) and game not in self.told:
+            self.told.add(game)
+            print(f"cardenvs: compiling {game.title}; later runs reuse the result", file=sys.stderr)
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

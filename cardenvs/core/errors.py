@@ -1,0 +1,51 @@
+"""The errors that a caller's input can cause, and the checks that raise them."""
+
+import operator
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from pydantic import ValidationError
+
+
+class CardEnvsError(ValueError):
+    """Bad input. The message names the cause, and nothing was changed."""
+
+
+class IllegalActionError(CardEnvsError):
+    """An action that the rules do not allow in this position."""
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    """Return `value` as an int. NumPy integers and 0-d arrays pass; floats and bools do not."""
+    try:
+        if not isinstance(value, bool) and low <= (number := operator.index(value)) <= high:
+            return number
+    except TypeError:
+        pass
+    raise CardEnvsError(f"{name} must be a whole number from {low} to {high}, not {value!r:.60}")
+
+
+@contextmanager
+def explained(subject: str) -> Iterator[None]:
+    """Turn a failed validation into one line about `subject` and its first fault."""
+    try:
+        yield
+    except ValidationError as error:
+        fault = error.errors()[0]
+        # People count a file's entries from 1.
+        place = " ".join(f"#{p + 1}" if isinstance(p, int) else f"{p!r:.40}" for p in fault["loc"])
+        if fault["type"] == "value_error":
+            cause = str(fault["ctx"]["error"])
+        elif fault["type"] == "missing":
+            cause = "is missing"
+        elif fault["type"] == "extra_forbidden":
+            cause = "is not a known key"
+        else:
+            cause = f"{fault['msg']}, not {fault['input']!r:.60}"
+        raise CardEnvsError(": ".join(filter(None, (subject, place, cause)))) from None
+
+
+def printable(text: str) -> str:
+    """Users' text with its control characters spelled out, so that a terminal only shows it."""
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)

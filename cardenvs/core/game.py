@@ -1,0 +1,164 @@
+"""What a game must provide."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from importlib import import_module
+from numbers import Number
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+import numpy as np
+import pydantic
+
+from cardenvs.core.actions import Actions
+from cardenvs.core.chance import Stream
+from cardenvs.core.errors import CardEnvsError, explained
+from cardenvs.core.layout import Layout, Row
+from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS, BaseState, record_type
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from cardenvs.core.match import Match
+
+
+def _as_list(value: Any) -> Any:
+    if isinstance(value, str):
+        return [part for part in value.split(",") if part.strip()]
+    return [value] if isinstance(value, Number) else value
+
+
+# Lets a tuple option be given as one number, or as the command line's "1,2,3".
+LISTED = pydantic.BeforeValidator(_as_list)
+# The validation context of options that were stored, and so must not name other files.
+FROM_A_FILE = "from a file"
+
+
+class Options(pydantic.BaseModel):
+    """The options of every game. A game's subclass adds its own."""
+
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    players: int = pydantic.Field(
+        default=2, ge=MIN_PLAYERS, le=MAX_PLAYERS, description="Seats at the table, 2 to 6."
+    )
+    shaping: float = pydantic.Field(
+        default=0.0,
+        ge=0,
+        le=1,
+        description="Reward for each card of lead, paid early and taken back at the end.",
+    )
+
+    def configure(self, state: Any) -> None:
+        """Write the options into an array of blank states."""
+        state.players = self.players
+        state.shaping = self.shaping
+
+
+class Event(NamedTuple):
+    """One thing that happened. The game's `EventKind` says what `value` means."""
+
+    kind: IntEnum
+    seat: int
+    value: int
+
+
+class Kernels(NamedTuple):
+    """The compiled functions of a game. The first argument of each rule is the state."""
+
+    start: Callable[[Any], None]
+    """Begin a game from `state.key`, in a state that may hold an earlier one."""
+    apply: Callable[[Any, int], None]
+    """Carry out a legal action, up to the next decision or the end."""
+    list_legal: Callable[[Any], None]
+    """Add the open actions to the empty `state.legal`. Only `pass` once the game is over."""
+    standing: Callable[[Any, int], int]
+    """How well a seat is doing, in cards, from public facts. Shaped rewards follow it."""
+    observe: Callable[[Any, int, Row], None]
+    """Write every field of a seat's observation."""
+    reveal: Callable[[Any, int, Row], None]
+    """Write every field of `Game.hidden`: what that seat's observation leaves out."""
+    imagine: Callable[[Any, int, Row], None]
+    """Fill a blank state so that it agrees with a seat's observation, guessing from `state.key`."""
+    greedy: Callable[[Row, Row, Stream], int]
+    """The baseline bot: an action, from an observation and a mask."""
+    expert: Callable[[Row, Row, Stream], int]
+    """The best rule-based bot."""
+
+
+class TextView(Protocol):
+    """A game in words. A `viewer` of None sees every card. A module can be one."""
+
+    def table(self, match: "Match", viewer: int | None, names: list[str]) -> "Text":
+        """The position."""
+
+    def narrate(
+        self, options: Any, events: list[Event], viewer: int | None, names: list[str]
+    ) -> list["Text"]:
+        """What the viewer saw of these events, a line for each thing."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Game:
+    name: str
+    title: str
+    gymnasium_name: str
+    version: int
+    options: type[Options]
+    state: type[BaseState]
+    actions: Actions
+    action_name: Callable[[Any, int], str]  # from the options and the action
+    observation: Layout
+    hidden: Layout
+    event_kinds: type[IntEnum]
+    kernels: Kernels
+    deck_options: tuple[str, ...] = ()  # options that change what the cards in a layout mean
+
+    def __repr__(self) -> str:
+        return f"<Game {self.id}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # There is one object for each game, named GAME in the package that declares its state.
+        return _game_in, (self.package,)
+
+    @property
+    def id(self) -> str:
+        return f"{self.name}-v{self.version}"
+
+    @property
+    def pass_action(self) -> int:
+        return self.actions.size - 1
+
+    @property
+    def package(self) -> str:
+        return self.state.__module__.rpartition(".")[0]
+
+    @property
+    def text_view(self) -> TextView:
+        """The package's `text` module, imported on first use to keep start-up short."""
+        return import_module(f"{self.package}.text")
+
+    @cached_property
+    def record_type(self) -> np.dtype[Any]:
+        return record_type(self.state)
+
+    def checked_options(self, given: dict[str, Any], stored: bool = False) -> Options:
+        known = self.options.model_fields
+        if unknown := sorted(given.keys() - known.keys()):
+            raise CardEnvsError(
+                f"{self.name} has no option {unknown[0]!r:.40}; it has {', '.join(known)}"
+            )
+        with explained(f"{self.name} options"):
+            return self.options.model_validate(given, context=FROM_A_FILE if stored else None)
+
+    def blank_states(self, options: Options, count: int) -> Any:
+        """An array of records that hold the options, and no game yet."""
+        states = np.zeros(count, self.record_type)
+        options.configure(states.view(np.recarray))
+        return states
+
+
+def _game_in(package: str) -> Game:
+    game: Game = import_module(package).GAME
+    return game

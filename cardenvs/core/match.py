@@ -1,0 +1,214 @@
+"""One game in progress, a move at a time."""
+
+import copy
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardenvs.core import engine
+from cardenvs.core.actions import allow, is_legal, write_mask
+from cardenvs.core.bits import first, members, only
+from cardenvs.core.chance import MAX_SEED, checked_seed, derive
+from cardenvs.core.compiler import compiled
+from cardenvs.core.errors import CardEnvsError, IllegalActionError, whole_number
+from cardenvs.core.game import Event, Game, Options
+from cardenvs.core.layout import Row
+from cardenvs.core.saves import Deal, SavedMatch, View
+
+_ILLEGAL, _OVER = -2, -1
+
+
+def _deal(states: Any, seed: Any, index: Any) -> None:
+    engine.deal(states[0], seed, index)
+
+
+def _move(states: Any, action: int) -> int:
+    """Returns the next seat, since reading a record's field from Python is slow."""
+    state = states[0]
+    if not is_legal(state.legal, action):
+        return _ILLEGAL
+    engine.move(state, action)
+    return _OVER if state.winners else int(state.seat)
+
+
+def _observe(states: Any, seat: int, observation: Row, mask: Row) -> None:
+    state = states[0]
+    engine.observe(state, seat, observation)
+    if seat == state.seat:
+        write_mask(state.legal, mask)
+
+
+def _reveal(states: Any, seat: int, row: Row) -> None:
+    engine.reveal(states[0], seat, row)
+
+
+def _imagine(states: Any, seat: int, observation: Row, seed: Any) -> None:
+    state = states[0]
+    state.key = derive(seed, seat)
+    engine.imagine(state, seat, observation)
+    engine.update_legal(state)
+
+
+def _collect_rewards(states: Any, rewards: Any) -> None:
+    for seat in range(len(rewards)):
+        rewards[seat] = engine.collect_reward(states[0], seat)
+
+
+def full_state(game: Game, states: Any, seat: int) -> NDArray[np.int8]:
+    """A seat's observation of `states[0]`, followed by all that it cannot see."""
+    row = np.zeros(game.observation.size + game.hidden.size, np.int8)
+    compiled(game, _observe)(states, seat, row, np.zeros(game.actions.size, np.int8))
+    compiled(game, _reveal)(states, seat, row[game.observation.size :])
+    return row
+
+
+def forfeit(game: Game, states: Any, row: int, seat: int) -> None:
+    """End a game at once. The other seats share the win."""
+    states["winners"][row] = first(states["players"][row]) & ~only(seat)
+    states["event_count"][row] = 0
+    states["legal"][row] = 0
+    allow(states["legal"][row], game.pass_action)
+
+
+def illegal_action(game: Game, options: Options, action: Any, mask: Any) -> str:
+    """Say why an action was refused, and what could have been played."""
+
+    def named(action: int) -> str:
+        return f"{action} ({game.action_name(options, action)})"
+
+    legal = [named(int(choice)) for choice in np.flatnonzero(mask)]
+    listed = ", ".join(legal[:8]) + (f" and {len(legal) - 8} more" if len(legal) > 8 else "")
+    if not 0 <= action < game.actions.size:
+        return f"there is no action {action}; the legal ones are {listed}"
+    return f"action {named(action)} is not legal now; the legal ones are {listed}"
+
+
+class Match:
+    """A game's state, with the moves that led to it."""
+
+    def __init__(self, game: Game, options: Options, origin: Deal | View) -> None:
+        self.game = game
+        self.options = options
+        self.states = game.blank_states(options, 1)  # Numba takes records in arrays
+        self._begin(origin)
+
+    def _begin(self, origin: Deal | View) -> None:
+        self.origin = origin
+        self.actions: list[int] = []
+        self.forfeited = False
+        seed = np.uint64(origin.seed)
+        if isinstance(origin, Deal):
+            compiled(self.game, _deal)(self.states, seed, np.uint64(origin.index))
+        else:
+            seat = self._checked_seat(origin.seat)
+            observation = np.array(origin.observation, np.int8)
+            refusal = CardEnvsError(f"no game of {self.game.id} with these options gives that view")
+            high = self.game.observation.high
+            if observation.shape != high.shape or (observation > high).any():
+                raise refusal
+            compiled(self.game, _imagine)(self.states, seat, observation, seed)
+            if not np.array_equal(self.observe(seat)[0], observation):
+                raise refusal
+        self.seat = int(self.states["seat"][0])
+        self.over = bool(self.winners)
+
+    def redeal(self, seed: int, index: int = 0) -> None:
+        """Start again, with game number `index` of this seed."""
+        self._begin(Deal(seed=checked_seed(seed), index=whole_number("index", index, 0, MAX_SEED)))
+
+    @property
+    def winners(self) -> list[int]:
+        """The seats that share the win. Empty until the game is over."""
+        return list(members(self.states["winners"][0]))
+
+    @property
+    def events(self) -> list[Event]:
+        """What the last action, or the deal, caused. Hidden cards are named too."""
+        rows = self.states["events"][0, : self.states["event_count"][0]].tolist()
+        return [Event(self.game.event_kinds(kind), seat, value) for kind, seat, value in rows]
+
+    def legal_actions(self) -> list[int]:
+        """The actions open to `seat`."""
+        words = self.states["legal"][0].tolist()
+        return [64 * place + bit for place, word in enumerate(words) for bit in members(word)]
+
+    def action_name(self, action: int) -> str:
+        action = whole_number("action", action, 0, self.game.actions.size - 1)
+        return self.game.action_name(self.options, action)
+
+    def step(self, action: Any) -> None:
+        """Play an action for `seat`. An illegal one raises an error, and changes nothing."""
+        if type(action) is not int or not 0 <= action < self.game.actions.size:
+            action = whole_number("action", action, 0, self.game.actions.size - 1)
+        if self.over:
+            raise IllegalActionError("the game is over")
+        seat = compiled(self.game, _move)(self.states, action)
+        if seat == _ILLEGAL:
+            mask = self.observe(self.seat)[1]
+            raise IllegalActionError(illegal_action(self.game, self.options, action, mask))
+        self.actions.append(action)
+        self.over = seat == _OVER
+        self.seat = int(self.states["seat"][0]) if self.over else seat
+
+    def forfeit(self) -> None:
+        """The seat to act gives up, and the others share the win."""
+        if self.over:
+            raise IllegalActionError("the game is over")
+        forfeit(self.game, self.states, 0, self.seat)
+        self.over = self.forfeited = True
+
+    def observe(self, seat: int) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
+        """A seat's observation and action mask, in new arrays. Off turn the mask is all zero."""
+        observation = np.empty(self.game.observation.size, np.int8)
+        mask = np.zeros(self.game.actions.size, np.int8)
+        compiled(self.game, _observe)(self.states, self._checked_seat(seat), observation, mask)
+        return observation, mask
+
+    def full_state(self, seat: int = 0) -> NDArray[np.int8]:
+        """A seat's observation, followed by all that it cannot see."""
+        return full_state(self.game, self.states, self._checked_seat(seat))
+
+    def collect_rewards(self) -> list[float]:
+        """What each seat has earned since the last call."""
+        rewards = np.empty(self.options.players)
+        compiled(self.game, _collect_rewards)(self.states, rewards)
+        return list(rewards.tolist())
+
+    def clone(self) -> Self:
+        """An independent copy, with the same luck to come."""
+        twin = copy.copy(self)
+        twin.states = self.states.copy()
+        twin.actions = self.actions.copy()
+        return twin
+
+    def resample(self, seat: int, seed: int | None = None) -> Self:
+        """A new match that looks the same to `seat`, built from its observation alone."""
+        observation = self.observe(seat)[0].tolist()
+        view = View(seat=seat, observation=observation, seed=checked_seed(seed))
+        return type(self)(self.game, self.options, view)
+
+    def save(self) -> str:
+        """The match as versioned JSON, which `cardenvs.restore` reads."""
+        return SavedMatch(
+            env=self.game.id,
+            options=self.options.model_dump(mode="json"),
+            origin=self.origin,
+            actions=self.actions,
+            forfeited=self.forfeited,
+        ).model_dump_json()
+
+    @classmethod
+    def restore(cls, game: Game, saved: SavedMatch) -> Self:
+        match = cls(game, game.checked_options(saved.options, stored=True), saved.origin)
+        for number, action in enumerate(saved.actions, 1):
+            try:
+                match.step(action)
+            except CardEnvsError as error:
+                raise CardEnvsError(f"saved match: move {number}: {error}") from None
+        if saved.forfeited:
+            match.forfeit()
+        return match
+
+    def _checked_seat(self, seat: Any) -> int:
+        return whole_number("seat", seat, 0, self.options.players - 1)

@@ -1,0 +1,51 @@
+"""The format of a saved match: where it began, and the actions since.
+
+Restoring plays the actions again, so an altered file can only give a legal game or an error.
+"""
+
+from typing import Annotated, Any, Literal
+
+import pydantic
+
+from cardenvs.core.chance import MAX_SEED
+from cardenvs.core.errors import CardEnvsError, explained
+
+MAX_SAVE_BYTES = 4_000_000
+
+_Seed = Annotated[int, pydantic.Field(ge=0, le=MAX_SEED)]
+
+
+class _Strict(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True)
+
+
+class Deal(_Strict):
+    """Game number `index` of a seed."""
+
+    seed: _Seed
+    index: _Seed = 0
+
+
+class View(_Strict):
+    """A position guessed from one seat's observation."""
+
+    seat: int
+    observation: list[Annotated[int, pydantic.Field(ge=0, le=127)]]
+    seed: _Seed
+
+
+class SavedMatch(_Strict):
+    format: Literal["cardenvs-match"] = "cardenvs-match"
+    version: Literal[1] = 1
+    env: str
+    options: dict[str, Any]
+    origin: Deal | View
+    actions: list[int]
+    forfeited: bool = False  # by the seat that was to act next
+
+
+def parse_save(text: str | bytes) -> SavedMatch:
+    if len(text) > MAX_SAVE_BYTES:
+        raise CardEnvsError(f"a saved match is at most {MAX_SAVE_BYTES:,} bytes")
+    with explained("saved match"):
+        return SavedMatch.model_validate_json(text)

@@ -1,0 +1,1 @@
+"""PettingZoo and Gymnasium adapters. They know no rule of any game."""

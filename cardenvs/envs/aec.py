@@ -1,0 +1,156 @@
+"""The PettingZoo environment."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+from pettingzoo import AECEnv
+from pettingzoo.utils.conversions import turn_based_aec_to_parallel
+
+from cardenvs.core.chance import checked_seed
+from cardenvs.core.errors import CardEnvsError, IllegalActionError
+from cardenvs.core.game import Event
+from cardenvs.core.match import Match
+from cardenvs.core.saves import Deal
+from cardenvs.envs import common
+from cardenvs.games import find_game
+
+
+class CardEnv(AECEnv):  # type: ignore[misc]
+    """Every seat is an agent. `match` is the game in progress."""
+
+    def __init__(
+        self,
+        game: str,
+        render_mode: str | None = None,
+        skip_forced: bool = False,
+        on_illegal: str = "forfeit",
+        **options: Any,
+    ) -> None:
+        super().__init__()
+        self.game = find_game(game)
+        self.options = self.game.checked_options(options)
+        self.render_mode = common.one_of("render_mode", render_mode, [None, *common.RENDER_MODES])
+        self.on_illegal = common.one_of("on_illegal", on_illegal, common.ON_ILLEGAL)
+        self.skip_forced = bool(skip_forced)
+        self.metadata = {
+            "name": f"{self.game.name}_v{self.game.version}",
+            "render_modes": common.RENDER_MODES,
+            "render_fps": 1,
+            "is_parallelizable": False,
+        }
+        self.possible_agents = [f"player_{seat}" for seat in range(self.options.players)]
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self.action_spaces = {a: spaces.Discrete(self.game.actions.size) for a in self._seats}
+        self.observation_spaces = {agent: self._new_observation_space() for agent in self._seats}
+        self.state_space = common.state_box(self.game)
+        self.agents: list[str] = []
+        self._match: Match | None = None
+        self._seed, self._games_dealt = checked_seed(None), 0
+
+    def _new_observation_space(self) -> spaces.Dict:
+        mask = spaces.Box(0, 1, (self.game.actions.size,), np.int8)
+        return spaces.Dict(observation=common.observation_box(self.game), action_mask=mask)
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    @property
+    def match(self) -> Match:
+        if self._match is None:
+            raise CardEnvsError("call reset() first")
+        return self._match
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deal the seed's next game. `options={"match": m}` goes on from a copy of `m` instead."""
+        given = (options or {}).get("match")
+        if given is not None and not (
+            isinstance(given, Match) and (given.game, given.options) == (self.game, self.options)
+        ):
+            raise CardEnvsError("options['match'] must be a match of this game, with these options")
+        if seed is not None:
+            self._seed, self._games_dealt = checked_seed(seed), 0
+        if given is not None:
+            self._match = given.clone()
+        else:
+            deal = Deal(seed=self._seed, index=self._games_dealt)
+            self._match = Match(self.game, self.options, deal)
+            self._games_dealt += 1
+        self.agents = self.possible_agents.copy()
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self._skip_agent_selection = None
+        self._events: list[Event] = []
+        self._ended = False
+        self._settle(self._match)
+        if self.render_mode == "human":
+            self.render()
+
+    def observe(self, agent: str) -> dict[str, NDArray[np.int8]]:
+        observation, mask = self.match.observe(self._seats[agent])
+        if self._ended:
+            mask[:] = 0
+        return {"observation": observation, "action_mask": mask}
+
+    def state(self) -> NDArray[np.int8]:
+        """player_0's observation, followed by all that it cannot see."""
+        return self.match.full_state(0)
+
+    def step(self, action: Any) -> None:
+        match = self.match
+        if self._ended:
+            if not self.agents:
+                raise CardEnvsError("the game is over; call reset()")
+            self._was_dead_step(action)
+            return
+        self._play(match, action)
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        self._events = []
+        self._settle(match)
+        if match.over or self.options.shaping:
+            self.rewards = dict(zip(self.agents, match.collect_rewards(), strict=True))
+            self._accumulate_rewards()
+        if match.over:
+            self._ended = True
+            self.terminations = dict.fromkeys(self.agents, True)
+        if self.render_mode == "human":
+            self.render()
+
+    def _play(self, match: Match, action: Any) -> None:
+        try:
+            # A game that was over before anyone chose is ended by a pass.
+            if not (match.over and action == self.game.pass_action):
+                match.step(action)
+        except IllegalActionError as error:
+            common.refuse_or_warn(error, self.on_illegal)
+            if not match.over:
+                match.forfeit()
+
+    def _settle(self, match: Match) -> None:
+        """Play any moves that are to be skipped, and find the next agent."""
+        while True:
+            if self.render_mode:
+                self._events += match.events
+            if not self.skip_forced or match.over or len(legal := match.legal_actions()) > 1:
+                break
+            match.step(legal[0])
+        self.agent_selection = self.possible_agents[match.seat]
+
+    def render(self, mode: str | None = None) -> str | None:
+        """A spectator's view, with every hand open. RLlib's wrapper passes `mode`."""
+        return common.render(self.match, self._events, None, mode or self.render_mode)
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+
+def parallel_env(game: str, **keywords: Any) -> Any:
+    """The same game under PettingZoo's parallel API. Only the action of the seat to act counts."""
+    return turn_based_aec_to_parallel(CardEnv(game, **keywords))

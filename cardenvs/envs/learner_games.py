@@ -1,0 +1,132 @@
+"""Games between one learner and bots: the task behind the Gymnasium and SB3 environments."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardenvs.bots.autoplay import Autoplay
+from cardenvs.bots.loading import BotSource, resolve_bot
+from cardenvs.core.batch import MAX_ENVS, checked_actions
+from cardenvs.core.chance import checked_seed
+from cardenvs.core.errors import CardEnvsError, IllegalActionError, whole_number
+from cardenvs.core.game import Game, Options
+from cardenvs.envs import common
+
+_LEARNER = 0  # its place among the bots
+
+
+@dataclass
+class Pool:
+    """Opponents drawn anew for each seat of each game. The weights may be changed at any time."""
+
+    bots: Sequence[BotSource]
+    weights: Sequence[float]
+
+
+Opponents: TypeAlias = "BotSource | Sequence[BotSource] | Pool"
+
+
+class Outcome(NamedTuple):
+    """New arrays, with a row for each game."""
+
+    reward: NDArray[np.float64]
+    done: NDArray[np.bool_]
+
+
+class LearnerGames:
+    def __init__(
+        self,
+        game: Game,
+        options: Options,
+        num_envs: int,
+        opponents: Opponents,
+        seat: int | None,
+        skip_forced: bool,
+        on_illegal: str,
+    ) -> None:
+        self.game = game
+        self.players = options.players
+        self.count = whole_number("num_envs", num_envs, 1, MAX_ENVS)
+        self.seat = None if seat is None else whole_number("seat", seat, 0, self.players - 1)
+        self.on_illegal = common.one_of("on_illegal", on_illegal, common.ON_ILLEGAL)
+        self.pool = opponents if isinstance(opponents, Pool) else None
+        sources = self._sources(opponents)
+        bots = [resolve_bot(source, game, options) for source in sources]
+        # The caller's own objects keep their own randomness.
+        self._own_bots = [bot for bot, given in zip(bots, sources, strict=True) if bot is not given]
+        self.tables = Autoplay(game, options, [None, *bots], self.count, skip_forced)
+        others = np.arange(self.players - 1) % len(bots) + 1
+        lineup = np.array([_LEARNER, *others])
+        self._seatings = np.array([np.roll(lineup, seat) for seat in range(self.players)])
+        self.started = False
+        self.reseed(None)
+
+    def _sources(self, opponents: Any) -> Sequence[BotSource]:
+        if isinstance(opponents, Pool):
+            return opponents.bots
+        if not isinstance(opponents, list | tuple):
+            return [opponents]
+        if len(opponents) != self.players - 1:
+            raise CardEnvsError(
+                f"opponents takes one bot, or a list of {self.players - 1} for "
+                f"{self.players} players, not of {len(opponents)}"
+            )
+        return opponents
+
+    def reseed(self, seed: int | None) -> None:
+        """Deals from now on are this seed's, from its first."""
+        seed = checked_seed(seed)
+        self.tables.seed = np.uint64(seed)
+        self._games_dealt = 0
+        self._rng = np.random.default_rng(seed)
+        for bot in self._own_bots:
+            bot.reseed(int(self._rng.integers(2**63)))  # type: ignore[attr-defined]
+
+    def deal(self, rows: NDArray[np.intp] | None = None) -> None:
+        """Start new games in these rows, or in all, and play up to the learner's first choice."""
+        rows = np.arange(self.count) if rows is None else rows
+        if self.seat is None:
+            seats = self._rng.integers(self.players, size=len(rows))
+        else:
+            seats = np.full(len(rows), self.seat)
+        seating = self._seatings[seats]
+        if self.pool:
+            weights = np.divide(self.pool.weights, sum(self.pool.weights))
+            drawn = self._rng.choice(len(weights), seating.shape, p=weights) + 1
+            seating = np.where(seating == _LEARNER, _LEARNER, drawn)
+        indices = np.arange(self._games_dealt, self._games_dealt + len(rows))
+        self._games_dealt += len(rows)
+        self.tables.deal(rows, indices, seating, seats)
+        self.started = True
+
+    def step(self, actions: Any) -> Outcome:
+        """Play the learner's actions, and then the bots' up to its next choice."""
+        actions = checked_actions(actions, self.count)
+        for extreme in (actions.min(), actions.max()):
+            whole_number("action", int(extreme), 0, self.game.pass_action)
+        self.play(actions)
+        progress = self.tables.progress
+        return Outcome(progress["reward"].copy(), progress["over"].copy())
+
+    def play(self, actions: NDArray[np.int64]) -> None:
+        """`step` for actions that are known to exist. The results are in `tables`."""
+        if not self.started:
+            raise CardEnvsError("call reset() first")
+        try:
+            self.tables.play(actions)
+        except IllegalActionError as error:
+            common.refuse_or_warn(error, self.on_illegal)
+            illegal = self.tables.action_mask[np.arange(self.count), actions] == 0
+            for row in np.flatnonzero(illegal).tolist():
+                self.tables.forfeit(row)
+            self.tables.play(np.where(illegal, self.game.pass_action, actions))
+
+    def win_shares(self, rows: Any) -> NDArray[np.float64]:
+        """The learner's part of the win in each of these finished games."""
+        winners = self.tables.states["winners"][rows]
+        won = winners >> self.tables.progress["viewer"][rows] & 1
+        shares: NDArray[np.float64] = won / np.bitwise_count(winners)
+        return shares

@@ -1,0 +1,114 @@
+"""The Gymnasium environment: one learner against bots."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from cardenvs.core.chance import checked_seed
+from cardenvs.core.errors import CardEnvsError, whole_number
+from cardenvs.core.game import Event
+from cardenvs.core.match import Match, full_state
+from cardenvs.envs import common
+from cardenvs.envs.learner_games import LearnerGames, Opponents
+from cardenvs.games import find_game
+
+Observation = NDArray[np.int8]
+
+
+class SingleAgentEnv(gymnasium.Env[Observation, Any]):
+    metadata = {"render_modes": common.RENDER_MODES, "render_fps": 1}  # noqa: RUF012
+
+    def __init__(
+        self,
+        game: str,
+        opponents: Opponents = "greedy",
+        seat: int | None = None,
+        render_mode: str | None = None,
+        skip_forced: bool = True,
+        on_illegal: str = "forfeit",
+        **options: Any,
+    ) -> None:
+        self.game = find_game(game)
+        self.options = self.game.checked_options(options)
+        self.render_mode = common.one_of("render_mode", render_mode, [None, *common.RENDER_MODES])
+        self.observation_space = common.observation_box(self.game)
+        self.action_space = gymnasium.spaces.Discrete(self.game.actions.size)
+        self.state_space = common.state_box(self.game)
+        self._games = LearnerGames(
+            self.game, self.options, 1, opponents, seat, skip_forced, on_illegal
+        )
+        self._tables = self._games.tables
+        self._action = np.zeros(1, np.int64)
+        self._playing = False
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        if seed is not None:
+            seed = checked_seed(seed)
+            self._games.reseed(seed)
+        super().reset(seed=seed)
+        self._playing = False
+        self._games.deal()
+        self._playing = True
+        self.seat = int(self._tables.progress["viewer"][0])
+        if self.render_mode:
+            self._shown = self._tables.opening(0)
+            self._follow(self._shown.events)
+        return self._tables.observation[0].copy(), self._info()
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        if not self._playing:
+            raise CardEnvsError("there is no game in progress; call reset()")
+        self._action[0] = whole_number("action", action, 0, self.game.pass_action)
+        self._games.play(self._action)
+        *_, reward, _, over = self._tables.progress.item(0)
+        info = self._info()
+        if over:
+            self._playing = False
+            info["win_share"] = float(self._games.win_shares(0))
+        if self.render_mode:
+            self._follow([])
+        return self._tables.observation[0].copy(), reward, over, False, info
+
+    def _info(self) -> dict[str, Any]:
+        return {"action_mask": self.action_masks(), "seat": self.seat}
+
+    def action_masks(self) -> NDArray[np.int8]:
+        mask: NDArray[np.int8] = self._tables.action_mask[0].copy()
+        return mask
+
+    def state(self) -> NDArray[np.int8]:
+        """The learner's observation, followed by all that it cannot see."""
+        self._require_reset()
+        return full_state(self.game, self._tables.states, self.seat)
+
+    @property
+    def match(self) -> Match:
+        """A copy of the game in progress."""
+        self._require_reset()
+        return self._tables.match(0)
+
+    def _require_reset(self) -> None:
+        if not self._games.started:
+            raise CardEnvsError("call reset() first")
+
+    def _follow(self, events: list[Event]) -> None:
+        """The compiled loop keeps only its last move's events, so a copy replays the moves."""
+        for action in self._tables.actions(0)[len(self._shown.actions) :]:
+            self._shown.step(action)
+            events += self._shown.events
+        if not self._playing and not self._shown.over:
+            self._shown.forfeit()
+        self._events = events
+        if self.render_mode == "human":
+            self.render()
+
+    def render(self) -> Any:
+        """The learner's view, with what happened since its last move."""
+        self._require_reset()
+        if self.render_mode is None:
+            return common.render(self.match, [], self.seat, None)
+        return common.render(self._shown, self._events, self.seat, self.render_mode)

@@ -1,0 +1,20 @@
+"""The games. Each is one folder, and one entry in GAMES."""
+
+from cardenvs.core.errors import CardEnvsError
+from cardenvs.core.game import Game
+from cardenvs.games import animal_rummy, zoomout
+
+GAMES = [zoomout.GAME, animal_rummy.GAME]
+
+
+def find_game(name: str) -> Game:
+    """The game with this name ("zoomout": its newest version) or id ("zoomout-v0")."""
+
+    def plain(text: str) -> str:
+        return "".join(filter(str.isalnum, text.lower()))
+
+    found = [game for game in GAMES if plain(str(name)) in (plain(game.name), plain(game.id))]
+    if not found:
+        names = ", ".join(dict.fromkeys(game.name for game in GAMES))
+        raise CardEnvsError(f"there is no game {name!r:.60}; the games are {names}")
+    return max(found, key=lambda game: game.version)

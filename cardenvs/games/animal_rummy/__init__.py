@@ -1,0 +1,32 @@
+"""Animal Rummy: collect sets of one animal or one color, and be the first with no cards."""
+
+from cardenvs.core.game import Game, Kernels
+from cardenvs.games.animal_rummy import actions, expert, greedy, imagine, observation, rules
+from cardenvs.games.animal_rummy.options import Options
+from cardenvs.games.animal_rummy.state import EventKind, State
+
+GAME = Game(
+    name="animal_rummy",
+    title="Animal Rummy",
+    gymnasium_name="AnimalRummy",
+    version=0,
+    options=Options,
+    state=State,
+    actions=actions.ACTIONS,
+    action_name=actions.action_name,
+    observation=observation.OBSERVATION,
+    hidden=observation.HIDDEN,
+    event_kinds=EventKind,
+    kernels=Kernels(
+        start=rules.start_game,
+        apply=rules.apply,
+        list_legal=rules.list_legal,
+        standing=rules.standing,
+        observe=observation.observe,
+        reveal=observation.reveal,
+        imagine=imagine.imagine,
+        greedy=greedy.choose,
+        expert=expert.choose,
+    ),
+    deck_options=("deck",),
+)

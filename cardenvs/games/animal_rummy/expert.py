@@ -1,0 +1,3 @@
+from cardenvs.games.animal_rummy import greedy
+
+choose = greedy.choose

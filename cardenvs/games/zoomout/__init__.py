@@ -1,0 +1,31 @@
+"""ZOOMout!: shed your cards by matching rank or suit, race after a ZOOM, and add zany rules."""
+
+from cardenvs.core.game import Game, Kernels
+from cardenvs.games.zoomout import actions, decisions, expert, greedy, imagine, observation, rounds
+from cardenvs.games.zoomout.options import Options
+from cardenvs.games.zoomout.state import EventKind, State
+
+GAME = Game(
+    name="zoomout",
+    title="ZOOMout!",
+    gymnasium_name="ZoomOut",
+    version=0,
+    options=Options,
+    state=State,
+    actions=actions.ACTIONS,
+    action_name=actions.action_name,
+    observation=observation.OBSERVATION,
+    hidden=observation.HIDDEN,
+    event_kinds=EventKind,
+    kernels=Kernels(
+        start=rounds.start_game,
+        apply=decisions.apply,
+        list_legal=decisions.list_legal,
+        standing=rounds.standing,
+        observe=observation.observe,
+        reveal=observation.reveal,
+        imagine=imagine.imagine,
+        greedy=greedy.choose,
+        expert=expert.choose,
+    ),
+)

@@ -1,0 +1,80 @@
+"""The 60 cards.
+
+A *face* is what a card shows. A pile or a hand is a set of bits: bit `face` is the first copy of
+that face, and further copies fill the bits from 50 up, in order. Equal cards are thus never told
+apart. A *trait* is a rank, a suit, or being a Wild: what is matched, and what triggers a rule.
+"""
+
+import numpy as np
+
+from cardenvs.core.bits import first, lowest, members, only, size
+from cardenvs.core.jit import inline_kernel, kernel
+
+RANK_NAMES = ("2", "3", "4", "5", "6", "7", "8", "9", "10", "Z", "OO", "M")
+SUIT_NAMES = ("red", "yellow", "green", "blue")
+TRAIT_NAMES = (*RANK_NAMES, *SUIT_NAMES, "Wild")
+FACE_NAMES = (*(f"{suit} {rank}" for suit in SUIT_NAMES for rank in RANK_NAMES), "Wild", "ZOOM")
+
+RANKS, SUITS, TRAITS, FACES = map(len, (RANK_NAMES, SUIT_NAMES, TRAIT_NAMES, FACE_NAMES))
+WILD, ZOOM = FACE_NAMES.index("Wild"), FACE_NAMES.index("ZOOM")
+OO, WILD_TRAIT = TRAIT_NAMES.index("OO"), TRAIT_NAMES.index("Wild")
+
+_FURTHER_COPIES = ("red Z", "yellow Z", "green OO", "blue M", "Wild", *["ZOOM"] * 5)
+CARD_NAMES = (*FACE_NAMES, *_FURTHER_COPIES)
+CARDS = len(CARD_NAMES)
+
+
+def _where(names: tuple[str, ...], *words: str) -> int:
+    return sum(only(place) for place, name in enumerate(names) if set(words) & set(name.split()))
+
+
+# Sets of traits.
+ALL_RANKS = _where(TRAIT_NAMES, *RANK_NAMES)
+ALL_SUITS = _where(TRAIT_NAMES, *SUIT_NAMES)
+NUMBERS = ALL_RANKS & ~_where(TRAIT_NAMES, "Z", "OO", "M")
+ODD_RANKS = _where(TRAIT_NAMES, "3", "5", "7", "9")
+
+# Sets of cards.
+DECK = first(CARDS)
+FIRST_COPIES = first(FACES)
+WILDS = _where(CARD_NAMES, "Wild")
+SPECIALS = _where(CARD_NAMES, "Wild", "ZOOM")
+ODD_NUMBERS = _where(CARD_NAMES, "3", "5", "7", "9")
+
+FACE_OF = np.array([FACE_NAMES.index(name) for name in CARD_NAMES])
+COPIES_OF = np.array(
+    [sum(only(int(c)) for c in np.flatnonzero(face == FACE_OF)) for face in range(FACES)]
+)
+TRAITS_OF = np.array([_where(TRAIT_NAMES, *name.split()) for name in FACE_NAMES])
+CARDS_OF = np.array([_where(CARD_NAMES, trait) for trait in TRAIT_NAMES])
+RACE_ORDER = np.array([RANK_NAMES.index(r) for r in ("Z", "OO", "M", *RANK_NAMES[8::-1])])
+
+
+@inline_kernel
+def with_card(cards: int, face: int) -> int:
+    absent: int = COPIES_OF[face] & ~cards
+    return cards | absent & -absent
+
+
+@inline_kernel
+def without_card(cards: int, face: int) -> int:
+    """`cards` less one copy of the face, if it has any."""
+    further: int = COPIES_OF[face] & cards & ~FIRST_COPIES
+    last_copy = lowest(further) + size(further) - 1 if further else face
+    return cards & ~only(last_copy)
+
+
+@kernel
+def without_cards(cards: int, removed: int) -> int:
+    for card in members(removed):
+        cards = without_card(cards, FACE_OF[card])
+    return cards
+
+
+@inline_kernel
+def cards_with(traits: int) -> int:
+    """Every card that has one of these traits."""
+    cards = 0
+    for trait in members(traits):
+        cards |= CARDS_OF[trait]
+    return cards

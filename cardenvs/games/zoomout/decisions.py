@@ -1,0 +1,122 @@
+"""For each phase: which actions are open, and which rule carries them out."""
+
+from cardenvs.core.actions import allow, allow_each
+from cardenvs.core.bits import first
+from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.state import neighbor, report
+from cardenvs.games.zoomout import calls, race, rounds, turns, zany
+from cardenvs.games.zoomout.actions import (
+    ANNOUNCE,
+    APPOINT,
+    CATCH,
+    DECLARE,
+    DRAW,
+    HOLD_BACK,
+    PASS,
+    PLAY,
+    SHOUT,
+)
+from cardenvs.games.zoomout.cards import ALL_SUITS, FIRST_COPIES, NUMBERS, SPECIALS
+from cardenvs.games.zoomout.piles import MATCHABLE
+from cardenvs.games.zoomout.state import NO_RACE, Duty, EventKind, Phase, State, ask
+from cardenvs.games.zoomout.vocabulary import invented_rule
+
+DUTIES = len(Duty)
+
+
+@kernel
+def list_legal(state: State) -> None:
+    legal, phase = state.legal, state.phase
+    faces = state.hands[state.seat] & FIRST_COPIES
+    if phase == Phase.TURN:
+        matches = faces & turns.matching_cards(state)
+        allow_each(legal, PLAY, matches | faces & SPECIALS)
+        allow_each(legal, DRAW, int(matches == 0))  # a Wild or a ZOOM may be kept back
+    elif phase == Phase.RACE:
+        allow_each(legal, PLAY, faces & race.race_cards(state))
+        allow(legal, HOLD_BACK)
+    elif phase == Phase.WILD or phase == Phase.OPENING_WILD:
+        allow_each(legal, DECLARE, MATCHABLE)
+    elif phase == Phase.NUMBER:
+        allow_each(legal, DECLARE, NUMBERS)
+    elif phase == Phase.SUIT:
+        allow_each(legal, DECLARE, ALL_SUITS)
+    elif phase == Phase.RACE_RULE or phase == Phase.ROUND_RULE:
+        allow_each(legal, ANNOUNCE, zany.open_inventions(state))
+    elif phase == Phase.APPOINT:
+        allow_each(legal, APPOINT, first(state.players))
+    else:
+        allow(legal, PASS)
+        if phase == Phase.CALL:
+            allow_each(legal, SHOUT, first(DUTIES) & ~state.calls)
+        elif phase == Phase.CATCH:
+            allow(legal, CATCH)
+
+
+@kernel
+def apply(state: State, action: int) -> None:
+    if state.phase == Phase.TURN:
+        if action == DRAW:
+            turns.draw(state)
+        else:
+            turns.play_from_hand(state, action - PLAY)
+    elif state.phase == Phase.RACE:
+        if action == HOLD_BACK:
+            race.hold_back(state)
+        else:
+            race.race_card(state, action - PLAY)
+    elif action < ANNOUNCE:
+        _declare(state, action - DECLARE)
+    elif action < APPOINT:
+        _announce(state, action - ANNOUNCE)
+    elif action < SHOUT:
+        dealer = neighbor(state, state.seat, action - APPOINT)
+        report(state, EventKind.APPOINTED, state.seat, dealer)
+        rounds.deal_round(state, dealer)
+    else:
+        _call(state, action)
+    if state.phase == Phase.CALLS_DONE:
+        _move_on(state)
+
+
+@inline_kernel
+def _declare(state: State, trait: int) -> None:
+    turns.declare(state, trait)
+    if state.phase == Phase.WILD:
+        turns.take_effect(state)
+    elif state.phase == Phase.OPENING_WILD:
+        rounds.begin_first_turn(state)
+    elif state.phase == Phase.NUMBER:
+        ask(state, state.seat, Phase.SUIT)
+    else:
+        rounds.end_turn(state, neighbor(state, state.seat, state.direction))
+
+
+@inline_kernel
+def _announce(state: State, invention: int) -> None:
+    effect, trigger = invented_rule(invention)
+    zany.announce(state, state.seat, effect, trigger)
+    if state.phase == Phase.RACE_RULE:
+        race.resume_after_race(state)
+    else:
+        ask(state, state.seat, Phase.APPOINT)
+
+
+@inline_kernel
+def _call(state: State, action: int) -> None:
+    if action == CATCH:
+        calls.catch(state)
+    elif action != PASS:
+        calls.make_call(state, action - SHOUT)
+    elif state.phase == Phase.CALL:
+        calls.open_catches(state)
+    else:
+        calls.ask_next_catcher(state, state.seat)
+
+
+@inline_kernel
+def _move_on(state: State) -> None:
+    if state.race_step == NO_RACE:
+        rounds.end_turn(state, zany.redirect_play(state))
+    else:
+        race.ask_next_racer(state)

@@ -1,0 +1,3 @@
+from cardenvs.games.zoomout import greedy
+
+choose = greedy.choose

@@ -1,0 +1,76 @@
+"""ZOOMout's options."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import pydantic
+
+from cardenvs.core import game
+from cardenvs.core.bits import only
+from cardenvs.games.zoomout.observation import MAX_ROUNDS
+from cardenvs.games.zoomout.rule_files import BUILT_IN, Strips, read_strips
+
+_Probabilities = Annotated[tuple[Annotated[float, pydantic.Field(ge=0, le=1)], ...], game.LISTED]
+_Speeds = Annotated[tuple[Annotated[float, pydantic.Field(ge=1e-6, le=1e6)], ...], game.LISTED]
+
+
+class Options(game.Options):
+    rounds: int = pydantic.Field(
+        default=3, ge=1, le=MAX_ROUNDS, description="Rounds in a game, 1 to 100."
+    )
+    rules: Strips | None = pydantic.Field(
+        default=None,
+        description="Where new rules come from: invented (default), beginner, advanced, or the "
+        "path of a TOML file.",
+    )
+    wild_in_race: bool = pydantic.Field(
+        default=False, description="Let a Wild stand in for any card of a race."
+    )
+    speeds: _Speeds = pydantic.Field(
+        default=(1.0,), description="How quick each seat is in a race, in proportion."
+    )
+    forget: _Probabilities = pydantic.Field(
+        default=(0.0,), description="Each seat's chance of forgetting a shout or a stunt."
+    )
+    notice: _Probabilities = pydantic.Field(
+        default=(1.0,), description="Each seat's chance of catching another's fault."
+    )
+    manual_calls: Annotated[tuple[int, ...], game.LISTED] = pydantic.Field(
+        default=(), description="The seats that shout, perform and catch through actions."
+    )
+
+    @pydantic.field_validator("rules", mode="before")
+    @classmethod
+    def _read_rules(cls, rules: Any, context: pydantic.ValidationInfo) -> Any:
+        """Keep the strips themselves, so that a saved game does not depend on the file."""
+        if not isinstance(rules, str | Path):
+            return rules
+        if context.context == game.FROM_A_FILE:
+            raise ValueError("stored options hold the strips themselves, not a name or a path")
+        name = rules.lower() if isinstance(rules, str) else None
+        if name == "invented":
+            return None
+        return read_strips(name if name in BUILT_IN else rules)
+
+    @pydantic.model_validator(mode="after")
+    def _fit_the_table(self) -> Self:
+        for name in ("speeds", "forget", "notice"):
+            if (given := len(getattr(self, name))) not in (1, self.players):
+                raise ValueError(f"{name} takes 1 value or {self.players}, not {given}")
+        for seat in self.manual_calls:
+            if not 0 <= seat < self.players:
+                raise ValueError(f"manual_calls takes seats 0 to {self.players - 1}, not {seat}")
+        return self
+
+    def configure(self, state: Any) -> None:
+        super().configure(state)
+        state.rounds = self.rounds
+        state.wild_in_race = self.wild_in_race
+        state.uses_strips = self.rules is not None
+        state.manual_calls = sum(only(seat) for seat in set(self.manual_calls))
+        state.speeds[..., : self.players] = self.speeds
+        state.forget[..., : self.players] = self.forget
+        state.notice[..., : self.players] = self.notice
+        for strip in self.rules or ():
+            effect, trigger = strip.numbers
+            state.strips[..., effect] |= only(trigger)

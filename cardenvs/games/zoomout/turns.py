@@ -1,0 +1,118 @@
+"""A turn: match, play a Wild or a ZOOM, or draw."""
+
+from cardenvs.core.bits import has, only, size
+from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.state import RIGHT, neighbor, report
+from cardenvs.games.zoomout import memory
+from cardenvs.games.zoomout.calls import open_calls, owe_shout_if_one_card_left
+from cardenvs.games.zoomout.cards import (
+    ALL_SUITS,
+    ODD_NUMBERS,
+    ODD_RANKS,
+    OO,
+    SPECIALS,
+    TRAITS_OF,
+    WILD,
+    ZOOM,
+    cards_with,
+    with_card,
+)
+from cardenvs.games.zoomout.piles import (
+    MATCHABLE,
+    NO_CARD,
+    draw_card,
+    pass_cards,
+    put_on_pile,
+    remove_from_hand,
+)
+from cardenvs.games.zoomout.rounds import end_turn, win_round
+from cardenvs.games.zoomout.state import Duty, EventKind, Phase, State, ask
+from cardenvs.games.zoomout.vocabulary import Effect
+from cardenvs.games.zoomout.zany import move_and_add_cards, times_fired
+
+
+@inline_kernel
+def matching_cards(state: State) -> int:
+    """The ordinary cards with the rank or the suit that is to be matched."""
+    return cards_with(state.to_match)
+
+
+@inline_kernel
+def play_from_hand(state: State, face: int) -> None:
+    remove_from_hand(state, state.player, face)
+    play_card(state, face)
+
+
+@kernel
+def draw(state: State) -> None:
+    """A drawn card that matches, or is special, is played at once. Any other ends the turn."""
+    seat = state.player
+    memory.note_could_not_match(state, seat)
+    face = draw_card(state, seat)
+    if face != NO_CARD:
+        report(state, EventKind.DREW, seat, face)
+        if has(matching_cards(state) | SPECIALS, face):
+            play_card(state, face)
+            return
+        state.hands[seat] = with_card(state.hands[seat], face)
+        memory.note_unseen_card(state, seat, MATCHABLE & ~state.to_match)
+    end_turn(state, neighbor(state, seat, state.direction))
+
+
+@kernel
+def play_card(state: State, face: int) -> None:
+    """A last card wins the round, and has no other effect."""
+    put_on_pile(state, face)
+    report(state, EventKind.PLAYED, state.player, face)
+    if not state.hands[state.player]:
+        win_round(state, state.player)
+        return
+    owe_shout_if_one_card_left(state)
+    if face == WILD:
+        ask(state, state.player, Phase.WILD)
+    elif face == ZOOM:
+        state.race_step = 0
+        open_calls(state)
+    else:
+        take_effect(state)
+
+
+@inline_kernel
+def declare(state: State, trait: int) -> None:
+    state.to_match |= only(trait)
+    report(state, EventKind.DECLARED, state.seat, trait)
+
+
+@kernel
+def take_effect(state: State) -> None:
+    """The OO pass, then the rules that move cards. Reverses and skips wait for the calls."""
+    if has(TRAITS_OF[state.top], OO):
+        pass_odd_cards(state)
+        if win_with_empty_hand(state):
+            return
+    move_and_add_cards(state)
+    if times_fired(state, Effect.STUNT):
+        state.faults |= only(Duty.STUNT)
+    open_calls(state)
+
+
+@kernel
+def pass_odd_cards(state: State) -> None:
+    """Lonesome OO: the 3s, 5s, 7s and 9s of every hand go one seat to the right."""
+    for seat in range(state.players):
+        passed = size(state.hands[seat] & ODD_NUMBERS)
+        report(state, EventKind.PASSED_ODD_CARDS, seat, passed)
+        for _ in range(passed):
+            memory.note_unseen_card(state, neighbor(state, seat, RIGHT), ALL_SUITS)
+    pass_cards(state, ODD_NUMBERS, ODD_RANKS, RIGHT)
+
+
+@kernel
+def win_with_empty_hand(state: State) -> bool:
+    """The first empty hand from the player, in the direction of play, wins the round."""
+    for places in range(state.players):
+        seat = neighbor(state, state.player, places * state.direction)
+        if not state.hands[seat]:
+            win_round(state, seat)
+            return True
+    return False
