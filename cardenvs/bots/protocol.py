@@ -43,5 +43,5 @@ def checked_rows(
         )
     if not masks.any(axis=-1).all():
         raise CardEnvsError("the action mask allows nothing: it is not this seat's turn")
-    as_batch = [np.require(np.atleast_2d(array), np.int8, "CW") for array in (rows, masks)]
+    as_batch = [np.require(np.atleast_2d(array), np.int8, ["C", "W"]) for array in (rows, masks)]
     return as_batch[0], as_batch[1], rows.ndim == 1
