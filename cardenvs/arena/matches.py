@@ -76,5 +76,5 @@ def _play_deals(
     tables.seed = np.uint64(seed)
     tables.deal(slice(None), np.repeat(deals, players), seating, viewers=0)
     winners = tables.states["winners"][:, None]
-    shares: NDArray[np.float64] = (winners >> seat_of_place & 1) / np.bitwise_count(winners)
-    return shares.reshape(len(deals), players, players).mean(axis=1)
+    shares = (winners >> seat_of_place & 1) / np.bitwise_count(winners)
+    return np.asarray(shares.reshape(len(deals), players, players).mean(axis=1))

@@ -43,7 +43,7 @@ class Report:
             "win share",
             "95% interval",
             title=f"{self.env}, {players} players",
-            caption=f"{self.games:,} games, seed {self.seed}. An equal share is {1 / players:.3f}.",
+            caption=f"{self.games:,} games, seed {self.seed}\nAn equal share is {1 / players:.3f}",
         )
         for result in self.results:
             low, high = result.interval

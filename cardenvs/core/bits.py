@@ -67,7 +67,7 @@ class _MembersType(types.SimpleIteratorType):  # type: ignore[misc]
         super().__init__("members", types.int64)
 
 
-@register_model(_MembersType)  # type: ignore[untyped-decorator]
+@register_model(_MembersType)
 class _MembersModel(models.PrimitiveModel):  # type: ignore[misc]
     """A pointer to the members that are still to come."""
 

@@ -14,7 +14,7 @@ RENDER_MODES = ["ansi", "human"]
 ON_ILLEGAL = ("forfeit", "raise")
 
 
-def observation_box(game: Game) -> spaces.Box:
+def observation_box(game: Game) -> spaces.Space[Any]:
     return spaces.Box(0, game.observation.high, dtype=np.int8)
 
 

@@ -71,7 +71,7 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
             info["win_share"] = float(self._games.win_shares(0))
         if self.render_mode:
             self._follow([])
-        return self._tables.observation[0].copy(), reward, over, False, info
+        return self._tables.observation[0].copy(), float(reward), bool(over), False, info
 
     def _info(self) -> dict[str, Any]:
         return {"action_mask": self.action_masks(), "seat": self.seat}

@@ -1,0 +1,44 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+# Pinned here, and not in the package's metadata, so that every checkout measures the same torch.
+TORCH := torch==2.13.0
+DEMO := runs/demo
+
+.PHONY: install demo test test-slow lint bench clean
+
+install: $(VENV)/.installed
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet $(TORCH) -e ".[train,dev]"
+	touch $@
+
+demo: install
+	rm -rf $(DEMO)
+	mkdir -p $(DEMO)
+	set -e; for game in zoomout animal_rummy; do \
+		$(BIN)/cardenvs train $$game --minutes 1 --seed 0 --out $(DEMO)/$$game.onnx; \
+		$(BIN)/cardenvs arena $$game $(DEMO)/$$game.onnx random --seed 1; \
+		$(BIN)/cardenvs arena $$game $(DEMO)/$$game.onnx greedy --seed 1; \
+		$(BIN)/cardenvs play $$game --watch --against $(DEMO)/$$game.onnx --seed 1; \
+	done
+	@echo "Now play one yourself: $(BIN)/cardenvs play zoomout --against $(DEMO)/zoomout.onnx"
+
+test: install
+	$(BIN)/pytest -q -n 2
+
+test-slow: install
+	$(BIN)/pytest -q -n 2 -m slow
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: install
+	$(BIN)/python benchmarks/speed.py
+
+clean:
+	rm -rf build dist runs .hypothesis .mypy_cache .pytest_cache .ruff_cache
+	find cardenvs tests -name __pycache__ -prune -exec rm -r {} +
