@@ -87,6 +87,24 @@ class Kernels(NamedTuple):
     """The best rule-based bot."""
 
 
+class Choice(NamedTuple):
+    """A legal action, as a person is offered it."""
+
+    action: int
+    label: "Text"
+    heading: str = ""  # neighbors with the same heading are listed together under it
+
+
+class Question(NamedTuple):
+    """The decision at hand."""
+
+    prompt: "Text"
+    choices: list[Choice]
+    hint: str = ""  # why other actions are refused
+    default: int | None = None  # the action for an empty answer
+    first_number: int = 1  # lets choices that are themselves numbers keep them in a menu
+
+
 class TextView(Protocol):
     """A game in words. A `viewer` of None sees every card. A module can be one."""
 
@@ -97,6 +115,15 @@ class TextView(Protocol):
         self, options: Any, events: list[Event], viewer: int | None, names: list[str]
     ) -> list["Text"]:
         """What the viewer saw of these events, a line for each thing."""
+
+    def question(self, match: "Match", names: list[str]) -> Question:
+        """What the seat to act is asked, with every legal action once. For that seat's eyes."""
+
+    def how_to_play(self, options: Any) -> list[str]:
+        """The rules for a newcomer, in a few short paragraphs."""
+
+    def just_dealt(self, match: "Match") -> bool:
+        """Whether the hands are new, so that a spectator should be shown the table."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,0 +1,60 @@
+"""What a person is asked, and told on asking for help."""
+
+from typing import cast
+
+from rich.text import Text
+
+from cardenvs.core.bits import has, lowest
+from cardenvs.core.game import Choice, Question
+from cardenvs.core.match import Match
+from cardenvs.games.animal_rummy import actions
+from cardenvs.games.animal_rummy.options import Options
+from cardenvs.games.animal_rummy.rules import SET_SIZE
+from cardenvs.games.animal_rummy.state import Phase, State
+from cardenvs.games.animal_rummy.text.names import card, group_of, set_name
+from cardenvs.games.animal_rummy.text.position import state_of
+from cardenvs.games.wording import counted, text
+
+
+def how_to_play(options: Options) -> list[str]:
+    return [
+        "Empty your hand before anyone else, and you win.",
+        "Start your turn by drawing a new card, or by taking the top discard.",
+        f"Have {SET_SIZE} cards of one animal, or of one color? You may lay them down as a set, "
+        "one card at a time. Later you can add more cards to your own sets.",
+        "Finish your turn by discarding one card.",
+    ]
+
+
+def question(match: Match, names: list[str]) -> Question:
+    state, options = state_of(match), cast(Options, match.options)
+    if state.phase == Phase.TAKE:
+        choices = [
+            Choice(actions.DRAW, Text("draw a new card")),
+            Choice(actions.TAKE, text("take the ", card(options, lowest(state.top)))),
+        ]
+        return Question(Text("Which card do you want?"), choices, "Get a card first.")
+    choices = [_choice(state, options, action) for action in match.legal_actions()]
+    if state.phase == Phase.OPEN_SET:
+        opening = set_name(options, lowest(state.opening))
+        prompt = text("Your ", opening, f" needs {counted(state.owed, 'more card')}.")
+        return Question(prompt, choices, f"Finish your {opening.plain} first.")
+    # Discards stay first, so that they keep the order and the numbers of the hand.
+    choices.sort(key=lambda choice: choice.heading)
+    can_lay = any(choice.heading for choice in choices)
+    prompt = Text("You can lay cards! " if can_lay else "") + "Discard a card to end your turn."
+    hint = f"Use a card from your hand. A new set needs {SET_SIZE} of one animal or one color."
+    return Question(prompt, choices, hint)
+
+
+def _choice(state: State, options: Options, action: int) -> Choice:
+    block, number = actions.ACTIONS.locate(action)
+    if block.start == actions.DISCARD:
+        return Choice(action, text("discard ", card(options, number)))
+    by_color = block.start == actions.LAY_BY_COLOR
+    label = text("lay ", card(options, number), " by color" if by_color else " by animal")
+    if state.phase == Phase.OPEN_SET:
+        return Choice(action, label)
+    group = group_of(options, number, by_color)
+    purpose = "Add to your" if has(state.sets[state.seat], group) else "Start your"
+    return Choice(action, label, f"{purpose} {set_name(options, group).plain}")

@@ -1,0 +1,47 @@
+"""Who sits where, and how a bot takes its turn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cardenvs.bots.loading import BotSource, resolve_bot
+from cardenvs.bots.protocol import Bot, bot_name
+from cardenvs.core.errors import CardEnvsError, printable
+from cardenvs.core.game import Game, Options
+from cardenvs.core.match import Match
+
+# Without digits, which would read as the numbers of a menu.
+_BOT_NAMES = ("Ada", "Ben", "Cleo", "Dev", "Eli", "Fay")
+
+
+@dataclass(frozen=True)
+class BotPlayer:
+    name: str  # at the table
+    source: str  # what the user asked for
+    bot: Bot
+
+    def move(self, match: Match) -> None:
+        try:
+            match.step(self.bot.act(*match.observe(match.seat)))
+        except Exception as error:  # a user's bot can fail in any way
+            cause = str(error) if isinstance(error, CardEnvsError) else repr(error)
+            message = f"{self.name}, the bot {self.source}, could not move: {cause}"
+            raise CardEnvsError(printable(message)) from error
+
+
+def seat_bots(
+    game: Game, options: Options, sources: Sequence[BotSource], seats: range, seed: int
+) -> dict[int, BotPlayer]:
+    """A bot for each of these seats, from one source for all or one for each."""
+    if len(sources) not in (1, len(seats)):
+        wanted = "1 bot" if len(seats) == 1 else f"1 bot, or one for each of {len(seats)} seats"
+        raise CardEnvsError(f"this table takes {wanted}, not {len(sources)}")
+    seeds = np.random.SeedSequence(seed).generate_state(options.players).tolist()
+    players = {}
+    for place, seat in enumerate(seats):
+        source = sources[place % len(sources)]
+        bot = resolve_bot(source, game, options, seeds[seat])
+        label = source if isinstance(source, str) else bot_name(bot)
+        players[seat] = BotPlayer(_BOT_NAMES[seat], printable(label), bot)
+    return players
