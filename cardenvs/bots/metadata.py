@@ -1,0 +1,89 @@
+"""What an exported file says about itself, and whether that fits the game at hand."""
+
+import json
+import warnings
+from typing import Any, Literal
+
+import pydantic
+
+from cardenvs.core.errors import CardEnvsError, explained, printable
+from cardenvs.core.game import Game, Options
+
+METADATA_KEY = "cardenvs"
+FORMAT_VERSION = 1
+MAX_METADATA_BYTES = 1_000_000
+MAX_OPTION_SETS = 256
+
+_REWARD_ONLY = {"shaping"}  # options that change nothing that a bot sees or may do
+
+
+class _Header(pydantic.BaseModel):
+    """The part that every version of the format keeps."""
+
+    model_config = pydantic.ConfigDict(strict=True, frozen=True)
+
+    format: Literal["cardenvs-bot"] = "cardenvs-bot"
+    version: int = FORMAT_VERSION
+
+
+class Metadata(_Header):
+    model_config = pydantic.ConfigDict(extra="forbid")
+
+    env: str = pydantic.Field(max_length=100)
+    layout: str = pydantic.Field(max_length=100)
+    trained_under: list[dict[str, Any]] = pydantic.Field(min_length=1, max_length=MAX_OPTION_SETS)
+    deterministic: bool
+    cardenvs_version: str = pydantic.Field(max_length=100)
+    provenance: dict[str, pydantic.JsonValue] = {}
+
+
+def parse_metadata(text: str, subject: str) -> Metadata:
+    if len(text.encode()) > MAX_METADATA_BYTES:
+        raise CardEnvsError(f"{subject} has more than {MAX_METADATA_BYTES:,} bytes of metadata")
+    with explained(f"{subject} has faulty metadata"):
+        if (version := _Header.model_validate_json(text).version) != FORMAT_VERSION:
+            raise CardEnvsError(
+                f"{subject} is in version {version!r:.20} of the bot format, and this cardenvs "
+                f"reads version {FORMAT_VERSION}"
+            )
+        return Metadata.model_validate_json(text)
+
+
+def check_fit(metadata: Metadata, subject: str, game: Game, options: Options) -> None:
+    """Refuse a bot that would misread the game. Warn if the options are only new to it."""
+    if metadata.env != game.id:
+        raise CardEnvsError(f"{subject} plays {printable(metadata.env)}, not {game.id}")
+    if metadata.layout != game.observation.hash:
+        raise CardEnvsError(
+            f"{subject} reads observation layout {printable(metadata.layout)}, and {game.id} has "
+            f"layout {game.observation.hash}; train the bot again"
+        )
+    try:
+        known = [game.checked_options(given, stored=True) for given in metadata.trained_under]
+    except CardEnvsError as error:
+        raise CardEnvsError(f"{subject} has faulty metadata: {printable(str(error))}") from None
+    new = differences(known, options)
+    for name in game.deck_options:
+        if name in new:
+            raise CardEnvsError(f"{subject} is for another deck: it trained with {new[name]}")
+    if unfamiliar := [said for name, said in new.items() if name not in _REWARD_ONLY]:
+        warnings.warn(
+            f"{subject} may play badly: it trained with {'; '.join(unfamiliar)}", stacklevel=2
+        )
+
+
+def differences(known: list[Options], wanted: Options) -> dict[str, str]:
+    """For each option whose wanted value is not a known one: "players=2 or 3, not 4"."""
+    option_sets = [options.model_dump(mode="json") for options in known]
+    found = {}
+    for name, value in wanted.model_dump(mode="json").items():
+        values = [option_set[name] for option_set in option_sets]
+        if value not in values:
+            listed = " or ".join(dict.fromkeys(map(_brief, values)))
+            found[name] = f"{name}={listed}, not {_brief(value)}"
+    return found
+
+
+def _brief(value: Any) -> str:
+    text = json.dumps(value)
+    return text if len(text) <= 60 else text[:57] + "..."

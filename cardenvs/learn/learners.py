@@ -1,0 +1,23 @@
+"""The learners by name, so that a checkpoint's network can be built again."""
+
+from collections.abc import Callable
+
+import torch
+
+from cardenvs.core.errors import CardEnvsError
+from cardenvs.core.game import Game
+from cardenvs.learn.checkpoints import Checkpoint
+from cardenvs.learn.learner import Learner, Task
+from cardenvs.learn.maskable_ppo import MaskablePPOLearner
+
+LEARNERS: dict[str, Callable[[Task], Learner]] = {MaskablePPOLearner.name: MaskablePPOLearner}
+DEFAULT_LEARNER = MaskablePPOLearner.name
+
+
+def saved_network(saved: Checkpoint, game: Game) -> torch.nn.Module:
+    if saved.learner not in LEARNERS:
+        raise CardEnvsError(f"the checkpoint is for an unknown learner, {saved.learner!r:.40}")
+    task = Task(game, saved.options_in(game), saved.seed, torch.device("cpu"))
+    learner = LEARNERS[saved.learner](task)
+    saved.restore(learner)
+    return learner.network()

@@ -1,0 +1,79 @@
+"""What the learners' networks share, and a network as a bot."""
+
+import copy
+import inspect
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
+
+from cardenvs.core.errors import CardEnvsError
+
+Module = TypeVar("Module", bound=nn.Module)
+
+
+def chosen_device(name: str) -> torch.device:
+    """`auto` is a CUDA GPU if there is one."""
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        device = torch.device(name)
+        torch.ones(1, device=device).item()
+    except (AssertionError, ImportError, RuntimeError):
+        raise CardEnvsError(f"torch has no device {name!r:.40} here; try auto or cpu") from None
+    return device
+
+
+class _DetachedCopies(TorchFunctionMode):
+    """Lets deepcopy pass the outputs that a module keeps from its last training step."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is Tensor.__deepcopy__ and not args[0].is_leaf:
+            return args[0].detach().clone()
+        return func(*args, **(kwargs or {}))
+
+
+def frozen_copy(module: Module) -> Module:
+    with _DetachedCopies():
+        return copy.deepcopy(module).eval().requires_grad_(False)
+
+
+def takes_mask(network: nn.Module) -> bool:
+    """Whether it is forward(observation, action_mask), rather than forward(observation)."""
+    parameters = list(inspect.signature(network.forward).parameters.values())
+    if len(parameters) < 2:
+        return False
+    second = parameters[1]
+    positional = second.kind in (second.POSITIONAL_ONLY, second.POSITIONAL_OR_KEYWORD)
+    return positional and (second.default is second.empty or "mask" in second.name)
+
+
+class NetworkBot:
+    """Plays a torch module. It samples with `rng`, or takes its best move if there is none."""
+
+    batched = True
+
+    def __init__(self, network: nn.Module, rng: np.random.Generator | None = None) -> None:
+        self._rng = rng
+        self.adopt(network)
+
+    def adopt(self, network: nn.Module) -> None:
+        """From now on, play as this network does at this moment."""
+        self.network = frozen_copy(network)
+        self._takes_mask = takes_mask(network)
+        self._device = next(network.parameters()).device
+
+    def act(self, observation: Any, action_mask: Any) -> NDArray[np.intp]:
+        with torch.inference_mode():
+            inputs = [torch.as_tensor(observation, device=self._device).float()]
+            if self._takes_mask:
+                inputs.append(torch.as_tensor(action_mask, device=self._device).bool())
+            logits = np.where(action_mask, self.network(*inputs).cpu().numpy(), -np.inf)
+        if self._rng is not None:
+            legal = action_mask.nonzero()
+            logits[legal] += self._rng.gumbel(size=len(legal[0]))
+        actions: NDArray[np.intp] = logits.argmax(axis=-1)
+        return actions
