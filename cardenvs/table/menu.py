@@ -97,7 +97,8 @@ class Menu:
 
 def _words(text: str) -> list[str]:
     """Digits and letters part company, so that "Red7" reads as "red 7"."""
-    return re.findall(r"(?:^-)?\d+|[^\W\d_]+", text.strip().casefold())
+    words = re.findall(r"(?:^-)?\d+|[^\W\d_]+", text.strip().casefold())
+    return [word for word in words if word != "the"]
 
 
 def _starts(typed: str, word: str) -> bool:

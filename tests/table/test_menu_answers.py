@@ -22,7 +22,7 @@ def menu(actions=range(5), **settings):
         ("red 7", 0),
         ("RED7", 0),
         ("10 red", 1),
-        ("Play Blue 2", 2),
+        ("Play the Blue 2", 2),
         ("blue", 2),
         ("zoo", 3),
         ("dr", 4),

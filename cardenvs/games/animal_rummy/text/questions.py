@@ -42,7 +42,7 @@ def question(match: Match, names: list[str]) -> Question:
     # Discards stay first, so that they keep the order and the numbers of the hand.
     choices.sort(key=lambda choice: choice.heading)
     can_lay = any(choice.heading for choice in choices)
-    prompt = Text("You can lay cards! " if can_lay else "") + "Discard a card to end your turn."
+    prompt = Text(("Lay a card down, or discard" if can_lay else "Discard") + " to end your turn.")
     hint = f"Use a card from your hand. A new set needs {SET_SIZE} of one animal or one color."
     return Question(prompt, choices, hint)
 

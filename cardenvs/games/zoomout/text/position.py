@@ -24,8 +24,8 @@ _DECIDING = {
     Phase.RACE_RULE: "make up a rule",
     Phase.ROUND_RULE: "make up a rule",
     Phase.APPOINT: "pick the next dealer",
-    Phase.CALL: "shout or do a stunt",
-    Phase.CATCH: "catch a slip",
+    Phase.CALL: "finish the play",
+    Phase.CATCH: "check the last play",
 }
 
 
