@@ -18,7 +18,13 @@ MAX_FILE_BYTES = 256_000_000
 INPUTS = ("observation", "action_mask")
 OUTPUT = "logits"
 
-_CHECKPOINT_STARTS = (b"PK\x03\x04", b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")  # zip, pickle
+_CHECKPOINT_STARTS = (
+    b"PK\x03\x04",
+    b"\x80\x02",
+    b"\x80\x03",
+    b"\x80\x04",
+    b"\x80\x05",
+)  # zip, pickle
 
 
 class ExportedBot:

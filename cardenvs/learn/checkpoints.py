@@ -128,7 +128,9 @@ def new_run_folder(out: Path) -> Path:
             except FileExistsError:  # another run took it just now
                 continue
     except OSError as error:
-        raise CardEnvsError(printable(f"cannot make a folder in {runs}: {error.strerror}")) from None
+        raise CardEnvsError(
+            printable(f"cannot make a folder in {runs}: {error.strerror}")
+        ) from None
     return folder
 
 

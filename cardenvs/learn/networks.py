@@ -58,10 +58,6 @@ class NetworkBot:
 
     def __init__(self, network: nn.Module, rng: np.random.Generator | None = None) -> None:
         self._rng = rng
-        self.adopt(network)
-
-    def adopt(self, network: nn.Module) -> None:
-        """From now on, play as this network does at this moment."""
         self.network = frozen_copy(network)
         self._takes_mask = takes_mask(network)
         self._device = next(network.parameters()).device

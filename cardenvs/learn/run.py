@@ -49,7 +49,6 @@ def tune_torch(threads: int) -> None:
     torch.set_num_threads(threads)
     # Adam's averages for inputs that stay zero decay into denormal numbers, which are slow.
     torch.set_flush_denormal(True)
-    torch.distributions.Distribution.set_default_validate_args(False)
 
 
 class Run:

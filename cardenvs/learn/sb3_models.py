@@ -129,7 +129,7 @@ def load_policy(path: Path, has_normalizer: bool) -> BasePolicy:
             ConstantSchedule(0.0),
             **data["policy_kwargs"],
         )
-        policy.load_state_dict(parameters["policy"])
+        policy.load_state_dict(parameters["policy"])  # type: ignore[arg-type]
     except Exception as error:  # unpickling can raise anything
         raise _unreadable(path, "Stable-Baselines3 model", error) from None
     if not has_normalizer and _saw_normalized_observations(data):

@@ -1,0 +1,218 @@
+import shutil
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import cardenvs
+from cardenvs.games import find_game
+from cardenvs.learn import groupings
+from cardenvs.learn.actor_critic import default_network
+from cardenvs.learn.budget import Budget, Spent
+from cardenvs.learn.checkpoints import load_checkpoint, new_run_folder
+from cardenvs.learn.learner import Task
+from cardenvs.learn.learners import saved_network
+from cardenvs.learn.maskable_ppo import MaskablePPOLearner, Settings
+
+GAME = find_game("animal_rummy")
+CHECKPOINT = "runs/bot[red]-1/checkpoint.pt"
+BOT = "bot[red].onnx"
+SMALL = Settings(games=16, steps_per_game=8, updates_per_version=1, updates_per_visit=1)
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory, command):
+    folder = tmp_path_factory.mktemp("run")
+    result = command("train", "animal_rummy", "--steps", 8192, "--seed", 1, "--out", folder / BOT)
+    assert result.exit_code == 0
+    return folder, result
+
+
+@pytest.fixture
+def run(finished, tmp_path, monkeypatch):
+    """A copy of the finished run, as the working directory."""
+    shutil.copytree(finished[0], tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def small_learner(seed=0):
+    return MaskablePPOLearner(Task(GAME, GAME.options(), seed, torch.device("cpu")), SMALL)
+
+
+def test_a_run_reports_and_logs(finished):
+    folder, result = finished
+    assert "8,192 steps  wins v random 0." in result.stderr
+    assert f"Wrote {folder / BOT}" in result.stderr
+    assert "\x1b" not in result.stderr
+    logged = EventAccumulator(str((folder / CHECKPOINT).parent)).Reload().Tags()["scalars"]
+    assert {"win_share/greedy", "train/value_loss"} <= set(logged)
+    assert (folder / BOT).stat().st_size < 2_000_000
+
+
+def test_the_file_gives_the_trained_probabilities(run, positions, command):
+    rows, masks = positions("animal_rummy")
+    logits = saved_network(load_checkpoint(run / CHECKPOINT), GAME)(torch.tensor(rows)).detach()
+    expected = logits.masked_fill(torch.tensor(masks == 0), -torch.inf).softmax(1)
+    command("export", CHECKPOINT, "--game", "animal_rummy", "--out", "again.onnx")
+    for path in (BOT, "again.onnx"):
+        bot = cardenvs.load_bot(path, "animal_rummy")
+        np.testing.assert_allclose(bot.probabilities(rows, masks), expected, atol=1e-5)
+        assert bot.metadata.provenance.items() >= {"seed": 1, "steps": 8192}.items()
+
+
+def test_the_file_plays_without_the_training_packages(run):
+    script = """
+import os, sys
+sys.modules.update(dict.fromkeys(["torch", "onnx", "onnxscript", "stable_baselines3"]))
+os.environ.pop("ORT_DISABLE_TELEMETRY", None)
+import cardenvs.cli
+print(cardenvs.compare("animal_rummy", [sys.argv[1], "random"], games=20).games)
+print(os.environ["ORT_DISABLE_TELEMETRY"])
+cardenvs.cli.main(["train", "zoomout", "--out", "other.onnx"])
+"""
+    done = subprocess.run([sys.executable, "-c", script, BOT], capture_output=True, text=True)
+    assert done.stdout.split() == ["20", "1"]
+    assert done.stderr.strip().endswith('pip install ".[train]"')
+
+
+def test_ctrl_c_keeps_the_work_and_resume_finishes_it(run, command, monkeypatch):
+    improve, progresses = MaskablePPOLearner.improve, []
+
+    def interrupted_once(self, progress):
+        if not progresses:
+            signal.raise_signal(signal.SIGINT)
+        progresses.append(progress)
+        return improve(self, progress)
+
+    monkeypatch.setattr(MaskablePPOLearner, "improve", interrupted_once)
+    handler = signal.getsignal(signal.SIGINT)
+    result = command("train", "animal_rummy", "--resume", "--steps", 16384, "--out", BOT)
+    assert result.exit_code == 130
+    assert "can run code" in result.stderr
+    assert "add --resume" in result.stderr
+    assert signal.getsignal(signal.SIGINT) is handler
+    assert load_checkpoint(run / CHECKPOINT).steps == 12288
+    assert cardenvs.load_bot(BOT, "animal_rummy").metadata.provenance["steps"] == 12288
+
+    assert command("train", "animal_rummy", "--resume", "--out", BOT).exit_code == 0
+    assert load_checkpoint(run / CHECKPOINT).steps == 16384
+    assert progresses == [0.5, 0.75]
+
+
+RESUME = "--resume", "--out", BOT
+EXPORT = "export", CHECKPOINT, "--out"
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["train", "zoomout", *RESUME], "for animal_rummy-v0, not zoomout-v0"),
+        (["train", "animal_rummy", "--players", 3, *RESUME], "players=2, not 3"),
+        (["train", "animal_rummy", "--seed", 2, *RESUME], "seed 1, not 2"),
+        (["train", "animal_rummy", *RESUME], "give a larger total"),
+        (["train", "zoomout", "--resume", "--out", "new.onnx"], "nothing to resume"),
+        (["train", "zoomout", "--out", "missing/bot.onnx"], "its folder is missing"),
+        (["train", "zoomout", "--out", "runs"], "not a regular file"),
+        (["train", "zoomout", "--out", BOT, "--minutes", 1, "--steps", 1], "not both"),
+        (["train", "zoomout", "--out", BOT, "--minutes", "nan"], "'minutes'"),
+        (["train", "zoomout", "--out", BOT, "--steps", 0], "'steps'"),
+        (["train", "zoomout", "--out", BOT, "--seed", -1], "seed must be"),
+        (["train", "zoomout", "--out", BOT, "--device", "abacus"], "no device 'abacus'"),
+        ([*EXPORT, BOT, "--game", "zoomout"], "for animal_rummy-v0, not zoomout-v0"),
+        ([*EXPORT, BOT, "--game", "animal_rummy", "--deck", "12,4"], "deck=[8, 6], not [12, 4]"),
+        ([*EXPORT, CHECKPOINT, "--game", "animal_rummy"], "write over its own input"),
+        (["export", BOT, "--out", "new.onnx", "--game", "zoomout"], "is not a checkpoint"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_input_gets_one_message_and_changes_nothing(run, command, words, message):
+    def contents():
+        return {path: path.is_file() and path.read_bytes() for path in run.rglob("*")}
+
+    before = contents()
+    result = command(*words)
+    assert result.exit_code == 1
+    assert message in result.stderr.splitlines()[-1]
+    assert contents() == before
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda path: path.write_bytes(path.read_bytes()[:5000]), "damaged or cut short"),
+        (lambda path: torch.save(torch.load(path) | {"version": 2}, path), "version 2 of"),
+        (lambda path: torch.save(torch.load(path) | {"layout": "abc"}, path), "layout abc"),
+        (lambda path: torch.save(torch.load(path) | {"state": {}}, path), "do not fit"),
+    ],
+)
+def test_a_spoiled_checkpoint_gets_one_message(run, command, spoil, message):
+    spoil(run / CHECKPOINT)
+    result = command("train", "animal_rummy", "--steps", 99999, *RESUME)
+    assert result.exit_code == 1
+    assert message in result.stderr.splitlines()[-1]
+
+
+def test_a_new_run_gets_a_new_folder(run):
+    assert new_run_folder(run / BOT) == run / "runs" / "bot[red]-2"
+
+
+def test_a_budget_of_minutes_ignores_the_steps():
+    budget = Budget(minutes=2)
+    assert [budget.progress(Spent(10**9, seconds)) for seconds in (30, 500)] == [0.25, 1]
+
+
+def test_a_seed_repeats_a_run_and_its_state_restores_it():
+    states = []
+    for _ in range(2):
+        learner = small_learner()
+        for progress in (0, 0.3, 0.6):
+            learner.improve(progress)
+        states.append(learner.state_dict())
+    (restored := small_learner(seed=1)).load_state_dict(states[0])
+    for state in (states[1], restored.state_dict()):
+        assert state["steps"] == 3 * 128
+        torch.testing.assert_close(state["past"], states[0]["past"], rtol=0, atol=0)
+        ours, first = state["parameters"], states[0]["parameters"]
+        torch.testing.assert_close(ours["policy"], first["policy"], rtol=0, atol=0)
+        torch.testing.assert_close(*(p["policy.optimizer"]["state"] for p in (ours, first)))
+
+
+def test_the_policy_agrees_with_sb3s_masked_distribution(positions):
+    policy = small_learner().model.policy
+    torch.nn.init.normal_(policy.network.group_logits.weight)
+    rows, masks = map(torch.tensor, positions("animal_rummy"))
+    actions, _, log_chances = policy(rows, action_masks=masks)
+    assert masks.gather(1, actions[:, None]).all()
+    theirs = policy.action_dist.proba_distribution(policy.network(rows))
+    theirs.apply_masking(masks)
+    _, again, entropy = policy.evaluate_actions(rows, actions, masks)
+    expected = [theirs.log_prob(actions), theirs.log_prob(actions), theirs.entropy()]
+    torch.testing.assert_close([log_chances, again, entropy], expected, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("grouped", [True, False])
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("zoomout", {"players": 6}), ("animal_rummy", {"players": 3, "deck": (3, 16)})],
+)
+def test_the_network_fits_any_table(name, options, grouped, positions, monkeypatch):
+    if not grouped:
+        monkeypatch.setattr(groupings, "_GROUPINGS", {})
+    game = find_game(name)
+    rows, masks = positions(name, **options)
+    logits, values = default_network(game, game.checked_options(options)).judge(torch.tensor(rows))
+    assert (logits.shape, values.shape) == (masks.shape, (len(rows),))
+    assert logits.std(dim=0).all(), "an action is not wired to the network"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("game", "target"), [("zoomout", 0.65), ("animal_rummy", 0.85)])
+def test_a_million_steps_beat_random(game, target, tmp_path, command):
+    command("train", game, "--steps", 1_000_000, "--seed", 0, "--out", tmp_path / "bot.onnx")
+    report = cardenvs.compare(game, [tmp_path / "bot.onnx", "random"], games=10_000, seed=1)
+    assert report.results[0].win_share >= target
