@@ -7,6 +7,7 @@ from typing import TypeAlias
 from cardenvs.bots.protocol import Bot
 from cardenvs.bots.scripted import Script, ScriptedBot
 from cardenvs.core.errors import CardEnvsError
+from cardenvs.core.files import is_file
 from cardenvs.core.game import Game, Options
 
 BotSource: TypeAlias = "str | PathLike[str] | Bot"
@@ -25,7 +26,7 @@ def resolve_bot(
     if isinstance(source, str) and source.lower() in BUILT_IN:
         return ScriptedBot(game, Script[source.upper()], seed)
     if isinstance(source, str | PathLike):
-        if not Path(source).is_file():
+        if not is_file(source):
             raise CardEnvsError(
                 f"there is no bot {str(source)!r:.200}; give {', '.join(BUILT_IN)}, "
                 "or the path of an exported file"

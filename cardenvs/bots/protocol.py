@@ -5,7 +5,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.core.errors import CardEnvsError
+from cardenvs.core.errors import CardEnvsError, as_array
 from cardenvs.core.game import Game
 
 
@@ -29,7 +29,7 @@ def checked_rows(
     game: Game, observation: Any, action_mask: Any
 ) -> tuple[NDArray[np.int8], NDArray[np.int8], bool]:
     """Both as contiguous int8 batches, and whether they came as a single row."""
-    rows, masks = np.asarray(observation), np.asarray(action_mask)
+    rows, masks = as_array(observation), as_array(action_mask)
     sizes = game.observation.size, game.actions.size
     if (
         rows.ndim not in (1, 2)

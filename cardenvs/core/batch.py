@@ -12,7 +12,7 @@ from cardenvs.core import engine
 from cardenvs.core.actions import WORDS, is_legal, random_legal, write_mask
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.compiler import compiled
-from cardenvs.core.errors import CardEnvsError, IllegalActionError, whole_number
+from cardenvs.core.errors import CardEnvsError, IllegalActionError, as_array, whole_number
 from cardenvs.core.game import Game, Options
 from cardenvs.core.match import illegal_action
 
@@ -33,7 +33,7 @@ class Step(NamedTuple):
 
 def checked_actions(actions: Any, count: int) -> NDArray[np.int64]:
     """One action for each game, as the kernels take them."""
-    given = np.asarray(actions)
+    given = as_array(actions)
     if given.shape != (count,) or given.dtype.kind not in "iu":
         raise CardEnvsError(
             f"actions must be {count} whole numbers, not {given.dtype} of shape {given.shape}"

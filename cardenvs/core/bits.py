@@ -26,7 +26,10 @@ def lowest(bits: int) -> int:
 
 def members(bits: int) -> Iterator[int]:
     """The members, smallest first."""
-    return (member for member in range(64) if int(bits) >> member & 1)
+    rest = int(bits) & _ALL_64
+    while rest:
+        yield (rest & -rest).bit_length() - 1
+        rest &= rest - 1
 
 
 @inline_kernel

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import ValidationError
 
 
@@ -23,7 +25,20 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
             return number
     except TypeError:
         pass
-    raise CardEnvsError(f"{name} must be a whole number from {low} to {high}, not {value!r:.60}")
+    raise CardEnvsError(f"{name} must be a whole number from {low} to {high}, not {quoted(value)}")
+
+
+def as_array(value: Any) -> NDArray[Any]:
+    """A ragged list becomes an array of objects, which the caller's own check then refuses."""
+    try:
+        return np.asarray(value)
+    except ValueError:
+        return np.fromiter(value, object)
+
+
+def quoted(value: Any) -> str:
+    """A caller's value, short and on one line."""
+    return " ".join(f"{value!r:.60}".split())
 
 
 @contextmanager
@@ -42,7 +57,7 @@ def explained(subject: str) -> Iterator[None]:
         elif fault["type"] == "extra_forbidden":
             cause = "is not a known key"
         else:
-            cause = f"{fault['msg']}, not {fault['input']!r:.60}"
+            cause = f"{fault['msg']}, not {quoted(fault['input'])}"
         raise CardEnvsError(": ".join(filter(None, (subject, place, cause)))) from None
 
 

@@ -1,10 +1,15 @@
-"""Writing files without ever leaving half of one."""
+"""Finding files, and writing them without ever leaving half of one."""
 
 import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+
+def is_file(path: str | os.PathLike[str]) -> bool:
+    """`Path.is_file` raises for a name that is too long, or in a folder that may not be read."""
+    return os.path.isfile(path)  # noqa: PTH113
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from numba.extending import (
 )
 from numpy.typing import NDArray
 
-from cardenvs.core.errors import CardEnvsError
+from cardenvs.core.errors import CardEnvsError, as_array
 
 Row: TypeAlias = Any  # one contiguous int8 row: an observation or an action mask
 
@@ -75,7 +75,7 @@ class Layout:
 
     def decode(self, observation: Any) -> dict[str, NDArray[Any]]:
         """Split one row, or a batch of rows, into its named fields."""
-        rows = np.asarray(observation)
+        rows = as_array(observation)
         if rows.shape[-1:] != (self.size,):
             raise CardEnvsError(f"an observation has {self.size} entries, not shape {rows.shape}")
         return {

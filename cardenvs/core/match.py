@@ -67,6 +67,10 @@ def forfeit(game: Game, states: Any, row: int, seat: int) -> None:
     """End a game at once. The other seats share the win."""
     states["winners"][row] = first(states["players"][row]) & ~only(seat)
     states["event_count"][row] = 0
+    _allow_only_pass(game, states, row)
+
+
+def _allow_only_pass(game: Game, states: Any, row: int) -> None:
     states["legal"][row] = 0
     allow(states["legal"][row], game.pass_action)
 
@@ -108,7 +112,9 @@ class Match:
             if observation.shape != high.shape or (observation > high).any():
                 raise refusal
             compiled(self.game, _imagine)(self.states, seat, observation, seed)
-            if not np.array_equal(self.observe(seat)[0], observation):
+            if self.winners:  # a forfeit ends a game in any phase
+                _allow_only_pass(self.game, self.states, 0)
+            if not (np.array_equal(self.observe(seat)[0], observation) and self.legal_actions()):
                 raise refusal
         self.seat = int(self.states["seat"][0])
         self.over = bool(self.winners)

@@ -1,14 +1,16 @@
 """The format of a saved match: where it began, and the actions since.
 
-Restoring plays the actions again, so an altered file can only give a legal game or an error.
+Restoring plays the actions again, so altered ones can only give a legal game or an error. A view
+is refused unless the position that is built from it gives the same view back.
 """
 
+import codecs
 from typing import Annotated, Any, Literal
 
 import pydantic
 
 from cardenvs.core.chance import MAX_SEED
-from cardenvs.core.errors import CardEnvsError, explained
+from cardenvs.core.errors import CardEnvsError, explained, quoted
 
 MAX_SAVE_BYTES = 4_000_000
 
@@ -45,7 +47,11 @@ class SavedMatch(_Strict):
 
 
 def parse_save(text: str | bytes) -> SavedMatch:
+    if isinstance(text, str):
+        text = text.encode(errors="replace")
+    if not isinstance(text, bytes):
+        raise CardEnvsError(f"a saved match is the text that save() returns, not {quoted(text)}")
     if len(text) > MAX_SAVE_BYTES:
         raise CardEnvsError(f"a saved match is at most {MAX_SAVE_BYTES:,} bytes")
     with explained("saved match"):
-        return SavedMatch.model_validate_json(text)
+        return SavedMatch.model_validate_json(text.removeprefix(codecs.BOM_UTF8))

@@ -1,5 +1,6 @@
 """The PettingZoo environment."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.conversions import turn_based_aec_to_parallel
 
 from cardenvs.core.chance import checked_seed
-from cardenvs.core.errors import CardEnvsError, IllegalActionError
+from cardenvs.core.errors import CardEnvsError, IllegalActionError, quoted, whole_number
 from cardenvs.core.game import Event
 from cardenvs.core.match import Match
 from cardenvs.core.saves import Deal
@@ -41,11 +42,12 @@ class CardEnv(AECEnv):  # type: ignore[misc]
             "is_parallelizable": False,
         }
         self.possible_agents = [f"player_{seat}" for seat in range(self.options.players)]
-        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self.action_spaces = {a: spaces.Discrete(self.game.actions.size) for a in self._seats}
-        self.observation_spaces = {agent: self._new_observation_space() for agent in self._seats}
+        agents = self.possible_agents
+        self.action_spaces = {a: spaces.Discrete(self.game.actions.size) for a in agents}
+        self.observation_spaces = {agent: self._new_observation_space() for agent in agents}
         self.state_space = common.state_box(self.game)
         self.agents: list[str] = []
+        self.agent_selection = agents[0]
         self._match: Match | None = None
         self._seed, self._games_dealt = checked_seed(None), 0
 
@@ -54,10 +56,14 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         return spaces.Dict(observation=common.observation_box(self.game), action_mask=mask)
 
     def observation_space(self, agent: str) -> spaces.Dict:
-        return self.observation_spaces[agent]
+        return self.observation_spaces[self._checked_agent(agent)]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
-        return self.action_spaces[agent]
+        return self.action_spaces[self._checked_agent(agent)]
+
+    def _checked_agent(self, agent: str) -> str:
+        common.one_of("agent", agent, self.possible_agents)
+        return agent
 
     @property
     def match(self) -> Match:
@@ -67,6 +73,8 @@ class CardEnv(AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal the seed's next game. `options={"match": m}` goes on from a copy of `m` instead."""
+        if options and not isinstance(options, Mapping):
+            raise CardEnvsError(f"options must be a dict, not {quoted(options)}")
         given = (options or {}).get("match")
         if given is not None and not (
             isinstance(given, Match) and (given.game, given.options) == (self.game, self.options)
@@ -76,6 +84,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
             self._seed, self._games_dealt = checked_seed(seed), 0
         if given is not None:
             self._match = given.clone()
+            self._match.states["paid"] = 0  # these agents have collected nothing yet
         else:
             deal = Deal(seed=self._seed, index=self._games_dealt)
             self._match = Match(self.game, self.options, deal)
@@ -94,7 +103,8 @@ class CardEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def observe(self, agent: str) -> dict[str, NDArray[np.int8]]:
-        observation, mask = self.match.observe(self._seats[agent])
+        seat = self.possible_agents.index(self._checked_agent(agent))
+        observation, mask = self.match.observe(seat)
         if self._ended:
             mask[:] = 0
         return {"observation": observation, "action_mask": mask}
@@ -124,6 +134,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def _play(self, match: Match, action: Any) -> None:
+        action = whole_number("action", action, 0, self.game.pass_action)
         try:
             # A game that was over before anyone chose is ended by a pass.
             if not (match.over and action == self.game.pass_action):

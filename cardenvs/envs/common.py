@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from cardenvs.core.errors import CardEnvsError, IllegalActionError
+from cardenvs.core.errors import CardEnvsError, IllegalActionError, quoted
 from cardenvs.core.game import Event, Game
 from cardenvs.core.match import Match
 
@@ -24,7 +24,8 @@ def state_box(game: Game) -> spaces.Box:
 
 def one_of(name: str, value: Any, choices: Any) -> Any:
     if value not in choices:
-        raise CardEnvsError(f"{name} is one of {', '.join(map(repr, choices))}, not {value!r:.60}")
+        listed = ", ".join(map(repr, choices))
+        raise CardEnvsError(f"{name} is one of {listed}, not {quoted(value)}")
     return value
 
 

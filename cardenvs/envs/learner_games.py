@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.bots.autoplay import Autoplay
+from cardenvs.bots.autoplay import Autoplay, BotError
 from cardenvs.bots.loading import BotSource, resolve_bot
 from cardenvs.core.batch import MAX_ENVS, checked_actions
 from cardenvs.core.chance import checked_seed
@@ -24,6 +24,12 @@ class Pool:
 
     bots: Sequence[BotSource]
     weights: Sequence[float]
+
+    def chances(self) -> NDArray[np.float64]:
+        weights = np.asarray(self.weights, np.float64)
+        if weights.shape != (len(self.bots),) or not 0 < weights.sum() < np.inf or min(weights) < 0:
+            raise CardEnvsError("a pool takes a weight for each bot: none negative, and not all 0")
+        return np.asarray(weights / weights.sum())
 
 
 Opponents: TypeAlias = "BotSource | Sequence[BotSource] | Pool"
@@ -66,6 +72,7 @@ class LearnerGames:
 
     def _sources(self, opponents: Any) -> Sequence[BotSource]:
         if isinstance(opponents, Pool):
+            opponents.chances()  # refuses a faulty pool now, and not at the first deal
             return opponents.bots
         if not isinstance(opponents, list | tuple):
             return [opponents]
@@ -94,11 +101,11 @@ class LearnerGames:
             seats = np.full(len(rows), self.seat)
         seating = self._seatings[seats]
         if self.pool:
-            weights = np.divide(self.pool.weights, sum(self.pool.weights))
-            drawn = self._rng.choice(len(weights), seating.shape, p=weights) + 1
+            drawn = self._rng.choice(len(self.pool.bots), seating.shape, p=self.pool.chances()) + 1
             seating = np.where(seating == _LEARNER, _LEARNER, drawn)
         indices = np.arange(self._games_dealt, self._games_dealt + len(rows))
         self._games_dealt += len(rows)
+        self.started = False  # and stays so if a bot fails
         self.tables.deal(rows, indices, seating, seats)
         self.started = True
 
@@ -115,6 +122,13 @@ class LearnerGames:
         """`step` for actions that are known to exist. The results are in `tables`."""
         if not self.started:
             raise CardEnvsError("call reset() first")
+        try:
+            self._play_or_forfeit(actions)
+        except BotError:
+            self.started = False  # or the learner's next action would be played for the bot
+            raise
+
+    def _play_or_forfeit(self, actions: NDArray[np.int64]) -> None:
         try:
             self.tables.play(actions)
         except IllegalActionError as error:

@@ -1,8 +1,11 @@
-"""A whole state from one seat's observation: what it shows is copied, and the rest is dealt."""
+"""A whole state from one seat's observation: what it shows is copied, and the rest is dealt.
+
+No card is placed twice, so an impossible observation gives a state that shows a different one.
+"""
 
 from cardenvs.core.bits import first, lowest, members, only, size
 from cardenvs.core.chance import Stream, random_member
-from cardenvs.core.jit import kernel
+from cardenvs.core.jit import inline_kernel, kernel
 from cardenvs.core.layout import Row, read
 from cardenvs.core.state import absolute, neighbor
 from cardenvs.games.animal_rummy import observation as fields
@@ -14,19 +17,22 @@ from cardenvs.games.animal_rummy.state import Phase, State, seed_streams
 def imagine(state: State, seat: int, row: Row) -> None:
     seed_streams(state)
     _copy_view(state, seat, row)
-    _deal_unseen_cards(state, seat, row)
     _place_laid_cards(state)
+    _deal_unseen_cards(state, seat, row, _place_known_cards(state, seat, row))
+    state.owed = min(state.owed, size(state.hands[state.seat] & _opening_cards(state)))
 
 
 @kernel
 def _copy_view(state: State, seat: int, row: Row) -> None:
     groups = first(GROUPS[state.deck])
     state.top = read(row, fields.TOP)
-    state.buried = read(row, fields.BURIED)
-    state.laid = read(row, fields.LAID)
+    state.buried = read(row, fields.BURIED) & ~state.top
+    state.laid = read(row, fields.LAID) & ~(state.top | state.buried)
     state.recycled = read(row, fields.RECYCLED)
-    state.phase = min(lowest(read(row, fields.PHASE)), Phase.OVER.value)
-    state.opening = read(row, fields.OPENING) & groups
+    last_phase = Phase.OVER.value if read(row, fields.WINNERS) else Phase.OPEN_SET.value
+    state.phase = min(lowest(read(row, fields.PHASE)), last_phase)
+    opening = read(row, fields.OPENING) & groups
+    state.opening = only(lowest(opening)) if opening else 0
     state.owed = read(row, fields.OWED)
     state.turns = read(row, fields.TURNS)
     to_act = absolute(state, seat, read(row, fields.TO_ACT))
@@ -35,39 +41,53 @@ def _copy_view(state: State, seat: int, row: Row) -> None:
     for place in range(state.players):
         other = neighbor(state, seat, place)
         state.sets[other] = read(row, fields.SETS, place) & groups
-        state.hands[other] = state.shown[other] = read(row, fields.SHOWN, place)
         state.unwanted[other] = read(row, fields.UNWANTED, place - 1) if place else 0
-    state.hands[seat] = read(row, fields.HAND)
 
 
 @kernel
-def _deal_unseen_cards(state: State, seat: int, row: Row) -> None:
+def _place_known_cards(state: State, seat: int, row: Row) -> int:
+    """The observer's hand, and the cards that the others have shown. Returns those still unseen."""
     unseen = DECK & ~(state.top | state.buried | state.laid)
-    for other in range(state.players):
+    for place in range(state.players):
+        other, shown = neighbor(state, seat, place), read(row, fields.SHOWN, place)
+        state.hands[other] = unseen & (shown if place else read(row, fields.HAND))
+        state.shown[other] = shown & state.hands[other]
         unseen &= ~state.hands[other]
+    return unseen
 
-    # A seat that is opening a set holds the cards to finish it.
+
+@inline_kernel
+def _opening_cards(state: State) -> int:
+    return cards_in(state.deck, state.opening)
+
+
+@kernel
+def _deal_unseen_cards(state: State, seat: int, row: Row, unseen: int) -> None:
+    pile_size = size(unseen)
+    for place in range(1, state.players):
+        pile_size -= _room(state, seat, row, place)
+    drawable = unseen & (state.recycled or DECK)
+
+    # A seat that is opening a set holds the cards to finish it, but none that the pile needs.
     if state.seat != seat:
-        group = cards_in(state.deck, state.opening)
+        group = _opening_cards(state)
+        spare = _random_cards(state.deck_stream, drawable & group, size(drawable) - pile_size)
         missing = state.owed - size(state.hands[state.seat] & group)
-        promised = _random_cards(state.deck_stream, unseen & group, missing)
+        promised = _random_cards(state.deck_stream, unseen & group & ~drawable | spare, missing)
         state.hands[state.seat] |= promised
         unseen &= ~promised
 
-    in_hands = 0
+    pile = _random_cards(state.deck_stream, unseen & drawable, pile_size)
     for place in range(1, state.players):
-        in_hands += read(row, fields.HAND_SIZES, place) - size(
-            state.hands[neighbor(state, seat, place)]
-        )
-    drawable = unseen & (state.recycled or DECK)
-    state.draw_pile = _random_cards(state.deck_stream, drawable, size(unseen) - in_hands)
-    unseen &= ~state.draw_pile
-    for place in range(1, state.players):
-        other = neighbor(state, seat, place)
-        room = read(row, fields.HAND_SIZES, place) - size(state.hands[other])
-        dealt = _random_cards(state.deck_stream, unseen, room)
-        state.hands[other] |= dealt
+        dealt = _random_cards(state.deck_stream, unseen & ~pile, _room(state, seat, row, place))
+        state.hands[neighbor(state, seat, place)] |= dealt
         unseen &= ~dealt
+    state.draw_pile = unseen
+
+
+@inline_kernel
+def _room(state: State, seat: int, row: Row, place: int) -> int:
+    return read(row, fields.HAND_SIZES, place) - size(state.hands[neighbor(state, seat, place)])
 
 
 @kernel
@@ -90,3 +110,4 @@ def _place_laid_cards(state: State) -> None:
             if not only(group) & ANIMAL_GROUPS[state.deck]:
                 state.laid_by_color |= cards
             unplaced &= ~cards
+    state.laid &= ~unplaced

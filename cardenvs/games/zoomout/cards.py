@@ -8,7 +8,7 @@ apart. A *trait* is a rank, a suit, or being a Wild: what is matched, and what t
 import numpy as np
 
 from cardenvs.core.bits import first, lowest, members, only, size
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.jit import inline_kernel
 
 RANK_NAMES = ("2", "3", "4", "5", "6", "7", "8", "9", "10", "Z", "OO", "M")
 SUIT_NAMES = ("red", "yellow", "green", "blue")
@@ -62,13 +62,6 @@ def without_card(cards: int, face: int) -> int:
     further: int = COPIES_OF[face] & cards & ~FIRST_COPIES
     last_copy = lowest(further) + size(further) - 1 if further else face
     return cards & ~only(last_copy)
-
-
-@kernel
-def without_cards(cards: int, removed: int) -> int:
-    for card in members(removed):
-        cards = without_card(cards, FACE_OF[card])
-    return cards
 
 
 @inline_kernel

@@ -1,4 +1,7 @@
-"""A whole state from one seat's observation: what it shows is copied, and the rest is dealt."""
+"""A whole state from one seat's observation: what it shows is copied, and the rest is dealt.
+
+No card is placed twice, so an impossible observation gives a state that shows a different one.
+"""
 
 from cardenvs.core.bits import has, lowest, members, only, size
 from cardenvs.core.chance import derive, random_below, random_member
@@ -17,12 +20,13 @@ from cardenvs.games.zoomout.cards import (
     cards_with,
     with_card,
     without_card,
-    without_cards,
 )
-from cardenvs.games.zoomout.race import ask_next_racer, quickest, racers
+from cardenvs.games.zoomout.race import quickest, race_cards, racers
 from cardenvs.games.zoomout.state import NO_RACE, Phase, State, seed_round
 from cardenvs.games.zoomout.vocabulary import EFFECTS
 
+# Luck may not give a rival the card that it is racing. After so many tries, one is handed out.
+UNAIDED_TRIES = 50
 # Dealing at random can paint itself into a corner. After so many tries, the hints are dropped.
 CAREFUL_TRIES = 200
 TRIES = 2 * CAREFUL_TRIES
@@ -36,6 +40,9 @@ def imagine(state: State, seat: int, row: Row) -> None:
     state.strip_stream[0] = derive(state.key, 0)
     someone_else_races = state.phase == Phase.RACE and not read(row, fields.TO_ACT)
     for attempt in range(TRIES):
+        _place_known_cards(state, seat, row)
+        if someone_else_races and attempt >= UNAIDED_TRIES:
+            _give_race_card(state, seat, row)
         if _deal_unseen_cards(state, seat, row, attempt < CAREFUL_TRIES):
             if not someone_else_races:
                 return
@@ -43,8 +50,6 @@ def imagine(state: State, seat: int, row: Row) -> None:
             if rivals:
                 state.seat = quickest(state, rivals)
                 return
-    if someone_else_races:
-        ask_next_racer(state)
 
 
 @inline_kernel
@@ -55,7 +60,6 @@ def _one_seat(state: State, observer: int, seats: int) -> int:
 
 @kernel
 def _copy_table(state: State, seat: int, row: Row) -> None:
-    state.discards = read(row, fields.DISCARDS)
     state.recycled = read(row, fields.RECYCLED)
     state.to_match = read(row, fields.TO_MATCH)
     on_top = read(row, fields.SPECIAL_ON_TOP) << WILD
@@ -64,7 +68,8 @@ def _copy_table(state: State, seat: int, row: Row) -> None:
         for trait in members(state.to_match):
             on_top &= CARDS_OF[trait]
     state.top = min(lowest(on_top), ZOOM)
-    state.phase = min(lowest(read(row, fields.PHASE)), Phase.OVER.value)
+    last_phase = Phase.OVER.value if read(row, fields.WINNERS) else Phase.CATCH.value
+    state.phase = min(lowest(read(row, fields.PHASE)), last_phase)
     race_step = read(row, fields.RACE_STEP)
     state.race_step = lowest(race_step) if race_step else NO_RACE
     state.held_back = read(row, fields.HELD_BACK) << seat
@@ -85,26 +90,49 @@ def _copy_seats(state: State, seat: int, row: Row) -> None:
     state.player = _one_seat(state, seat, read(row, fields.PLAYER))
     state.dealer = _one_seat(state, seat, read(row, fields.DEALER))
     state.winners = absolute(state, seat, read(row, fields.WINNERS))
-    state.hands[seat] = read(row, fields.HAND)
+    if state.phase == Phase.TURN:
+        state.player = state.seat
     memory.forget_all(state)
     for place in range(state.players):
         other = neighbor(state, seat, place)
         state.wins[other] = read(row, fields.WINS, place)
         if place:
-            state.known[seat, other] = read(row, fields.KNOWN, place - 1)
             state.lacks[other] = read(row, fields.LACKS, place - 1)
             state.at_most_one[other] = read(row, fields.AT_MOST_ONE, place - 1)
 
 
 @kernel
-def _deal_unseen_cards(state: State, seat: int, row: Row, careful: bool) -> bool:
-    """Fill the other hands, and leave the rest as the draw pile. False at a dead end."""
-    state.draw_pile = without_cards(without_cards(DECK, state.discards), state.hands[seat])
+def _place_known_cards(state: State, seat: int, row: Row) -> None:
+    """The discards, the observer's hand and what it knows of others. The rest is the draw pile."""
+    state.draw_pile = DECK
+    state.discards = _take(state, read(row, fields.DISCARDS) | only(state.top))
+    state.hands[seat] = _take(state, read(row, fields.HAND))
     for place in range(1, state.players):
-        other = neighbor(state, seat, place)
-        state.hands[other] = state.known[seat, other]
-        state.draw_pile = without_cards(state.draw_pile, state.hands[other])
+        other, known = neighbor(state, seat, place), read(row, fields.KNOWN, place - 1)
+        state.hands[other] = state.known[seat, other] = _take(state, known)
 
+
+@kernel
+def _take(state: State, cards: int) -> int:
+    """These cards out of the draw pile, as far as it has them."""
+    taken = 0
+    for card in members(cards):
+        if has(state.draw_pile, FACE_OF[card]):
+            taken = with_card(taken, FACE_OF[card])
+            state.draw_pile = without_card(state.draw_pile, FACE_OF[card])
+    return taken
+
+
+@kernel
+def _give_race_card(state: State, seat: int, row: Row) -> None:
+    wanted = state.draw_pile & race_cards(state)
+    if wanted and not racers(state) & ~only(seat):
+        _give_to_any_seat(state, seat, row, random_member(state.race_stream, wanted))
+
+
+@kernel
+def _deal_unseen_cards(state: State, seat: int, row: Row, careful: bool) -> bool:
+    """Fill the other hands from the draw pile. False at a dead end."""
     # An unseen card that missed the last reshuffle must be in a hand.
     held = state.draw_pile & ~state.recycled if careful and state.recycled else 0
     for card in members(held):

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 import pydantic
 
 from cardenvs.core.errors import CardEnvsError, explained
+from cardenvs.core.files import is_file
 from cardenvs.games.zoomout.cards import TRAIT_NAMES
 from cardenvs.games.zoomout.vocabulary import Effect
 
@@ -95,7 +96,7 @@ def read_strips(source: str | Path) -> tuple[Strip, ...]:
         Path(__file__).parent / "strips" / f"{source}.toml" if source in BUILT_IN else Path(source)
     )
     subject = f"rule file {str(source)!r:.200}"
-    if not path.is_file():
+    if not is_file(path):
         raise CardEnvsError(f"there is no {subject}; give invented, beginner, advanced or a path")
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
