@@ -1,0 +1,1 @@
+"""The test suite. It is a package so that its folders can share helpers."""

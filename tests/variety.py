@@ -1,0 +1,128 @@
+"""Seeded games across all options and several styles of play, for tests that need many."""
+
+import functools
+import random
+
+import cardenvs
+from cardenvs.games.animal_rummy import actions as rummy
+from cardenvs.games.animal_rummy.cards import DECKS
+from cardenvs.games.zoomout import actions as zoomout
+from cardenvs.games.zoomout.cards import TRAIT_NAMES
+from cardenvs.games.zoomout.vocabulary import Effect
+
+PLAYER_COUNTS = range(2, 7)
+
+EVERY_STRIP = [
+    {"trigger": trigger, "effect": effect.name, "stunt": "wink" if effect == Effect.STUNT else ""}
+    for effect in Effect
+    for trigger in TRAIT_NAMES
+]
+
+# A style takes the match, its legal actions in order, and a random generator.
+
+
+def at_random(match, legal, rng):
+    return legal[int(rng.random() * len(legal))]
+
+
+def shed_cards(match, legal, rng):
+    """ZOOMout: play a card whenever possible."""
+    return at_random(match, [action for action in legal if action < zoomout.DRAW] or legal, rng)
+
+
+def keep_cards(match, legal, rng):
+    """ZOOMout: hold back, never call, and catch the others."""
+    for action in (zoomout.HOLD_BACK, zoomout.CATCH, zoomout.PASS):
+        if action in legal:
+            return action
+    return at_random(match, legal, rng)
+
+
+def go_out(match, legal, rng):
+    """Animal Rummy: the greedy bot, with a slip now and then."""
+    if rng.random() < 0.1:
+        return at_random(match, legal, rng)
+    return _greedy_rummy(rng).act(*match.observe(match.seat))
+
+
+@functools.lru_cache(maxsize=1)
+def _greedy_rummy(rng):
+    return cardenvs.load_bot("greedy", "animal_rummy", seed=rng.getrandbits(32))
+
+
+def never_lay(match, legal, rng):
+    """Animal Rummy: only take and discard, so that nobody goes out."""
+    lays = range(rummy.LAY_BY_ANIMAL, rummy.DRAW)
+    return at_random(match, [action for action in legal if action not in lays], rng)
+
+
+def _zoomout(rng, players, stall):
+    def each_seat(*values):
+        return [rng.choice(values) for _ in range(players)]
+
+    strips = rng.sample(EVERY_STRIP, rng.choice([1, 3, 10, 40, len(EVERY_STRIP)]))
+    options = {
+        "rounds": rng.choices([1, 2, 3, 6], [8, 6, 5, 1])[0],
+        "rules": rng.choice(["invented", "invented", "beginner", "advanced", strips, strips]),
+        "wild_in_race": rng.random() < 0.3,
+    }
+    if rng.random() < 0.3:
+        options["speeds"] = each_seat(0.01, 1, 5)
+    if rng.random() < 0.3:
+        options |= {"forget": each_seat(0, 0.1, 0.4, 1), "notice": each_seat(0, 0.2, 0.6, 1)}
+    if rng.random() < 0.12:
+        options["manual_calls"] = rng.sample(range(players), rng.randint(1, players))
+    if stall:
+        # Whoever gets down to one card forgets to shout, and is caught.
+        return options | {"rounds": rng.randint(1, 3), "forget": 1, "notice": 1}, keep_cards
+    return options, rng.choice([at_random, shed_cards])
+
+
+def _animal_rummy(rng, players, stall):
+    options = {"deck": rng.choice(DECKS), "first_player": rng.choice([None, *range(players)])}
+    return options, never_lay if stall else at_random if rng.random() < 0.3 else go_out
+
+
+_SETUPS = {"zoomout": _zoomout, "animal_rummy": _animal_rummy}
+_STALL_EVERY = 101  # such games are long; a prime, so that they meet every player count
+
+
+def varied_game(game, number, **fixed):
+    """Game `number` of an endless series, as dealt, and a function from legal actions to a move."""
+    rng = random.Random(number)
+    players = PLAYER_COUNTS[number % len(PLAYER_COUNTS)]
+    options, style = _SETUPS[game.name](rng, players, number % _STALL_EVERY == 0)
+    match = cardenvs.match(game.name, seed=number, players=players, **options | fixed)
+    return match, lambda legal: style(match, legal, rng)
+
+
+def positions(match, choose):
+    """Play the match to its end, and yield it in each position, the last included."""
+    yield match
+    while not match.over:
+        match.step(choose(match.legal_actions()))
+        yield match
+
+
+def play_out(match, seed=0):
+    """Finish the match with random moves."""
+    rng = random.Random(seed)
+    while not match.over:
+        match.step(rng.choice(match.legal_actions()))
+    return match
+
+
+@functools.cache
+def _sample(game):
+    rng, kept = random.Random(0), []
+    for number in range(120):
+        every = [match.clone() for match in positions(*varied_game(game, number))]
+        # Rare phases get as many places as common ones, and long games more than short ones.
+        phases = {int(match.states["phase"][0]): match for match in rng.sample(every, len(every))}
+        kept += [every[0], *phases.values(), *rng.sample(every, min(len(every) // 25, 40))]
+    return kept
+
+
+def sample_positions(game, step=1):
+    """Copies of about 1,500 positions from 120 varied games, or of every `step`th of them."""
+    return [match.clone() for match in _sample(game)[::step]]
