@@ -29,12 +29,15 @@ class Settings:
     epochs: int = 1
     learning_rate: tuple[float, float] = (5e-3, 0.0)
     entropy_bonus: tuple[float, float] = (0.01, 0.002)
-    gae_lambda: float = 0.9
+    gae_lambda: float = 0.8
+    shaping: float = 0.15  # unless the options give one
     scripted: tuple[str, ...] = ("greedy", "expert")
-    past_share: float = 0.2  # of the opponents' seats, once there is a past version
-    past_versions: int = 8
-    updates_per_version: int = 80
-    updates_per_visit: int = 20  # how long one past version stays at the tables
+    # A network among the opponents costs a call at every move, however few seats it holds. So
+    # after each new version is kept, one past version takes many seats for a short visit.
+    updates_per_version: int = 50
+    updates_per_visit: int = 8
+    visitor_share: float = 0.6
+    past_versions: int = 16
 
 
 class MaskablePPOLearner:
@@ -45,13 +48,13 @@ class MaskablePPOLearner:
         self._settings = settings = settings or Settings()
         self._rng = np.random.default_rng(task.seed)
         build_network = partial(default_network, task.game, task.options)
-        # Each network at the tables costs a call at every move, so the past ones take turns.
         self._visitor = NetworkBot(build_network().to(task.device), self._rng)
         self._past: list[dict[str, Any]] = []
-        self._pool = Pool([*settings.scripted, self._visitor], self._pool_weights())
-        games = LearnerGames(
-            task.game, task.options, settings.games, self._pool, None, True, "raise"
-        )
+        self._pool = Pool([*settings.scripted, self._visitor], self._pool_weights(0.0))
+        options = task.options
+        if "shaping" not in options.model_fields_set:
+            options = options.model_copy(update={"shaping": settings.shaping})
+        games = LearnerGames(task.game, options, settings.games, self._pool, None, True, "raise")
         self.model = MaskablePPO(
             NetworkPolicy,
             CardVecEnv(games, dtype=np.int8),
@@ -80,27 +83,27 @@ class MaskablePPOLearner:
         model.ent_coef = _between(settings.entropy_bonus, progress)
         rollout = settings.games * settings.steps_per_game
         model.learn(rollout, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
-        updates = self.steps // rollout
-        if updates % settings.updates_per_version == 0:
-            version = copy.deepcopy(self.network().state_dict())
-            self._past = [*self._past, version][-settings.past_versions :]
-        if updates % settings.updates_per_visit == 0:
-            self._seat_past_version()
+        self._change_opponents(updates=self.steps // rollout)
         figures = {name: float(value) for name, value in model.logger.name_to_value.items()}
         if games := model.ep_info_buffer:
             figures["rollout/ep_rew_mean"] = float(np.mean([game["r"] for game in games]))
             figures["rollout/ep_len_mean"] = float(np.mean([game["l"] for game in games]))
         return figures
 
-    def _seat_past_version(self) -> None:
-        if self._past:
+    def _change_opponents(self, updates: int) -> None:
+        settings = self._settings
+        since_version = updates % settings.updates_per_version
+        if since_version == 0:
+            version = copy.deepcopy(self.network().state_dict())
+            self._past = [*self._past, version][-settings.past_versions :]
             self._visitor.network.load_state_dict(self._past[self._rng.integers(len(self._past))])
-            self._pool.weights = self._pool_weights()
+            self._pool.weights = self._pool_weights(settings.visitor_share)
+        elif since_version == settings.updates_per_visit:
+            self._pool.weights = self._pool_weights(0.0)
 
-    def _pool_weights(self) -> list[float]:
+    def _pool_weights(self, visitor_share: float) -> list[float]:
         scripted = len(self._settings.scripted)
-        share = self._settings.past_share if self._past else 0.0
-        return [(1 - share) / scripted] * scripted + [share]
+        return [(1 - visitor_share) / scripted] * scripted + [visitor_share]
 
     def state_dict(self) -> dict[str, Any]:
         return {
@@ -113,7 +116,6 @@ class MaskablePPOLearner:
         self.model.set_parameters(state["parameters"], device=self._task.device)
         self.model.num_timesteps = int(state["steps"])
         self._past = list(state["past"])
-        self._seat_past_version()
         # New deals, rather than the run's first ones again.
         seeds = np.random.SeedSequence([self._task.seed, self.steps])
         self.model.set_random_seed(int(seeds.generate_state(1)[0]))
