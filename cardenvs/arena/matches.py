@@ -71,10 +71,10 @@ def _play_deals(
     players = options.players
     rotation = np.tile(np.arange(players), len(deals))
     seat_of_place = (rotation[:, None] + np.arange(players)) % players
-    seating = lineup[(np.arange(players) - rotation[:, None]) % players]
     tables = Autoplay(game, options, bots, len(rotation), skip_forced=True)
-    tables.seed = np.uint64(seed)
-    tables.deal(slice(None), np.repeat(deals, players), seating, viewers=0)
+    tables.lineups[:] = lineup
+    tables.schedule(seed, np.repeat(deals, players), rotation)
+    tables.deal()
     winners = tables.states["winners"][:, None]
     shares = (winners >> seat_of_place & 1) / np.bitwise_count(winners)
     return np.asarray(shares.reshape(len(deals), players, players).mean(axis=1))

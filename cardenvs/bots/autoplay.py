@@ -13,25 +13,32 @@ from numpy.typing import NDArray
 from cardenvs.bots.protocol import Bot, bot_name
 from cardenvs.bots.scripted import ScriptedBot, choose
 from cardenvs.core import engine
-from cardenvs.core.actions import NO_ACTION, is_legal, nth_legal, write_mask
+from cardenvs.core.actions import NO_ACTION, is_legal, nth_legal
 from cardenvs.core.batch import checked_actions
 from cardenvs.core.chance import derive
+from cardenvs.core.coding import write_mask
 from cardenvs.core.compiler import compiled
 from cardenvs.core.errors import CardEnvsError, IllegalActionError
 from cardenvs.core.game import Game, Options
+from cardenvs.core.jit import inline_kernel
 from cardenvs.core.match import Match, forfeit, illegal_action
 from cardenvs.core.saves import Deal
+from cardenvs.core.state import neighbor
+
+ANY_SEAT = -1
 
 _DEAL = -2  # a command, beside actions and NO_ACTION
 _CALLER, _PYTHON = -1, -2  # who plays a seat, beside the scripts
 _NOBODY = -1  # no bot is awaited
 _SETTLED, _BOTS_AWAITED, _LOG_FULL = -1, -2, -3  # outcomes, beside the row of an illegal action
-_BOT_STREAMS = 1 << 32  # labels that no game uses
+_VIEWER_DRAW, _BOT_STREAMS = 1 << 32, 1 << 33  # labels for chance that no game uses
 
 _PROGRESS = np.dtype(
     [
-        ("index", np.uint64),  # which of the seed's games this is
-        ("viewer", np.int64),  # the seat that is shown the final position, and collects rewards
+        ("index", np.int64),  # which of the seed's games this is
+        ("next_index", np.int64),
+        ("viewer", np.int64),  # the lineup's first seat; it sees the end, and collects rewards
+        ("next_viewer", np.int64),  # or ANY_SEAT
         ("awaited", np.int64),  # the bot whose action is needed
         ("moves", np.int64),
         ("reward", np.float64),
@@ -42,11 +49,22 @@ _PROGRESS = np.dtype(
 )
 
 
+@inline_kernel
+def _deal_next(state: Any, game: Any, streams: Any, seed: Any, stride: int) -> None:
+    game.index, game.moves = game.next_index, 0
+    game.next_index += stride
+    engine.deal(state, seed, game.index)
+    by_lot = np.int64(derive(state.key, _VIEWER_DRAW) % np.uint64(state.players))
+    game.viewer = by_lot if game.next_viewer == ANY_SEAT else game.next_viewer
+    for seat in range(state.players):
+        streams[seat, 0] = derive(state.key, _BOT_STREAMS + seat)
+
+
 def _advance(
     states: Any,
     progress: Any,
     commands: Any,
-    seating: Any,
+    lineups: Any,
     scripts: Any,
     streams: Any,
     log: Any,
@@ -65,10 +83,7 @@ def _advance(
         if action == NO_ACTION and game.settled:
             continue
         if action == _DEAL:
-            engine.deal(state, seed, game.index)
-            game.moves = 0
-            for seat in range(state.players):
-                streams[row, seat, 0] = derive(state.key, _BOT_STREAMS + seat)
+            _deal_next(state, game, streams[row], seed, len(states))
         game.settled, game.awaited = False, _NOBODY
         while True:
             if action >= 0 and not state.winners:
@@ -83,14 +98,15 @@ def _advance(
                 continue
             seat = game.viewer if state.winners else state.seat
             engine.observe(state, seat, observation[row])
-            write_mask(state.legal, action_mask[row])
-            script = scripts[seating[row, seat]]
+            write_mask(state, action_mask[row])
+            bot = lineups[row, neighbor(state, seat, -game.viewer)]
+            script = scripts[bot]
             if state.winners or script == _CALLER:
                 game.settled, game.over = True, state.winners != 0
                 game.reward = engine.collect_reward(state, seat) if pay else 0.0
                 break
             if script == _PYTHON:
-                game.awaited = seating[row, seat]
+                game.awaited = bot
                 outcome = min(outcome, _BOTS_AWAITED)
                 break
             action = choose(state, script, observation[row], action_mask[row], streams[row, seat])
@@ -106,7 +122,10 @@ class BotError(CardEnvsError):
 
 
 class Autoplay:
-    """`bots` lists everyone who may be seated. None stands for the caller."""
+    """`bots` lists everyone who may be seated. None stands for the caller.
+
+    Each row of `lineups` has a place in `bots` for each seat, going left from the viewer's.
+    """
 
     def __init__(
         self,
@@ -128,18 +147,24 @@ class Autoplay:
         self.progress["settled"] = True
         self.progress["awaited"] = _NOBODY
         self.seed = np.uint64(0)
-        self._seating = np.zeros((count, options.players), np.int64)
+        self.lineups = np.zeros((count, options.players), np.int64)
         self._scripts = np.array([_script_of(bot) for bot in bots])
         self._streams = np.zeros((count, options.players, 1), np.uint64)
         self._log = np.zeros((count, 256), np.uint8)
+        self._deal_all = np.full(count, _DEAL)
 
-    def deal(self, rows: Any, indices: Any, seating: Any, viewers: Any) -> None:
-        """Start these games of `seed` in these rows. `seating` has a place in `bots` per seat."""
-        self.progress["index"][rows] = indices
-        self.progress["viewer"][rows] = viewers
-        self._seating[rows] = seating
-        commands = np.full(self.count, NO_ACTION)
-        commands[rows] = _DEAL
+    def schedule(self, seed: int, indices: Any, viewers: Any) -> None:
+        """Set each row's next game of this seed. Its later ones are `count` further on."""
+        self.seed = np.uint64(seed)
+        self.progress["next_index"] = indices
+        self.progress["next_viewer"] = viewers
+
+    def deal(self, rows: NDArray[np.intp] | None = None) -> None:
+        """Start the next game in these rows, or in all."""
+        commands = self._deal_all
+        if rows is not None:
+            commands = np.full(self.count, NO_ACTION)
+            commands[rows] = _DEAL
         self._run(commands, pay=False)
 
     def play(self, actions: NDArray[np.int64]) -> None:
@@ -179,7 +204,7 @@ class Autoplay:
                 self.states,
                 self.progress,
                 commands,
-                self._seating,
+                self.lineups,
                 self._scripts,
                 self._streams,
                 self._log,

@@ -1,5 +1,6 @@
 """The `cardenvs` command. Each subcommand has a module here."""
 
+import warnings
 from typing import Any
 
 import click
@@ -10,10 +11,16 @@ from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.extras import MissingExtraError
 
 
+def _show_warning(message: Warning | str, *source: Any, **more: Any) -> None:
+    click.echo(f"Warning: {message}", err=True)
+
+
 class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         try:
-            return super().invoke(context)
+            with warnings.catch_warnings():
+                warnings.showwarning = _show_warning
+                return super().invoke(context)
         except BrokenPipeError:
             raise  # click ends quietly on this one
         except (CardEnvsError, MissingExtraError, OSError) as error:

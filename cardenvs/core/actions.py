@@ -8,16 +8,12 @@ import numpy as np
 from cardenvs.core.bits import has, nth, size
 from cardenvs.core.chance import Stream, random_below
 from cardenvs.core.jit import inline_kernel
-from cardenvs.core.layout import Field, Row, write
 
 ActionSet: TypeAlias = Any  # three int64 words, one bit for each action
 
 WORDS = 3
 MAX_ACTIONS = 64 * WORDS
 NO_ACTION = -1
-
-_HALF_WORD = Field("mask", start=0, width=32)
-_OCTET = Field("mask", start=0, width=8)
 
 
 @dataclass(frozen=True)
@@ -91,14 +87,3 @@ def nth_legal(legal: ActionSet, rank: int) -> int:
 @inline_kernel
 def random_legal(legal: ActionSet, stream: Stream) -> int:
     return nth_legal(legal, random_below(stream, count_legal(legal)))
-
-
-@inline_kernel
-def write_mask(legal: ActionSet, mask: Row) -> None:
-    halves, octets = len(mask) >> 5, len(mask) >> 3
-    for half in range(halves):
-        write(mask, _HALF_WORD, legal[half >> 1] >> 32 * (half & 1), half)
-    for octet in range(4 * halves, octets):
-        write(mask, _OCTET, legal[octet >> 3] >> 8 * (octet & 7), octet)
-    for action in range(8 * octets, len(mask)):
-        mask[action] = has(legal[action >> 6], action & 63)

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardenvs.core import engine
-from cardenvs.core.actions import WORDS, is_legal, random_legal, write_mask
+from cardenvs.core.actions import WORDS, is_legal, random_legal
 from cardenvs.core.chance import checked_seed
+from cardenvs.core.coding import write_mask
 from cardenvs.core.compiler import compiled
 from cardenvs.core.errors import CardEnvsError, IllegalActionError, as_array, whole_number
 from cardenvs.core.game import Game, Options
@@ -88,7 +89,7 @@ def _step(
                 engine.play_forced_moves(state)
         seat[row] = state.seat
         engine.observe(state, state.seat, observation[row])
-        write_mask(state.legal, action_mask[row])
+        write_mask(state, action_mask[row])
         for word in range(WORDS):
             legal[row, word] = state.legal[word]
 

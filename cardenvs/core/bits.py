@@ -24,6 +24,16 @@ def lowest(bits: int) -> int:
     return size((int(bits) & -int(bits)) - 1)
 
 
+def highest(bits: int) -> int:
+    """The largest member, or -1 for the empty set."""
+    return (int(bits) & _ALL_64).bit_length() - 1
+
+
+def nth(bits: int, rank: int) -> int:
+    """The member that has `rank` smaller ones."""
+    return list(members(bits))[rank]
+
+
 def members(bits: int) -> Iterator[int]:
     """The members, smallest first."""
     rest = int(bits) & _ALL_64
@@ -49,9 +59,8 @@ def has(bits: int, member: int) -> bool:
     return bits >> member & 1 == 1
 
 
-@inline_kernel
-def nth(bits: int, rank: int) -> int:
-    """The member that has `rank` smaller ones. A binary search without branches."""
+def _nth_by_halving(bits: int, rank: int) -> int:
+    """A binary search without branches."""
     member = 0
     for halving in range(6):
         width = 32 >> halving
@@ -62,7 +71,7 @@ def nth(bits: int, rank: int) -> int:
     return member
 
 
-# What follows teaches Numba `size`, `lowest` and `members`, each as a few machine instructions.
+# What follows teaches Numba the first five, each as a few machine instructions.
 
 
 class _MembersType(types.SimpleIteratorType):  # type: ignore[misc]
@@ -86,6 +95,18 @@ def _teach(function: Any, result: Any, generate: Any) -> None:
     lower_builtin(function, types.Integer)(lower)
 
 
+def _lower_nth(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    if "+bmi2" not in context.codegen().magic_tuple()[2]:
+        return context.compile_internal(builder, _nth_by_halving, signature, args)
+    bits, rank = args
+    word = bits.type
+    deposit = builder.module.declare_intrinsic(
+        "llvm.x86.bmi.pdep.64", fnty=ir.FunctionType(word, [word, word])
+    )
+    member = builder.call(deposit, [builder.shl(word(1), builder.and_(rank, word(63))), bits])
+    return builder.and_(builder.cttz(member, cgutils.false_bit), word(63))
+
+
 def _next_member(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
     rest = builder.load(args[0])
     result.set_valid(cgutils.is_not_null(builder, rest))
@@ -95,5 +116,8 @@ def _next_member(context: Any, builder: Any, signature: Any, args: Any, result: 
 
 _teach(size, types.int64, lambda builder, bits: builder.ctpop(bits))
 _teach(lowest, types.int64, lambda builder, bits: builder.cttz(bits, cgutils.false_bit))
+_teach(highest, types.int64, lambda b, bits: b.sub(bits.type(63), b.ctlz(bits, cgutils.false_bit)))
 _teach(members, _MembersType(), cgutils.alloca_once_value)
+type_callable(nth)(lambda context: lambda bits, rank: types.int64(types.int64, types.int64))
+lower_builtin(nth, types.int64, types.int64)(_lower_nth)
 lower_builtin("iternext", _MembersType)(iternext_impl(RefType.UNTRACKED)(_next_member))

@@ -7,7 +7,7 @@ import numpy as np
 
 from cardenvs.core.bits import nth, size
 from cardenvs.core.errors import whole_number
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.jit import inline_kernel
 
 Stream: TypeAlias = Any
 
@@ -56,6 +56,6 @@ def happens(stream: Stream, probability: float) -> bool:
     return probability > 0 and random_fraction(stream) < probability
 
 
-@kernel
+@inline_kernel
 def random_member(stream: Stream, bits: int) -> int:
     return nth(bits, random_below(stream, size(bits)))

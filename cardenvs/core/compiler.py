@@ -20,6 +20,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _GAME_OF_RECORD: dict[Any, Game] = {}
 
 
+def game_of(record_type: Any) -> Game:
+    """The game whose states have this Numba type."""
+    return _GAME_OF_RECORD[record_type]
+
+
 def game_kernel(name: str, pass_state: bool = True, inline: bool = False) -> Callable[..., Any]:
     """A function for compiled code, which calls the kernel `name` of its first argument's game."""
 
@@ -27,7 +32,7 @@ def game_kernel(name: str, pass_state: bool = True, inline: bool = False) -> Cal
         raise TypeError(f"{name} can only be called from compiled code")
 
     def resolve(args: Any) -> tuple[Any, Any]:
-        return getattr(_GAME_OF_RECORD[args[0]].kernels, name), args if pass_state else args[1:]
+        return getattr(game_of(args[0]).kernels, name), args if pass_state else args[1:]
 
     link(call, resolve, inline)
     return call

@@ -5,17 +5,33 @@ from typing import Any
 from cardenvs.core.actions import allow_none, count_legal, nth_legal
 from cardenvs.core.bits import has, size
 from cardenvs.core.chance import derive
+from cardenvs.core.coding import blank_hidden, blank_observation, finish
 from cardenvs.core.compiler import game_kernel
 from cardenvs.core.jit import inline_kernel
+from cardenvs.core.layout import Row
 from cardenvs.core.state import MAX_PLAYERS, BaseState
 
 _start = game_kernel("start")
-_apply = game_kernel("apply")
-_list_legal = game_kernel("list_legal")
+_apply = game_kernel("apply", inline=True)
+_list_legal = game_kernel("list_legal", inline=True)
 _standing = game_kernel("standing")
-observe = game_kernel("observe")
-reveal = game_kernel("reveal")
+_observe = game_kernel("observe", inline=True)
+_reveal = game_kernel("reveal", inline=True)
 imagine = game_kernel("imagine")
+
+
+@inline_kernel
+def observe(state: BaseState, seat: int, row: Row) -> None:
+    draft = blank_observation(state)
+    _observe(state, seat, draft)
+    finish(draft, row)
+
+
+@inline_kernel
+def reveal(state: BaseState, seat: int, row: Row) -> None:
+    draft = blank_hidden(state)
+    _reveal(state, seat, draft)
+    finish(draft, row)
 
 
 @inline_kernel

@@ -20,6 +20,8 @@ class IllegalActionError(CardEnvsError):
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:
     """Return `value` as an int. NumPy integers and 0-d arrays pass; floats and bools do not."""
+    if type(value) is int and low <= value <= high:  # the usual case, on every step
+        return value
     try:
         if not isinstance(value, bool) and low <= (number := operator.index(value)) <= high:
             return number

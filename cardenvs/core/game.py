@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib import import_module
 from numbers import Number
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -75,10 +75,10 @@ class Kernels(NamedTuple):
     """Add the open actions to the empty `state.legal`. Only `pass` once the game is over."""
     standing: Callable[[Any, int], int]
     """How well a seat is doing, in cards, from public facts. Shaped rewards follow it."""
-    observe: Callable[[Any, int, Row], None]
-    """Write every field of a seat's observation."""
-    reveal: Callable[[Any, int, Row], None]
-    """Write every field of `Game.hidden`: what that seat's observation leaves out."""
+    observe: Callable[[Any, int, Any], None]
+    """Write a seat's observation into a blank draft."""
+    reveal: Callable[[Any, int, Any], None]
+    """The same for `Game.hidden`: what that seat's observation leaves out."""
     imagine: Callable[[Any, int, Row], None]
     """Fill a blank state so that it agrees with a seat's observation, guessing from `state.key`."""
     greedy: Callable[[Row, Row, Stream], int]
@@ -181,9 +181,15 @@ class Game:
 
     def blank_states(self, options: Options, count: int) -> Any:
         """An array of records that hold the options, and no game yet."""
-        states = np.zeros(count, self.record_type)
-        options.configure(states.view(np.recarray))
-        return states
+        # NumPy copies bytes many times faster than records.
+        return _blank_record(self, options).repeat(count, axis=0).view(self.record_type)[:, 0]
+
+
+@lru_cache(maxsize=256)
+def _blank_record(game: Game, options: Options) -> Any:
+    states = np.zeros(1, game.record_type)
+    options.configure(states.view(np.recarray))
+    return states.view(np.uint8).reshape(1, -1)
 
 
 def _game_in(package: str) -> Game:

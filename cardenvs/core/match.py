@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardenvs.core import engine
-from cardenvs.core.actions import allow, is_legal, write_mask
+from cardenvs.core.actions import allow, is_legal
 from cardenvs.core.bits import first, members, only
 from cardenvs.core.chance import MAX_SEED, checked_seed, derive
+from cardenvs.core.coding import write_mask
 from cardenvs.core.compiler import compiled
 from cardenvs.core.errors import CardEnvsError, IllegalActionError, whole_number
 from cardenvs.core.game import Event, Game, Options
@@ -36,7 +37,7 @@ def _observe(states: Any, seat: int, observation: Row, mask: Row) -> None:
     state = states[0]
     engine.observe(state, seat, observation)
     if seat == state.seat:
-        write_mask(state.legal, mask)
+        write_mask(state, mask)
 
 
 def _reveal(states: Any, seat: int, row: Row) -> None:
@@ -117,7 +118,7 @@ class Match:
             if not (np.array_equal(self.observe(seat)[0], observation) and self.legal_actions()):
                 raise refusal
         self.seat = int(self.states["seat"][0])
-        self.over = bool(self.winners)
+        self.over = bool(self.states["winners"][0])
 
     def redeal(self, seed: int, index: int = 0) -> None:
         """Start again, with game number `index` of this seed."""
@@ -145,8 +146,7 @@ class Match:
 
     def step(self, action: Any) -> None:
         """Play an action for `seat`. An illegal one raises an error, and changes nothing."""
-        if type(action) is not int or not 0 <= action < self.game.actions.size:
-            action = whole_number("action", action, 0, self.game.actions.size - 1)
+        action = whole_number("action", action, 0, self.game.actions.size - 1)
         if self.over:
             raise IllegalActionError("the game is over")
         seat = compiled(self.game, _move)(self.states, action)

@@ -12,8 +12,14 @@ MIN_PLAYERS, MAX_PLAYERS = 2, 6
 MAX_EVENTS = 48  # of one action
 LEFT, RIGHT = 1, -1
 
+# For each number of players, a seat number modulo that: a look-up is faster than a division.
+_WRAP_MASK = 31
+_SIGNED = np.r_[0:16, -16:0]  # what each value of those five bits stands for
+_WRAPPED = np.array([_SIGNED % max(players, 1) for players in range(MAX_PLAYERS + 1)])
+
 Array: TypeAlias = Any
 SetPerSeat: TypeAlias = Annotated[Array, np.int64, MAX_PLAYERS]
+Index: TypeAlias = Annotated[int, np.uint8]  # unsigned, so indexing skips the test for a negative
 OwnStream: TypeAlias = Annotated[Array, np.uint64, 1]
 
 
@@ -24,12 +30,12 @@ class BaseState:
     """
 
     legal: Annotated[Array, np.int64, WORDS]  # the actions open to `seat`
-    seat: int  # who decides now
+    seat: Index  # who decides now
     players: int
     winners: int  # a set of seats; empty until the game is over
     key: Annotated[int, np.uint64]  # all of this game's chance derives from it
     shaping: Annotated[float, np.float32]
-    event_count: Annotated[int, np.int32]
+    event_count: Index
     events: Annotated[Array, np.uint8, MAX_EVENTS, 3]  # kind, seat and value, of the last action
     paid: Annotated[Array, np.float32, MAX_PLAYERS]  # the rewards handed out so far
 
@@ -54,8 +60,7 @@ def report(state: BaseState, kind: int, seat: int, value: int) -> None:
 @inline_kernel
 def neighbor(state: BaseState, seat: int, steps: int) -> int:
     """The seat `steps` to the left, or to the right if negative. At most once round the table."""
-    seat += steps
-    return seat - state.players * ((seat >= state.players) - (seat < 0))
+    return int(_WRAPPED[state.players, (seat + steps) & _WRAP_MASK]) & 7  # provably not negative
 
 
 @inline_kernel

@@ -53,7 +53,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
 
     def _new_observation_space(self) -> spaces.Dict:
         mask = spaces.Box(0, 1, (self.game.actions.size,), np.int8)
-        return spaces.Dict(observation=common.observation_box(self.game), action_mask=mask)
+        return spaces.Dict(observation=common.observation_box(self.game, np.int8), action_mask=mask)
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[self._checked_agent(agent)]

@@ -14,8 +14,13 @@ RENDER_MODES = ["ansi", "human"]
 ON_ILLEGAL = ("forfeit", "raise")
 
 
-def observation_box(game: Game) -> spaces.Space[Any]:
-    return spaces.Box(0, game.observation.high, dtype=np.int8)
+# SB3's buffers take the dtype of the space, so under VecNormalize an int8 space would silently
+# cut the observations to whole numbers.
+LEARNER_DTYPE = np.float32
+
+
+def observation_box(game: Game, dtype: Any) -> spaces.Space[Any]:
+    return spaces.Box(0, game.observation.high, dtype=dtype)
 
 
 def state_box(game: Game) -> spaces.Box:

@@ -7,15 +7,13 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.bots.autoplay import Autoplay, BotError
+from cardenvs.bots.autoplay import ANY_SEAT, Autoplay, BotError
 from cardenvs.bots.loading import BotSource, resolve_bot
 from cardenvs.core.batch import MAX_ENVS, checked_actions
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, IllegalActionError, whole_number
 from cardenvs.core.game import Game, Options
 from cardenvs.envs import common
-
-_LEARNER = 0  # its place among the bots
 
 
 @dataclass
@@ -64,9 +62,7 @@ class LearnerGames:
         # The caller's own objects keep their own randomness.
         self._own_bots = [bot for bot, given in zip(bots, sources, strict=True) if bot is not given]
         self.tables = Autoplay(game, options, [None, *bots], self.count, skip_forced)
-        others = np.arange(self.players - 1) % len(bots) + 1
-        lineup = np.array([_LEARNER, *others])
-        self._seatings = np.array([np.roll(lineup, seat) for seat in range(self.players)])
+        self.tables.lineups[:, 1:] = 1 + np.arange(self.players - 1) % len(bots)
         self.started = False
         self.reseed(None)
 
@@ -86,27 +82,21 @@ class LearnerGames:
     def reseed(self, seed: int | None) -> None:
         """Deals from now on are this seed's, from its first."""
         seed = checked_seed(seed)
-        self.tables.seed = np.uint64(seed)
-        self._games_dealt = 0
+        self.tables.schedule(
+            seed, np.arange(self.count), ANY_SEAT if self.seat is None else self.seat
+        )
         self._rng = np.random.default_rng(seed)
         for bot in self._own_bots:
             bot.reseed(int(self._rng.integers(2**63)))  # type: ignore[attr-defined]
 
     def deal(self, rows: NDArray[np.intp] | None = None) -> None:
         """Start new games in these rows, or in all, and play up to the learner's first choice."""
-        rows = np.arange(self.count) if rows is None else rows
-        if self.seat is None:
-            seats = self._rng.integers(self.players, size=len(rows))
-        else:
-            seats = np.full(len(rows), self.seat)
-        seating = self._seatings[seats]
         if self.pool:
-            drawn = self._rng.choice(len(self.pool.bots), seating.shape, p=self.pool.chances()) + 1
-            seating = np.where(seating == _LEARNER, _LEARNER, drawn)
-        indices = np.arange(self._games_dealt, self._games_dealt + len(rows))
-        self._games_dealt += len(rows)
+            others = np.s_[slice(None) if rows is None else rows, 1:]
+            shape, chances = self.tables.lineups[others].shape, self.pool.chances()
+            self.tables.lineups[others] = 1 + self._rng.choice(len(chances), shape, p=chances)
         self.started = False  # and stays so if a bot fails
-        self.tables.deal(rows, indices, seating, seats)
+        self.tables.deal(rows)
         self.started = True
 
     def step(self, actions: Any) -> Outcome:

@@ -14,7 +14,7 @@ from cardenvs.envs import common
 from cardenvs.envs.learner_games import LearnerGames, Opponents
 from cardenvs.games import find_game
 
-Observation = NDArray[np.int8]
+Observation = NDArray[np.float32]
 
 
 class SingleAgentEnv(gymnasium.Env[Observation, Any]):
@@ -33,7 +33,7 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
         self.game = find_game(game)
         self.options = self.game.checked_options(options)
         self.render_mode = common.one_of("render_mode", render_mode, [None, *common.RENDER_MODES])
-        self.observation_space = common.observation_box(self.game)
+        self.observation_space = common.observation_box(self.game, common.LEARNER_DTYPE)
         self.action_space = gymnasium.spaces.Discrete(self.game.actions.size)
         self.state_space = common.state_box(self.game)
         self._games = LearnerGames(
@@ -57,21 +57,25 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
         if self.render_mode:
             self._shown = self._tables.opening(0)
             self._follow(self._shown.events)
-        return self._tables.observation[0].copy(), self._info()
+        return self._observation(), self._info()
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if not self._playing:
             raise CardEnvsError("there is no game in progress; call reset()")
         self._action[0] = whole_number("action", action, 0, self.game.pass_action)
         self._games.play(self._action)
-        *_, reward, _, over = self._tables.progress.item(0)
+        *_, reward, _settled, over = self._tables.progress.item(0)
         info = self._info()
         if over:
             self._playing = False
             info["win_share"] = float(self._games.win_shares(0))
         if self.render_mode:
             self._follow([])
-        return self._tables.observation[0].copy(), float(reward), bool(over), False, info
+        return self._observation(), float(reward), bool(over), False, info
+
+    def _observation(self) -> Observation:
+        observation: Observation = self._tables.observation[0].astype(common.LEARNER_DTYPE)
+        return observation
 
     def _info(self) -> dict[str, Any]:
         return {"action_mask": self.action_masks(), "seat": self.seat}

@@ -12,23 +12,20 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError
+from cardenvs.envs import common
 from cardenvs.envs.learner_games import LearnerGames
 
 
 class CardVecEnv(VecEnv):
-    """There are no separate envs inside, so every index has the same attributes: this object's.
-
-    SB3's buffers take the dtype of the observation space, which VecNormalize leaves alone. With
-    int8 they would cut normalized observations to whole numbers, so the default is float32.
-    """
+    """There are no separate envs inside, so every index has this object's attributes."""
 
     def __init__(
-        self, games: LearnerGames, seed: int | None = None, dtype: type[Any] = np.float32
+        self, games: LearnerGames, seed: int | None = None, dtype: type[Any] = common.LEARNER_DTYPE
     ) -> None:
         self.games = games
         self.render_mode = None
         actions = gymnasium.spaces.Discrete(games.game.actions.size)
-        observations = gymnasium.spaces.Box(0, games.game.observation.high, dtype=dtype)
+        observations = common.observation_box(games.game, dtype)
         super().__init__(games.count, observations, actions)
         self._dtype = dtype
         self._actions: Any = None

@@ -41,7 +41,7 @@ def test_a_seed_repeats_a_run():
 
 
 def test_a_few_lucky_deals_do_not_claim_certainty():
-    result = cardenvs.compare("animal_rummy", ["expert", "random"], games=6, seed=0).results[0]
+    result = cardenvs.compare("animal_rummy", ["expert", FirstLegal()], games=6, seed=0).results[0]
     assert result.win_share == 1
     assert result.interval[0] < 0.7
 

@@ -2,22 +2,36 @@
 
 import random
 
+import numba
 import numpy as np
 import pytest
 
 from cardenvs.core import actions, bits
 from cardenvs.core.files import replacing
-from cardenvs.core.layout import Layout, read, write
+from cardenvs.core.coding import read
+from cardenvs.core.layout import Layout
 
 
-def test_a_set_in_bits_behaves_as_a_set():
+def describe(packed):
+    ranked = [bits.nth(packed, rank) for rank in range(bits.size(packed))]
+    listed = [member for member in bits.members(packed)]  # noqa: C416  Numba has no list(iterator)
+    return listed, ranked, bits.lowest(packed), bits.highest(packed)
+
+
+@pytest.mark.parametrize("describe", [describe, numba.njit(describe)], ids=["python", "compiled"])
+def test_a_set_in_bits_behaves_as_a_set(describe):
     rng = random.Random(0)
     for count in range(1, 64):
         chosen = sorted(rng.sample(range(63), count))
         packed = sum(map(bits.only, chosen))
-        assert list(bits.members(packed)) == chosen
-        assert [bits.nth(packed, rank) for rank in range(count)] == chosen
-        assert (bits.size(packed), bits.lowest(packed)) == (count, chosen[0])
+        assert describe(packed) == (chosen, chosen, chosen[0], chosen[-1])
+
+
+def test_processors_without_bit_deposit_find_the_same_member():
+    by_halving = numba.njit(bits._nth_by_halving)
+    for packed in np.random.default_rng(0).integers(-(2**63), 2**63, 50):
+        found = [by_halving(packed, rank) for rank in range(bits.size(packed))]
+        assert found == list(bits.members(packed))
 
 
 def test_the_sign_bit_is_member_63():
@@ -27,10 +41,10 @@ def test_the_sign_bit_is_member_63():
 
 @pytest.mark.parametrize("start", [0, 30, 63, 64, 100, 140])
 def test_a_block_of_actions_may_straddle_two_words(start):
-    legal, mask = np.zeros(actions.WORDS, np.int64), np.full(189, 99, np.int8)
+    legal = np.zeros(actions.WORDS, np.int64)
     actions.allow_each(legal, start, np.int64(1 | 1 << 20 | 1 << 47))
-    actions.write_mask(legal, mask)
-    assert mask.nonzero()[0].tolist() == [start, start + 20, start + 47]
+    allowed = [action for action in range(actions.MAX_ACTIONS) if actions.is_legal(legal, action)]
+    assert allowed == [start, start + 20, start + 47]
 
 
 def layout_with(width):
@@ -38,11 +52,9 @@ def layout_with(width):
     return layout, layout.flags("cards", width, "", slots=2), layout.count("score", 9, "")
 
 
-def test_fields_are_read_and_decoded_as_they_were_written():
+def test_fields_are_read_and_decoded_from_their_places():
     layout, cards, score = layout_with(3)
-    row = np.zeros(layout.size, np.int8)
-    write(row, cards, 0b110, 1)
-    write(row, score, 7)
+    row = np.array([0, 0, 0, 0, 1, 1, 7], np.int8)
     assert (read(row, cards, 0), read(row, cards, 1), read(row, score)) == (0, 0b110, 7)
     assert layout.decode(row)["cards"].tolist() == [[0, 0, 0], [0, 1, 1]]
     assert layout.high.tolist() == [1] * 6 + [9]

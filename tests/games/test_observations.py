@@ -34,7 +34,7 @@ def padded(value, like):
 
 
 def test_every_observation_and_full_state_is_inside_its_space(game):
-    observations, states = common.observation_box(game), common.state_box(game)
+    observations, states = common.observation_box(game, np.int8), common.state_box(game)
     for match, seat in views(game):
         assert observations.contains(match.observe(seat)[0])
         assert states.contains(match.full_state(seat))

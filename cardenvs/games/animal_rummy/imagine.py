@@ -3,21 +3,33 @@
 No card is placed twice, so an impossible observation gives a state that shows a different one.
 """
 
-from cardenvs.core.bits import first, lowest, members, only, size
+from cardenvs.core.bits import first, has, lowest, members, only, size
 from cardenvs.core.chance import Stream, random_member
+from cardenvs.core.coding import read
 from cardenvs.core.jit import inline_kernel, kernel
-from cardenvs.core.layout import Row, read
+from cardenvs.core.layout import Row
 from cardenvs.core.state import absolute, neighbor
 from cardenvs.games.animal_rummy import observation as fields
-from cardenvs.games.animal_rummy.cards import ANIMAL_GROUPS, CARDS_OF, DECK, GROUPS, cards_in
+from cardenvs.games.animal_rummy.cards import (
+    ANIMAL_GROUPS,
+    ANIMAL_OF,
+    CARDS_OF,
+    COLOR_OF,
+    DECK,
+    GROUPS,
+    cards_in,
+)
+from cardenvs.games.animal_rummy.rules import SET_SIZE, hand_size
 from cardenvs.games.animal_rummy.state import Phase, State, seed_streams
+
+_PLACING_TRIES = 5000
 
 
 @kernel
 def imagine(state: State, seat: int, row: Row) -> None:
     seed_streams(state)
     _copy_view(state, seat, row)
-    _place_laid_cards(state)
+    _place_laid_cards(state, seat, row)
     _deal_unseen_cards(state, seat, row, _place_known_cards(state, seat, row))
     state.owed = min(state.owed, size(state.hands[state.seat] & _opening_cards(state)))
 
@@ -99,15 +111,44 @@ def _random_cards(stream: Stream, cards: int, count: int) -> int:
 
 
 @kernel
-def _place_laid_cards(state: State) -> None:
-    """Put each laid card in a set that fits it. Which one matters to no rule."""
-    unplaced, state.laid_by_color = state.laid, 0
+def _place_laid_cards(state: State, seat: int, row: Row) -> None:
+    """Share out the laid cards so that every count is right. Only the display depends on how."""
+    for _ in range(_PLACING_TRIES):
+        _place_at_random(state)
+        fits = True
+        for place in range(state.players):
+            other = neighbor(state, seat, place)
+            fits &= _has_laid_rightly(state, other, read(row, fields.HAND_SIZES, place))
+        if fits:
+            return
+
+
+@kernel
+def _place_at_random(state: State) -> None:
+    state.laid_by_color = 0
     for seat in range(state.players):
         state.laid_by[seat] = 0
-        for group in members(state.sets[seat]):
-            cards = unplaced & CARDS_OF[state.deck, group]
-            state.laid_by[seat] |= cards
-            if not only(group) & ANIMAL_GROUPS[state.deck]:
-                state.laid_by_color |= cards
-            unplaced &= ~cards
-    state.laid &= ~unplaced
+    for card in members(state.laid):
+        homes = 0  # bit 2 * seat for its animal's set, and the next for its color's
+        for seat in range(state.players):
+            homes |= has(state.sets[seat], ANIMAL_OF[state.deck, card]) << 2 * seat
+            homes |= has(state.sets[seat], COLOR_OF[state.deck, card]) << 2 * seat + 1
+        if homes:
+            seat, by_color = divmod(random_member(state.reshuffle_stream, homes), 2)
+            state.laid_by[seat] |= only(card)
+            state.laid_by_color |= by_color << card
+        else:
+            state.laid &= ~only(card)
+
+
+@kernel
+def _has_laid_rightly(state: State, seat: int, in_hand: int) -> bool:
+    for group in members(state.sets[seat]):
+        use = ~state.laid_by_color if has(ANIMAL_GROUPS[state.deck], group) else state.laid_by_color
+        owed = state.owed if seat == state.seat and has(state.opening, group) else 0
+        if size(state.laid_by[seat] & use & CARDS_OF[state.deck, group]) + owed < SET_SIZE:
+            return False
+    taken = size(state.laid_by[seat]) + in_hand - hand_size(state.players)
+    if seat == state.seat and state.phase == Phase.OVER:
+        return 0 <= taken <= 1  # it went out with a discard, or without
+    return taken == int(seat == state.seat and state.phase != Phase.TAKE)

@@ -1,8 +1,9 @@
 """What a seat sees and remembers. Seats are counted from the observer, going left."""
 
 from cardenvs.core.bits import first, only, size
+from cardenvs.core.coding import Draft, write
 from cardenvs.core.jit import kernel
-from cardenvs.core.layout import Layout, Row, write
+from cardenvs.core.layout import Layout
 from cardenvs.core.state import MAX_PLAYERS, neighbor, seen_from
 from cardenvs.games.animal_rummy.cards import CARDS, DECKS, MAX_GROUPS
 from cardenvs.games.animal_rummy.rules import SET_SIZE, TURNS_EACH, hand_size
@@ -47,37 +48,32 @@ DRAW_PILE = HIDDEN.flags("draw_pile", CARDS, "The cards in the draw pile")
 
 
 @kernel
-def observe(state: State, seat: int, row: Row) -> None:
-    write(row, HAND, state.hands[seat])
-    write(row, TOP, state.top)
-    write(row, BURIED, state.buried)
-    write(row, LAID, state.laid)
-    write(row, RECYCLED, state.recycled)
-    write(row, PHASE, only(state.phase))
-    write(row, OPENING, state.opening)
-    write(row, OWED, state.owed)
-    write(row, DECK_SHAPE, only(state.deck))
-    write(row, TURNS, state.turns)
-    write(row, SEATED, first(state.players))
-    write(row, TO_ACT, seen_from(state, seat, only(state.seat)))
-    write(row, WINNERS, seen_from(state, seat, state.winners))
-    for place in range(state.players):
-        other = neighbor(state, seat, place)
-        write(row, HAND_SIZES, size(state.hands[other]), place)
-        write(row, SETS, state.sets[other], place)
-        write(row, SHOWN, state.shown[other], place)
-        if place:
-            write(row, UNWANTED, state.unwanted[other], place - 1)
-    for place in range(state.players, SEATS):
-        write(row, HAND_SIZES, 0, place)
-        write(row, SETS, 0, place)
-        write(row, SHOWN, 0, place)
-        write(row, UNWANTED, 0, place - 1)
+def observe(state: State, seat: int, draft: Draft) -> None:
+    write(draft, HAND, state.hands[seat])
+    write(draft, TOP, state.top)
+    write(draft, BURIED, state.buried)
+    write(draft, LAID, state.laid)
+    write(draft, RECYCLED, state.recycled)
+    write(draft, PHASE, only(state.phase))
+    write(draft, OPENING, state.opening)
+    write(draft, OWED, state.owed)
+    write(draft, DECK_SHAPE, only(state.deck))
+    write(draft, TURNS, state.turns)
+    write(draft, SEATED, first(state.players))
+    write(draft, TO_ACT, seen_from(state, seat, only(state.seat)))
+    write(draft, WINNERS, seen_from(state, seat, state.winners))
+    for place in range(SEATS):  # a fixed count lets the compiler unroll the loop
+        if place < state.players:
+            other = neighbor(state, seat, place)
+            write(draft, HAND_SIZES, size(state.hands[other]), place)
+            write(draft, SETS, state.sets[other], place)
+            write(draft, SHOWN, state.shown[other], place)
+            if place:
+                write(draft, UNWANTED, state.unwanted[other], place - 1)
 
 
 @kernel
-def reveal(state: State, seat: int, row: Row) -> None:
-    for place in range(1, SEATS):
-        hand = state.hands[neighbor(state, seat, place)] if place < state.players else 0
-        write(row, OTHER_HANDS, hand, place - 1)
-    write(row, DRAW_PILE, state.draw_pile)
+def reveal(state: State, seat: int, draft: Draft) -> None:
+    for place in range(1, state.players):
+        write(draft, OTHER_HANDS, state.hands[neighbor(state, seat, place)], place - 1)
+    write(draft, DRAW_PILE, state.draw_pile)

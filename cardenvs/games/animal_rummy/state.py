@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from cardenvs.core.chance import derive
 from cardenvs.core.jit import inline_kernel
-from cardenvs.core.state import BaseState, OwnStream, SetPerSeat
+from cardenvs.core.state import BaseState, Index, OwnStream, SetPerSeat
 
 BY_LOT = -1
 
@@ -46,7 +46,7 @@ class State(BaseState):
     sets: SetPerSeat  # the groups in which each seat has a set
 
     # Options.
-    deck: int  # a row of DECKS
+    deck: Index  # a row of DECKS
     first_player: int
 
     # What attentive players remember. No rule reads it.

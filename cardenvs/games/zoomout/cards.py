@@ -7,7 +7,7 @@ apart. A *trait* is a rank, a suit, or being a Wild: what is matched, and what t
 
 import numpy as np
 
-from cardenvs.core.bits import first, lowest, members, only, size
+from cardenvs.core.bits import first, highest, lowest, members, only
 from cardenvs.core.jit import inline_kernel
 
 RANK_NAMES = ("2", "3", "4", "5", "6", "7", "8", "9", "10", "Z", "OO", "M")
@@ -59,9 +59,15 @@ def with_card(cards: int, face: int) -> int:
 @inline_kernel
 def without_card(cards: int, face: int) -> int:
     """`cards` less one copy of the face, if it has any."""
-    further: int = COPIES_OF[face] & cards & ~FIRST_COPIES
-    last_copy = lowest(further) + size(further) - 1 if further else face
-    return cards & ~only(last_copy)
+    return cards & ~only(highest(COPIES_OF[face] & cards | only(face)))
+
+
+@inline_kernel
+def cards_matching(rank_and_suit: int) -> int:
+    """`cards_with` for one rank, one suit, or one of each. It has no loop to mispredict."""
+    if not rank_and_suit:
+        return 0
+    return int(CARDS_OF[lowest(rank_and_suit)] | CARDS_OF[highest(rank_and_suit)])
 
 
 @inline_kernel

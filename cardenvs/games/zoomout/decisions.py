@@ -16,7 +16,7 @@ from cardenvs.games.zoomout.actions import (
     PLAY,
     SHOUT,
 )
-from cardenvs.games.zoomout.cards import ALL_SUITS, FIRST_COPIES, NUMBERS, SPECIALS
+from cardenvs.games.zoomout.cards import ALL_SUITS, FIRST_COPIES, NUMBERS, SPECIALS, cards_matching
 from cardenvs.games.zoomout.piles import MATCHABLE
 from cardenvs.games.zoomout.state import NO_RACE, Duty, EventKind, Phase, State, ask
 from cardenvs.games.zoomout.vocabulary import invented_rule
@@ -29,7 +29,7 @@ def list_legal(state: State) -> None:
     legal, phase = state.legal, state.phase
     faces = state.hands[state.seat] & FIRST_COPIES
     if phase == Phase.TURN:
-        matches = faces & turns.matching_cards(state)
+        matches = faces & cards_matching(state.to_match)
         allow_each(legal, PLAY, matches | faces & SPECIALS)
         allow_each(legal, DRAW, int(matches == 0))  # a Wild or a ZOOM may be kept back
     elif phase == Phase.RACE:

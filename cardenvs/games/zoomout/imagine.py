@@ -5,8 +5,9 @@ No card is placed twice, so an impossible observation gives a state that shows a
 
 from cardenvs.core.bits import has, lowest, members, only, size
 from cardenvs.core.chance import derive, random_below, random_member
+from cardenvs.core.coding import read
 from cardenvs.core.jit import inline_kernel, kernel
-from cardenvs.core.layout import Row, read
+from cardenvs.core.layout import Row
 from cardenvs.core.state import LEFT, RIGHT, absolute, neighbor
 from cardenvs.games.zoomout import memory
 from cardenvs.games.zoomout import observation as fields

@@ -1,8 +1,9 @@
 """What a seat sees and remembers. Seats are counted from the observer, going left."""
 
 from cardenvs.core.bits import first, has, only, size
+from cardenvs.core.coding import Draft, write
 from cardenvs.core.jit import kernel
-from cardenvs.core.layout import Layout, Row, write
+from cardenvs.core.layout import Layout
 from cardenvs.core.state import MAX_PLAYERS, RIGHT, neighbor, seen_from
 from cardenvs.games.zoomout.cards import CARDS, RANKS, SUITS, TRAITS, WILD
 from cardenvs.games.zoomout.rounds import MAX_TURNS
@@ -68,59 +69,53 @@ ALL_HELD_BACK = HIDDEN.flags("all_held_back", SEATS, "Who held back the card tha
 
 
 @kernel
-def observe(state: State, seat: int, row: Row) -> None:
-    write(row, HAND, state.hands[seat])
-    write(row, DISCARDS, state.discards)
-    write(row, RECYCLED, state.recycled)
-    write(row, TO_MATCH, state.to_match)
-    write(row, SPECIAL_ON_TOP, only(state.top) >> WILD)
-    write(row, PHASE, only(state.phase))
-    write(row, RACE_STEP, 0 if state.race_step == NO_RACE else only(state.race_step))
-    write(row, HELD_BACK, has(state.held_back, seat))
-    write(row, RACE_STOPS, state.race_stops)
+def observe(state: State, seat: int, draft: Draft) -> None:
+    write(draft, HAND, state.hands[seat])
+    write(draft, DISCARDS, state.discards)
+    write(draft, RECYCLED, state.recycled)
+    write(draft, TO_MATCH, state.to_match)
+    write(draft, SPECIAL_ON_TOP, only(state.top) >> WILD)
+    write(draft, PHASE, only(state.phase))
+    write(draft, RACE_STEP, 0 if state.race_step == NO_RACE else only(state.race_step))
+    write(draft, HELD_BACK, has(state.held_back, seat))
+    write(draft, RACE_STOPS, state.race_stops)
     for effect in range(EFFECTS):
-        write(row, RULES, state.rules[effect], effect)
-    write(row, REVERSED, state.direction == RIGHT)
-    write(row, FAULTS, state.faults)
-    write(row, CALLS, state.calls)
-    write(row, WILD_IN_RACE, state.wild_in_race)
-    write(row, USES_STRIPS, state.uses_strips)
-    write(row, TURNS, state.turns)
-    write(row, ROUNDS_LEFT, state.rounds - state.round)
+        write(draft, RULES, state.rules[effect], effect)
+    write(draft, REVERSED, state.direction == RIGHT)
+    write(draft, FAULTS, state.faults)
+    write(draft, CALLS, state.calls)
+    write(draft, WILD_IN_RACE, state.wild_in_race)
+    write(draft, USES_STRIPS, state.uses_strips)
+    write(draft, TURNS, state.turns)
+    write(draft, ROUNDS_LEFT, state.rounds - state.round)
 
     # Being asked in a race would give away a card.
     is_secret = state.phase == Phase.RACE and state.seat != seat
-    write(row, SEATED, first(state.players))
-    write(row, TO_ACT, 0 if is_secret else seen_from(state, seat, only(state.seat)))
-    write(row, PLAYER, seen_from(state, seat, only(state.player)))
-    write(row, DEALER, seen_from(state, seat, only(state.dealer)))
-    write(row, WINNERS, seen_from(state, seat, state.winners))
+    write(draft, SEATED, first(state.players))
+    write(draft, TO_ACT, 0 if is_secret else seen_from(state, seat, only(state.seat)))
+    write(draft, PLAYER, seen_from(state, seat, only(state.player)))
+    write(draft, DEALER, seen_from(state, seat, only(state.dealer)))
+    write(draft, WINNERS, seen_from(state, seat, state.winners))
 
     last_cards = 0
-    for place in range(state.players):
-        other = neighbor(state, seat, place)
-        cards = size(state.hands[other])
-        last_cards |= (cards == 1) << place
-        write(row, HAND_SIZES, cards, place)
-        write(row, WINS, state.wins[other], place)
-        if place:
-            write(row, KNOWN, state.known[seat, other], place - 1)
-            write(row, LACKS, state.lacks[other], place - 1)
-            write(row, AT_MOST_ONE, state.at_most_one[other], place - 1)
-    write(row, LAST_CARD, last_cards)
-    for place in range(state.players, SEATS):
-        write(row, HAND_SIZES, 0, place)
-        write(row, WINS, 0, place)
-        write(row, KNOWN, 0, place - 1)
-        write(row, LACKS, 0, place - 1)
-        write(row, AT_MOST_ONE, 0, place - 1)
+    for place in range(SEATS):  # a fixed count lets the compiler unroll the loop
+        if place < state.players:
+            other = neighbor(state, seat, place)
+            cards = size(state.hands[other])
+            last_cards |= (cards == 1) << place
+            write(draft, HAND_SIZES, cards, place)
+            write(draft, WINS, state.wins[other], place)
+            if place:
+                write(draft, KNOWN, state.known[seat, other], place - 1)
+                write(draft, LACKS, state.lacks[other], place - 1)
+                write(draft, AT_MOST_ONE, state.at_most_one[other], place - 1)
+    write(draft, LAST_CARD, last_cards)
 
 
 @kernel
-def reveal(state: State, seat: int, row: Row) -> None:
-    for place in range(1, SEATS):
-        hand = state.hands[neighbor(state, seat, place)] if place < state.players else 0
-        write(row, OTHER_HANDS, hand, place - 1)
-    write(row, DRAW_PILE, state.draw_pile)
-    write(row, ASKED, seen_from(state, seat, only(state.seat)))
-    write(row, ALL_HELD_BACK, seen_from(state, seat, state.held_back))
+def reveal(state: State, seat: int, draft: Draft) -> None:
+    for place in range(1, state.players):
+        write(draft, OTHER_HANDS, state.hands[neighbor(state, seat, place)], place - 1)
+    write(draft, DRAW_PILE, state.draw_pile)
+    write(draft, ASKED, seen_from(state, seat, only(state.seat)))
+    write(draft, ALL_HELD_BACK, seen_from(state, seat, state.held_back))

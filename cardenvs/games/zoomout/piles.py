@@ -19,7 +19,7 @@ NO_CARD = -1
 MATCHABLE = ALL_RANKS | ALL_SUITS
 
 
-@kernel
+@inline_kernel
 def next_card(state: State) -> int:
     """Take the top card off the draw pile. Picking it now is the same as shuffling earlier."""
     face: int = FACE_OF[random_member(state.deck_stream, state.draw_pile)]
@@ -27,7 +27,7 @@ def next_card(state: State) -> int:
     return face
 
 
-@kernel
+@inline_kernel
 def draw_card(state: State, seat: int) -> int:
     """The next card, after a reshuffle if the draw pile is empty. NO_CARD if there is none."""
     if not state.draw_pile:

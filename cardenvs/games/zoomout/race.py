@@ -20,7 +20,7 @@ def race_cards(state: State) -> int:
     return int(CARDS_OF[RACE_ORDER[state.race_step]]) | (WILDS if state.wild_in_race else 0)
 
 
-@kernel
+@inline_kernel
 def racers(state: State) -> int:
     """The seats that hold the next card, and have not held it back."""
     wanted, holders = race_cards(state), 0

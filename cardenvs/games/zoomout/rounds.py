@@ -73,7 +73,7 @@ def clear_last_play(state: State) -> None:
     state.held_back = state.faults = state.calls = 0
 
 
-@kernel
+@inline_kernel
 def end_turn(state: State, next_seat: int) -> None:
     """Give the turn to the next seat, unless the round has used up its turns."""
     clear_last_play(state)

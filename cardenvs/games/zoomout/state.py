@@ -7,7 +7,7 @@ import numpy as np
 
 from cardenvs.core.chance import derive
 from cardenvs.core.jit import inline_kernel, kernel
-from cardenvs.core.state import MAX_PLAYERS, Array, BaseState, OwnStream, SetPerSeat
+from cardenvs.core.state import MAX_PLAYERS, Array, BaseState, Index, OwnStream, SetPerSeat
 from cardenvs.games.zoomout.vocabulary import EFFECTS
 
 NO_RACE = -1
@@ -75,9 +75,9 @@ Small = Annotated[int, np.int16]
 
 class State(BaseState):
     phase: int
-    player: int  # whose turn it is, or who played the last card
+    player: Index  # whose turn it is, or who played the last card
     direction: int
-    top: int  # the face on the discard pile
+    top: Index  # the face on the discard pile
     to_match: int  # a set of traits
     race_step: int  # how many cards were raced, or NO_RACE
     draw_pile: int

@@ -14,7 +14,7 @@ from cardenvs.games.zoomout.cards import (
     TRAITS_OF,
     WILD,
     ZOOM,
-    cards_with,
+    cards_matching,
     with_card,
 )
 from cardenvs.games.zoomout.piles import (
@@ -28,13 +28,7 @@ from cardenvs.games.zoomout.piles import (
 from cardenvs.games.zoomout.rounds import end_turn, win_round
 from cardenvs.games.zoomout.state import Duty, EventKind, Phase, State, ask
 from cardenvs.games.zoomout.vocabulary import Effect
-from cardenvs.games.zoomout.zany import move_and_add_cards, times_fired
-
-
-@inline_kernel
-def matching_cards(state: State) -> int:
-    """The ordinary cards with the rank or the suit that is to be matched."""
-    return cards_with(state.to_match)
+from cardenvs.games.zoomout.zany import fires_any, move_and_add_cards, times_fired
 
 
 @inline_kernel
@@ -43,7 +37,7 @@ def play_from_hand(state: State, face: int) -> None:
     play_card(state, face)
 
 
-@kernel
+@inline_kernel
 def draw(state: State) -> None:
     """A drawn card that matches, or is special, is played at once. Any other ends the turn."""
     seat = state.player
@@ -51,7 +45,7 @@ def draw(state: State) -> None:
     face = draw_card(state, seat)
     if face != NO_CARD:
         report(state, EventKind.DREW, seat, face)
-        if has(matching_cards(state) | SPECIALS, face):
+        if has(cards_matching(state.to_match) | SPECIALS, face):
             play_card(state, face)
             return
         state.hands[seat] = with_card(state.hands[seat], face)
@@ -59,7 +53,7 @@ def draw(state: State) -> None:
     end_turn(state, neighbor(state, seat, state.direction))
 
 
-@kernel
+@inline_kernel
 def play_card(state: State, face: int) -> None:
     """A last card wins the round, and has no other effect."""
     put_on_pile(state, face)
@@ -83,16 +77,17 @@ def declare(state: State, trait: int) -> None:
     report(state, EventKind.DECLARED, state.seat, trait)
 
 
-@kernel
+@inline_kernel
 def take_effect(state: State) -> None:
     """The OO pass, then the rules that move cards. Reverses and skips wait for the calls."""
     if has(TRAITS_OF[state.top], OO):
         pass_odd_cards(state)
         if win_with_empty_hand(state):
             return
-    move_and_add_cards(state)
-    if times_fired(state, Effect.STUNT):
-        state.faults |= only(Duty.STUNT)
+    if fires_any(state):
+        move_and_add_cards(state)
+        if times_fired(state, Effect.STUNT):
+            state.faults |= only(Duty.STUNT)
     open_calls(state)
 
 

@@ -65,6 +65,15 @@ def times_fired(state: State, effect: Effect) -> int:
     return size(state.rules[effect] & TRAITS_OF[state.top])
 
 
+@inline_kernel
+def fires_any(state: State) -> bool:
+    """Whether the top card triggers a rule. Most do not, and one test spares them eight."""
+    triggers = 0
+    for effect in range(EFFECTS):
+        triggers |= state.rules[effect]
+    return bool(triggers & TRAITS_OF[state.top])
+
+
 @kernel
 def move_and_add_cards(state: State) -> None:
     """The rules that swap hands, and then those that make others draw."""
@@ -82,7 +91,7 @@ def move_and_add_cards(state: State) -> None:
             take_cards(state, neighbor(state, player, places), 1)
 
 
-@kernel
+@inline_kernel
 def redirect_play(state: State) -> int:
     """The rules that reverse, and then those that skip. Returns the seat that plays next."""
     for _ in range(times_fired(state, Effect.REVERSE)):
