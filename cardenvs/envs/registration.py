@@ -16,6 +16,7 @@ def register(game: Game) -> SimpleNamespace:
     gymnasium.register(
         f"cardenvs/{game.gymnasium_name}-v{game.version}",
         entry_point="cardenvs.envs.single_agent:SingleAgentEnv",
+        vector_entry_point="cardenvs.envs.vector:CardVectorEnv",
         kwargs=keywords,
     )
     pettingzoo.register("aec", f"cardenvs/{game.id}", CardEnv, kwargs=keywords)

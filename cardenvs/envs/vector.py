@@ -1,0 +1,109 @@
+"""The Gymnasium task as a vector environment that steps all its games together."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from cardenvs.core.batch import checked_actions
+from cardenvs.core.chance import checked_seed
+from cardenvs.core.errors import CardEnvsError
+from cardenvs.envs import common
+from cardenvs.envs.learner_games import LearnerGames, Opponents
+from cardenvs.games import find_game
+
+_AUTORESET_MODES = {
+    spelling: mode
+    for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)
+    for spelling in (mode.value, mode)
+}
+
+
+class CardVectorEnv(VectorEnv[Any, Any, Any]):
+    """Infos follow Gymnasium's layout: each key has an array, and `_key` says where it is set."""
+
+    def __init__(
+        self,
+        game: str,
+        num_envs: int = 1,
+        opponents: Opponents = "greedy",
+        seat: int | None = None,
+        skip_forced: bool = True,
+        on_illegal: str = "forfeit",
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: None = None,
+        **options: Any,
+    ) -> None:
+        found = find_game(game)
+        checked = found.checked_options(options)
+        mode = common.one_of("autoreset_mode", autoreset_mode, list(_AUTORESET_MODES))
+        self.render_mode = common.one_of("a vector env's render_mode", render_mode, [None])
+        self.metadata = {"autoreset_mode": _AUTORESET_MODES[mode], "render_modes": []}
+        self._games = LearnerGames(
+            found, checked, num_envs, opponents, seat, skip_forced, on_illegal
+        )
+        self.num_envs = self._games.count
+        self.single_observation_space = common.observation_box(found, common.LEARNER_DTYPE)
+        self.single_action_space = spaces.Discrete(found.actions.size)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._ended = np.zeros(self.num_envs, np.bool_)  # and not yet dealt again
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[NDArray[np.float32], dict[str, Any]]:
+        """One seed serves all the games."""
+        if options and "reset_mask" in options:
+            raise CardEnvsError("reset_mask is not supported; finished games reset by themselves")
+        if seed is not None:
+            seed = checked_seed(seed)
+            self._games.reseed(seed)
+        super().reset(seed=seed)
+        self._games.deal()
+        self._ended[:] = False
+        return self._games.tables.observation.astype(common.LEARNER_DTYPE), self._info()
+
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        games = self._games
+        actions = checked_actions(actions, self.num_envs)
+        rewards, done = games.step(np.where(self._ended, games.game.pass_action, actions))
+        rewards[self._ended] = 0
+        done &= ~self._ended
+        ending: dict[str, Any] = {}
+        if done.any():
+            shares = np.zeros(self.num_envs)
+            shares[done] = games.win_shares(done)
+            ending = {"win_share": shares, "_win_share": done.copy()}
+        if self.metadata["autoreset_mode"] == AutoresetMode.NEXT_STEP:
+            to_deal, self._ended = self._ended, done.copy()
+        else:
+            to_deal, ending = done, self._as_final(ending, done) if ending else {}
+        if to_deal.any():
+            games.deal(np.flatnonzero(to_deal))
+        observations = games.tables.observation.astype(common.LEARNER_DTYPE)
+        return observations, rewards, done, np.zeros_like(done), self._info() | ending
+
+    def _as_final(self, ending: dict[str, Any], done: NDArray[np.bool_]) -> dict[str, Any]:
+        observations = np.full(self.num_envs, None)
+        for row in np.flatnonzero(done):
+            observations[row] = self._games.tables.observation[row].astype(common.LEARNER_DTYPE)
+        return {
+            "final_obs": observations,
+            "_final_obs": done.copy(),
+            "final_info": self._info(where=done) | ending,
+            "_final_info": done.copy(),
+        }
+
+    def _info(self, where: Any = True) -> dict[str, Any]:
+        return {
+            "action_mask": self.action_masks(),
+            "_action_mask": np.full(self.num_envs, where),
+            "seat": self._games.tables.progress["viewer"].copy(),
+            "_seat": np.full(self.num_envs, where),
+        }
+
+    def action_masks(self) -> NDArray[np.int8]:
+        return self._games.tables.action_mask.copy()
