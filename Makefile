@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 TORCH := torch==2.13.0
 DEMO := runs/demo
 
-.PHONY: install demo test test-slow lint bench clean
+.PHONY: install demo test test-slow test-libraries test-rllib lint bench clean
 
 install: $(VENV)/.installed
 
@@ -30,6 +30,20 @@ test: install
 
 test-slow: install
 	$(BIN)/pytest -q -n 2 -m slow
+
+# These libraries pin versions of our dependencies, so they get environments of their own.
+.venv-libraries/.installed: EXTRAS := train,torchrl,tianshou
+.venv-rllib/.installed: EXTRAS := train,rllib
+.venv-%/.installed: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet $(TORCH) -e ".[$(EXTRAS)]" pytest
+	touch $@
+
+test-libraries: .venv-libraries/.installed
+	$(<D)/bin/pytest -q -m library tests/libraries --ignore-glob '*rllib*'
+
+test-rllib: .venv-rllib/.installed
+	$(<D)/bin/pytest -q -m 'not slow' tests/libraries/test_rllib*.py tests/envs
 
 lint: install
 	$(BIN)/ruff check .

@@ -19,6 +19,7 @@ from cardenvs.games import GAMES, find_game
 if TYPE_CHECKING:
     from cardenvs.arena.report import Report
     from cardenvs.envs.learner_games import Opponents
+    from cardenvs.learn.actor_critic import ActorCritic
     from cardenvs.learn.vec_env import CardVecEnv
 
 __version__ = "0.1.0"
@@ -32,6 +33,7 @@ __all__ = [
     "export",
     "load_bot",
     "match",
+    "network",
     "parallel_env",
     "restore",
     "sb3_vec_env",
@@ -125,6 +127,18 @@ def load_bot(
     """
     found = find_game(game)
     return resolve_bot(bot, found, found.checked_options(options), seed, deterministic)
+
+
+def network(game: str, **options: Any) -> "ActorCritic":
+    """The untrained torch module that `cardenvs train` uses, for your own training loop.
+
+    Called with observations it gives unmasked logits; its `judge` gives their values too.
+    """
+    with needs_extra("train"):
+        from cardenvs.learn.actor_critic import default_network
+
+    found = find_game(game)
+    return default_network(found, found.checked_options(options))
 
 
 def export(

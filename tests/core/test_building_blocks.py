@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from cardenvs.core import actions, bits
-from cardenvs.core.files import replacing
 from cardenvs.core.coding import read
+from cardenvs.core.files import replacing
 from cardenvs.core.layout import Layout
 
 
