@@ -1,0 +1,117 @@
+"""Train RLlib's PPO against `greedy`, with action masks, and export the bot."""
+
+import time
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+import click
+import ray
+import torch
+from ray.rllib.algorithms.ppo import PPOConfig
+from ray.rllib.core.rl_module import RLModule, RLModuleSpec
+from ray.tune import register_env
+
+import cardenvs
+from cardenvs.learn.export import check_writable
+from cardenvs.learn.local_ray import local_ray
+from cardenvs.learn.rllib import MaskedModule, MaskedVectorEnv
+
+DEFAULT_STEPS = 100_000
+GAMES_PER_RUNNER = 64
+STEPS_PER_GAME = 16  # between two updates
+
+
+def ppo_config(game: str, players: int, env_runners: int, seed: int) -> PPOConfig:
+    register_env("cardenvs", MaskedVectorEnv)
+    task = {"game": game, "players": players}
+    return (
+        PPOConfig()
+        .environment("cardenvs", env_config=task | {"shaping": 0.15, "on_illegal": "raise"})
+        .env_runners(
+            num_env_runners=env_runners,
+            num_envs_per_env_runner=GAMES_PER_RUNNER,
+            gym_env_vectorize_mode="vector_entry_point",
+        )
+        .rl_module(rl_module_spec=RLModuleSpec(MaskedModule, model_config={"network": task}))
+        .training(
+            train_batch_size_per_learner=max(env_runners, 1) * GAMES_PER_RUNNER * STEPS_PER_GAME,
+            minibatch_size=256,
+            num_epochs=1,
+            lr=3e-3,
+            gamma=1.0,
+            lambda_=0.8,
+            clip_param=0.2,
+            use_kl_loss=False,
+            entropy_coeff=0.01,
+            vf_loss_coeff=0.5,
+            grad_clip=0.5,
+        )
+        .debugging(seed=seed)
+    )
+
+
+def train(config: PPOConfig, steps: float, seconds: float) -> RLModule:
+    algorithm = config.build_algo()
+    start = time.monotonic()
+    while True:
+        result = algorithm.train()["env_runners"]
+        sampled = int(result["num_env_steps_sampled_lifetime"])
+        elapsed = time.monotonic() - start
+        mean_return = result.get("episode_return_mean", float("nan"))
+        print(f"{sampled:>9,} steps {elapsed:5.0f} s  mean return {mean_return:+.2f}", flush=True)
+        if sampled >= steps or elapsed >= seconds:
+            break
+    module = algorithm.get_module()
+    algorithm.stop()
+    return module
+
+
+def connect(address: str | None, env_runners: int) -> AbstractContextManager[Any]:
+    if address is None:
+        return local_ray(cpus=max(env_runners, 1))
+    try:
+        return ray.init(address)
+    except (ConnectionError, ValueError) as error:
+        raise click.ClickException(f"cannot join a Ray at {address!r}: {error}") from None
+
+
+@click.command(help=__doc__, context_settings={"show_default": True})
+@click.argument("game")
+@click.option("--players", default=2, help="Seats at the table.")
+@click.option("--steps", type=click.IntRange(1), help=f"Stop here.  [default: {DEFAULT_STEPS}]")
+@click.option("--minutes", type=float, help="Stop after training this long, instead.")
+@click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0)
+@click.option("--out", type=Path, default="bot.onnx", help="The bot file to write.")
+@click.option("--address", help="A Ray cluster to join. Otherwise a local Ray starts.")
+@click.option("--env-runners", type=click.IntRange(0), default=2, help="Processes that play.")
+def main(
+    game: str,
+    players: int,
+    steps: int | None,
+    minutes: float | None,
+    seed: int,
+    out: Path,
+    address: str | None,
+    env_runners: int,
+) -> None:
+    if steps is not None and minutes is not None:
+        raise click.ClickException("give --steps or --minutes, not both")
+    if minutes is not None and not 0 < minutes < torch.inf:
+        raise click.ClickException("--minutes must be a finite number above 0")
+    budget = (torch.inf, minutes * 60) if minutes else (steps or DEFAULT_STEPS, torch.inf)
+    torch.set_num_threads(1)  # idle threads would spin on the env runners' cores
+    try:
+        # Bad input should show before Ray starts.
+        cardenvs.network(game, players=players)
+        check_writable(out)
+        with connect(address, env_runners):
+            module = train(ppo_config(game, players, env_runners, seed), *budget)
+        cardenvs.export(module.network, out, game, players=players)
+    except cardenvs.CardEnvsError as error:
+        raise click.ClickException(str(error)) from None
+    print(f"Wrote {out}")
+
+
+if __name__ == "__main__":
+    main()
