@@ -1,0 +1,83 @@
+"""Train a bot against `greedy` with Tianshou's DQN."""
+
+import argparse
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from tianshou.algorithm import DQN
+from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
+from tianshou.algorithm.optim import AdamOptimizerFactory
+from tianshou.data import Collector, VectorReplayBuffer
+from tianshou.env import DummyVectorEnv
+from tianshou.trainer import OffPolicyTrainerParams
+
+import cardenvs
+from cardenvs.games import GAMES
+from cardenvs.learn.actor_critic import ActorCritic
+from cardenvs.learn.tianshou import MaskedCardEnv
+
+NUM_ENVS = 64
+STEPS_PER_COLLECTION = NUM_ENVS * 32
+STEPS_PER_EPOCH = STEPS_PER_COLLECTION * 2
+
+
+class DuelingQ(torch.nn.Module):
+    """The logits serve as advantages, so the network's best move is the one of highest Q."""
+
+    def __init__(self, network: ActorCritic) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, obs: Any, state: Any = None, info: Any = None) -> tuple[torch.Tensor, Any]:
+        advantages, values = self.network.judge(torch.as_tensor(obs))
+        return values.unsqueeze(1) + advantages, state
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("game", choices=[game.name for game in GAMES])
+    parser.add_argument("--players", type=int, default=2)
+    parser.add_argument("--steps", type=int, default=80_000, help="decisions of the learner")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--out", default="bot.onnx")
+    args = parser.parse_args()
+    torch.set_num_threads(1)  # more only slow down a network this small
+    torch.manual_seed(args.seed)
+    np.random.seed(args.seed)  # Tianshou explores with NumPy's global generator
+
+    make_env = partial(MaskedCardEnv, args.game, players=args.players, shaping=0.15)
+    envs = DummyVectorEnv([make_env] * NUM_ENVS)
+    envs.seed(args.seed * NUM_ENVS)  # each env adds its index
+    network = cardenvs.network(args.game, players=args.players)
+    policy = DiscreteQLearningPolicy(
+        model=DuelingQ(network), action_space=envs.action_space[0], eps_training=0.1
+    )
+    dqn = DQN(
+        policy=policy,
+        optim=AdamOptimizerFactory(lr=2e-3),
+        gamma=1.0,  # a late win is worth as much as an early one
+        n_step_return_horizon=3,
+        target_update_freq=50,
+    )
+    # After every collection the trainer scans the whole buffer, so a large one is slow.
+    buffer = VectorReplayBuffer(30_000, NUM_ENVS, random_seed=args.seed)
+    dqn.run_training(
+        OffPolicyTrainerParams(
+            training_collector=Collector(dqn, envs, buffer, exploration_noise=True),
+            max_epochs=math.ceil(args.steps / STEPS_PER_EPOCH),
+            epoch_num_steps=STEPS_PER_EPOCH,
+            collection_step_num_env_steps=STEPS_PER_COLLECTION,
+            batch_size=256,
+            update_step_num_gradient_steps_per_sample=1 / 128,
+        )
+    )
+
+    cardenvs.export(network, args.out, game=args.game, players=args.players)
+    print(f"Wrote {args.out}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,89 @@
+"""Train a bot against `greedy` with TorchRL's PPO."""
+
+import argparse
+import math
+
+import torch
+from tensordict.nn import TensorDictModule
+from torchrl.collectors import Collector
+from torchrl.envs import ExplorationType
+from torchrl.modules import MaskedCategorical, ProbabilisticActor, ValueOperator
+from torchrl.objectives import ClipPPOLoss
+from torchrl.objectives.value import GAE
+
+import cardenvs
+from cardenvs.games import GAMES
+from cardenvs.learn.actor_critic import ActorCritic
+from cardenvs.learn.torchrl import BatchedCardEnv
+
+NUM_ENVS = 512
+FRAMES_PER_BATCH = NUM_ENVS * 8
+MINIBATCH = 512
+
+
+class Critic(torch.nn.Module):
+    def __init__(self, network: ActorCritic) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, observation: torch.Tensor) -> torch.Tensor:
+        # GAE passes [games, time, features], and the network takes rows.
+        _, values = self.network.judge(observation.flatten(0, -2))
+        return values.reshape(*observation.shape[:-1], 1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("game", choices=[game.name for game in GAMES])
+    parser.add_argument("--players", type=int, default=2)
+    parser.add_argument("--steps", type=int, default=250_000, help="decisions of the learner")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--out", default="bot.onnx")
+    args = parser.parse_args()
+    torch.set_num_threads(1)  # more only slow down a network this small
+    torch.manual_seed(args.seed)
+
+    env = BatchedCardEnv(args.game, NUM_ENVS, seed=args.seed, players=args.players, shaping=0.15)
+    network = cardenvs.network(args.game, players=args.players)
+    actor = ProbabilisticActor(
+        TensorDictModule(network, in_keys=["observation"], out_keys=["logits"]),
+        in_keys={"logits": "logits", "mask": "action_mask"},
+        distribution_class=MaskedCategorical,
+        return_log_prob=True,
+    )
+    critic = ValueOperator(Critic(network), in_keys=["observation"])
+    advantage = GAE(gamma=1.0, lmbda=0.8, value_network=critic, deactivate_vmap=True)
+    ppo = ClipPPOLoss(actor, critic, entropy_coeff=0.01, normalize_advantage=True, functional=False)
+
+    batches = math.ceil(args.steps / FRAMES_PER_BATCH)
+    optimizer = torch.optim.Adam(network.parameters(), lr=5e-3, eps=1e-5)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, total_iters=batches)
+    collector = Collector(
+        env,
+        actor,
+        frames_per_batch=FRAMES_PER_BATCH,
+        total_frames=batches * FRAMES_PER_BATCH,
+        exploration_type=ExplorationType.RANDOM,
+        auto_register_policy_transforms=False,
+    )
+    for number, batch in enumerate(collector, start=1):
+        with torch.no_grad():
+            frames = advantage(batch).reshape(-1)
+        for rows in torch.randperm(FRAMES_PER_BATCH).split(MINIBATCH):
+            losses = ppo(frames[rows])
+            optimizer.zero_grad()
+            (losses["loss_objective"] + losses["loss_critic"] + losses["loss_entropy"]).backward()
+            torch.nn.utils.clip_grad_norm_(network.parameters(), 0.5)
+            optimizer.step()
+        schedule.step()
+        if number % 10 == 0:
+            reward = batch["next", "reward"].sum() / batch["next", "done"].sum()
+            print(f"{number * FRAMES_PER_BATCH:>9,} steps, reward per game {reward:+.2f}")
+    collector.shutdown()
+
+    cardenvs.export(network, args.out, game=args.game, players=args.players)
+    print(f"Wrote {args.out}")
+
+
+if __name__ == "__main__":
+    main()
