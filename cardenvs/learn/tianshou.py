@@ -16,14 +16,14 @@ class MaskedCardEnv(gymnasium.ObservationWrapper[dict[str, Any], Any, Any]):
     `obs` is int8, which keeps a replay buffer at a quarter of the size.
     """
 
-    env: SingleAgentEnv
-
     def __init__(self, game: str, **keywords: Any) -> None:
-        super().__init__(SingleAgentEnv(game, **keywords))
+        self._inner = SingleAgentEnv(game, **keywords)
+        super().__init__(self._inner)
         self.observation_space = spaces.Dict(
-            obs=common.observation_box(self.env.game, np.int8),
-            mask=spaces.Box(0, 1, (self.env.game.actions.size,), np.bool_),
+            obs=common.observation_box(self._inner.game, np.int8),
+            mask=spaces.Box(0, 1, (self._inner.game.actions.size,), np.bool_),
         )
 
     def observation(self, observation: Any) -> dict[str, Any]:
-        return {"obs": observation.astype(np.int8), "mask": self.env.action_masks().astype(bool)}
+        mask = self._inner.action_masks().astype(np.bool_)
+        return {"obs": observation.astype(np.int8), "mask": mask}
