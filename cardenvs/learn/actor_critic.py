@@ -10,16 +10,44 @@ from cardenvs.core.layout import Field
 from cardenvs.core.state import MAX_PLAYERS
 from cardenvs.learn.groupings import Grouping, grouping_of
 
+_ILLEGAL_LOGIT = -1e8
 _COUNT_SCALE = 0.5  # for the number of a group's cards in a hand or a pile
 
 
 class ActorCritic(nn.Module):
-    def judge(self, observation: Tensor) -> tuple[Tensor, Tensor]:
-        """Unmasked logits of [batch, actions] and values of [batch], from int8 or float rows."""
+    def perceive(self, observation: Tensor) -> Tensor:
+        """Float facts from int8 or float rows. Nothing here is learned, so they can be kept."""
         raise NotImplementedError
+
+    def evaluate(self, facts: Tensor) -> tuple[Tensor, Tensor]:
+        raise NotImplementedError
+
+    def judge(self, observation: Tensor) -> tuple[Tensor, Tensor]:
+        """Unmasked logits of [batch, actions], and values of [batch]."""
+        return self.evaluate(self.perceive(observation))
 
     def forward(self, observation: Tensor) -> Tensor:
         return self.judge(observation)[0]
+
+
+def masked(logits: Tensor, legal: Tensor) -> Tensor:
+    return torch.where(legal, logits, _ILLEGAL_LOGIT)
+
+
+def sample(logits: Tensor) -> tuple[Tensor, Tensor]:
+    """An action for each row, and the log of its chance. Far cheaper than torch's Categorical."""
+    chances = logits.softmax(dim=1)
+    running = chances.cumsum(dim=1)
+    # A draw above 0 and at most the total can only land on an action with some chance.
+    draws = (1 - torch.rand_like(running[:, -1:])) * running[:, -1:]
+    actions = torch.searchsorted(running, draws)
+    return actions.squeeze(1), chances.gather(1, actions).log().squeeze(1)
+
+
+def log_chance_and_entropy(logits: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
+    log_chances = logits.log_softmax(dim=1)
+    entropy = -(logits.softmax(dim=1) * log_chances).sum(dim=1)
+    return log_chances.gather(1, actions.unsqueeze(1)).squeeze(1), entropy
 
 
 def default_network(game: Game, options: Options) -> ActorCritic:
@@ -39,8 +67,11 @@ class PlainNetwork(ActorCritic):
         self.logits = _layer(width, game.actions.size, gain=0.01)
         self.value = _layer(width, 1, gain=0.1)
 
-    def judge(self, observation: Tensor) -> tuple[Tensor, Tensor]:
-        hidden = self.body(observation * self.scale)
+    def perceive(self, observation: Tensor) -> Tensor:
+        return observation * self.scale
+
+    def evaluate(self, facts: Tensor) -> tuple[Tensor, Tensor]:
+        hidden = self.body(facts)
         return self.logits(hidden), self.value(hidden).squeeze(1)
 
 
@@ -62,49 +93,75 @@ class GroupNetwork(ActorCritic):
     table_votes: Tensor
 
     def __init__(
-        self, game: Game, grouping: Grouping, players: int, width: int = 32, table_width: int = 64
+        self, game: Game, grouping: Grouping, players: int, width: int = 16, table_width: int = 32
     ) -> None:
         super().__init__()
         wiring = _input_wiring(game, grouping, players) | _output_wiring(game, grouping)
         for name, table in wiring.items():
             self.register_buffer(name, table, persistent=False)
-        facts = len(self.card_columns) + self.flag_columns.shape[1] + self.tags.shape[1]
-        self.read_group = _layer(facts, width)
+        about = game.observation.fields.get(grouping.last_verb_is_about or "")
+        self.subject = self.card_columns[:, 0].tolist().index(about.start) if about else None
+        facts = len(self.card_columns) + self.flag_columns.shape[1]
+        self.read_group = _layer(facts, width, bias=False)
+        self.read_tags = _layer(self.tags.shape[1], width, gain=0.5)
         self.read_table = _layer(len(self.table_columns) + width, table_width)
         self.inform_groups = _layer(table_width, width, gain=0.5)
-        self.weigh_group = _layer(width, width)
-        self.weigh_table = _layer(table_width + 2 * width, table_width)
-        self.group_logits = _layer(width, len(grouping.verbs), gain=0.01)
+        self.weigh_group = _layer(width, width, bias=False)
+        self.weigh_table = _layer(table_width + width, table_width)
+        self.group_logits = _layer(width, len(grouping.verbs), gain=0.01, bias=False)
         self.table_logits = _layer(table_width, len(self.table_votes), gain=0.01)
         self.value = _layer(table_width, 1, gain=0.1)
 
-    def judge(self, observation: Tensor) -> tuple[Tensor, Tensor]:
+    def perceive(self, observation: Tensor) -> Tensor:
+        """For each group, its cards in each pile and its own flags; then the rest of the table."""
         counts = (_columns(observation, self.card_columns) @ self.members).transpose(1, 2)
         flags = _columns(observation, self.flag_columns) * self.flag_used
-        tags = self.tags.expand(observation.shape[0], -1, -1)
-        groups = self.read_group(torch.cat([counts, flags, tags], dim=2)).relu_()
+        groups = torch.cat([counts, flags], dim=2).flatten(1)
+        return torch.cat([groups, _columns(observation, self.table_columns) * self.table_scale], 1)
 
-        rest = _columns(observation, self.table_columns) * self.table_scale
-        table = self.read_table(torch.cat([rest, groups.mean(dim=1)], dim=1)).relu_()
+    def evaluate(self, facts: Tensor) -> tuple[Tensor, Tensor]:
+        # Groups are held as [group, feature, row]. With the long axis last, every operation runs
+        # over contiguous memory, which matters more than arithmetic in so narrow a network.
+        rest = len(self.table_columns)
+        by_group = facts[:, :-rest].unflatten(1, (len(self.tags), -1)).permute(1, 2, 0)
+        groups = _each_group(self.read_group, by_group).add_(self.read_tags(self.tags)[..., None])
+        groups = groups.relu_()
+        table = self.read_table(torch.cat([facts[:, -rest:], _pooled(groups)], dim=1)).relu_()
 
-        groups = (self.weigh_group(groups) + self.inform_groups(table).unsqueeze(1)).relu_()
-        pooled = [groups.mean(dim=1), groups.amax(dim=1)]
-        table = self.weigh_table(torch.cat([table, *pooled], dim=1)).relu_()
+        news = torch.addmm(self.inform_groups.bias[:, None], self.inform_groups.weight, table.T)
+        groups = _each_group(self.weigh_group, groups).add_(news).relu_()
+        table = self.weigh_table(torch.cat([table, _pooled(groups)], dim=1)).relu_()
 
-        logits = self.group_logits(groups).flatten(1) @ self.group_votes
-        logits = logits + self.table_logits(table) @ self.table_votes
+        opinions = _each_group(self.group_logits, groups)
+        if self.subject is not None:
+            concerned = by_group[:, self.subject, None] / _COUNT_SCALE
+            opinions = torch.cat([opinions[:, :-1], opinions[:, -1:] * concerned], dim=1)
+        logits = (
+            opinions.flatten(0, 1).T @ self.group_votes
+            + self.table_logits(table) @ self.table_votes
+        )
         return logits, self.value(table).squeeze(1)
 
 
 def _columns(observation: Tensor, columns: Tensor) -> Tensor:
     picked = observation.gather(1, columns.flatten().expand(observation.shape[0], -1))
-    return torch.unflatten(picked.float(), 1, columns.shape)
+    return picked.float().unflatten(1, columns.shape)
 
 
-def _layer(inputs: int, outputs: int, gain: float = 2**0.5) -> nn.Linear:
-    layer = nn.Linear(inputs, outputs)
+def _each_group(layer: nn.Linear, groups: Tensor) -> Tensor:
+    return torch.bmm(layer.weight.expand(len(groups), -1, -1), groups)
+
+
+def _pooled(groups: Tensor) -> Tensor:
+    """Not the mean, which would drown what only one or two groups have to say."""
+    return groups.sum(dim=0).T * len(groups) ** -0.5
+
+
+def _layer(inputs: int, outputs: int, gain: float = 2**0.5, bias: bool = True) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs, bias)
     nn.init.orthogonal_(layer.weight, gain)
-    nn.init.zeros_(layer.bias)
+    if bias:
+        nn.init.zeros_(layer.bias)
     return layer
 
 

@@ -25,6 +25,8 @@ class Grouping(NamedTuple):
     """The observation fields that have a flag for each of the first groups."""
     verbs: list[dict[int, list[int]]]
     """For each kind of move, its actions and the groups that each one is about."""
+    last_verb_is_about: str | None = None
+    """A field of cards. If given, only the groups of those cards have a say on the last verb."""
 
 
 def grouping_of(game: Game, options: Options) -> Grouping | None:
@@ -49,7 +51,9 @@ def _animal_rummy(options: Any) -> Grouping:
             | {actions.LAY_BY_COLOR + card: [color[card]] for card in cards},
             {actions.LAY_BY_ANIMAL + card: [color[card]] for card in cards}
             | {actions.LAY_BY_COLOR + card: [animal[card]] for card in cards},
+            {actions.TAKE: list(groups)},
         ],
+        last_verb_is_about="top",
     )
 
 

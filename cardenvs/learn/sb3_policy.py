@@ -8,9 +8,7 @@ from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor
 
-from cardenvs.learn.actor_critic import ActorCritic
-
-_ILLEGAL_LOGIT = -1e8
+from cardenvs.learn.actor_critic import ActorCritic, log_chance_and_entropy, masked, sample
 
 
 class NetworkPolicy(MaskableActorCriticPolicy):
@@ -27,31 +25,24 @@ class NetworkPolicy(MaskableActorCriticPolicy):
     def _judge(self, observation: Tensor, action_masks: Any) -> tuple[Tensor, Tensor]:
         logits, values = self.network.judge(observation)
         if action_masks is not None:
-            legal = torch.as_tensor(action_masks, device=logits.device).bool()
-            logits = torch.where(legal, logits, _ILLEGAL_LOGIT)
+            logits = masked(logits, torch.as_tensor(action_masks, device=logits.device).bool())
         return logits, values
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         logits, values = self._judge(obs, action_masks)
-        chances = logits.softmax(dim=1)
         if deterministic:
-            actions = chances.argmax(dim=1, keepdim=True)
+            log_chances, actions = logits.log_softmax(dim=1).max(dim=1)
         else:
-            running = chances.cumsum(dim=1)
-            # A draw above 0 and at most the total can only land on an action with some chance.
-            draws = (1 - torch.rand_like(running[:, -1:])) * running[:, -1:]
-            actions = torch.searchsorted(running, draws)
-        return actions.squeeze(1), values, chances.gather(1, actions).log().squeeze(1)
+            actions, log_chances = sample(logits)
+        return actions, values, log_chances
 
     def evaluate_actions(
         self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         logits, values = self._judge(obs, action_masks)
-        log_chances = logits.log_softmax(dim=1)
-        entropy = -(logits.softmax(dim=1) * log_chances).sum(dim=1)
-        return values, log_chances.gather(1, actions.unsqueeze(1)).squeeze(1), entropy
+        return values, *log_chance_and_entropy(logits, actions)
 
     def predict_values(self, obs: Any) -> Tensor:
         return self.network.judge(obs)[1]
