@@ -51,6 +51,6 @@ def export(
         if any(value is not None for value in flags.values()):
             saved.require(found, options)
         network = learners.saved_network(saved, found)
-        options = saved.options_in(found)
-        export_model(network, out, found, options, None, not sample, saved.provenance())
+        tables = saved.options_in(found).at_sizes(saved.table_sizes)
+        export_model(network, out, found, tables, None, not sample, saved.provenance())
     click.echo(f"Wrote {printable(str(out))}", err=True)

@@ -7,6 +7,7 @@ import click
 
 from cardenvs.cli.game_flags import chosen_game, game_flags
 from cardenvs.core.extras import needs_extra
+from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
 
 _INTERRUPTED = 130  # the shell's status for Ctrl-C, so that a script around the command stops too
 
@@ -16,6 +17,13 @@ _INTERRUPTED = 130  # the shell's status for Ctrl-C, so that a script around the
 @click.argument("game")
 @click.option(
     "--out", required=True, type=click.Path(path_type=Path), help="The bot file to write."
+)
+@click.option(
+    "--learner",
+    type=click.Choice(["maskable-ppo", "selfplay"]),
+    default="maskable-ppo",
+    show_default=True,
+    help="selfplay learns from every seat, and for 2 to 6 players unless --players is given.",
 )
 @click.option("--minutes", type=float, help="Training time. The default is 3.")
 @click.option("--steps", type=int, help="Instead: learner decisions, with forced moves skipped.")
@@ -33,6 +41,7 @@ _INTERRUPTED = 130  # the shell's status for Ctrl-C, so that a script around the
 def train(
     game: str,
     out: Path,
+    learner: str,
     minutes: float | None,
     steps: int | None,
     seed: int | None,
@@ -43,20 +52,23 @@ def train(
 ) -> None:
     """Train a bot and export it.
 
-    MaskablePPO plays against scripted bots and its own past versions. The checkpoint and the
-    TensorBoard logs go to a folder under runs/, beside --out. Ctrl-C saves and exports the work
-    so far.
+    By default MaskablePPO plays against scripted bots and its own past versions. The checkpoint
+    and the TensorBoard logs go to a folder under runs/, beside --out. Ctrl-C saves and exports the
+    work so far.
     """
     from cardenvs.learn.budget import chosen_budget
 
     found, options = chosen_game(game, flags)
     budget = chosen_budget(minutes, steps)
     with needs_extra("train"):
-        from cardenvs.learn.learners import DEFAULT_LEARNER, LEARNERS
+        from cardenvs.learn.learners import LEARNERS
         from cardenvs.learn.run import Plan, Run, tune_torch
 
     tune_torch(threads)
-    run = Run(Plan(found, options, out, budget, seed, device, resume), LEARNERS[DEFAULT_LEARNER])
+    every_size = learner == "selfplay" and flags["players"] is None
+    sizes = tuple(range(MIN_PLAYERS, MAX_PLAYERS + 1)) if every_size else ()
+    plan = Plan(found, options, out, budget, seed, device, resume, table_sizes=sizes)
+    run = Run(plan, LEARNERS[learner])
     if not run.train():
         run.display.say(f"Stopped at {run.progress:.0%}. To go on, add --resume to the command.")
         raise click.exceptions.Exit(_INTERRUPTED)

@@ -1,6 +1,6 @@
 """What a game must provide."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property, lru_cache
@@ -49,6 +49,12 @@ class Options(pydantic.BaseModel):
         le=1,
         description="Reward for each card of lead, paid early and taken back at the end.",
     )
+
+    def at_sizes(self, sizes: Sequence[int]) -> "list[Options]":
+        """These options for each number of players. Without any, for their own."""
+        given = self.model_dump(exclude_unset=True)
+        with explained("the options do not suit every number of players, so choose one"):
+            return [self.model_validate(given | {"players": size}) for size in sizes] or [self]
 
     def configure(self, state: Any) -> None:
         """Write the options into an array of blank states."""

@@ -29,6 +29,7 @@ class Checkpoint(pydantic.BaseModel):
     env: str
     layout: str
     options: dict[str, Any]
+    table_sizes: tuple[int, ...] = ()  # as in Task
     seed: int = pydantic.Field(ge=0)
     budget: Budget
     steps: int = pydantic.Field(ge=0)

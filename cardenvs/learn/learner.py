@@ -14,6 +14,24 @@ class Task(NamedTuple):
     options: Options
     seed: int
     device: torch.device
+    table_sizes: tuple[int, ...] = ()  # if it is to learn several, and not only the options' own
+
+    @property
+    def tables(self) -> list[Options]:
+        """The options of each kind of table to train at."""
+        return self.options.at_sizes(self.table_sizes)
+
+
+def between(ends: tuple[float, float], progress: float) -> float:
+    """A schedule: the point so far along the line from one value to another."""
+    start, end = ends
+    return start + (end - start) * progress
+
+
+def with_shaping(options: Options, default: float) -> Options:
+    """The learner's own shaping, unless the user chose one."""
+    chosen = "shaping" in options.model_fields_set
+    return options if chosen else options.model_copy(update={"shaping": default})
 
 
 class Learner(Protocol):

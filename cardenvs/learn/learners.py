@@ -9,15 +9,18 @@ from cardenvs.core.game import Game
 from cardenvs.learn.checkpoints import Checkpoint
 from cardenvs.learn.learner import Learner, Task
 from cardenvs.learn.maskable_ppo import MaskablePPOLearner
+from cardenvs.learn.selfplay import SelfPlayLearner
 
-LEARNERS: dict[str, Callable[[Task], Learner]] = {MaskablePPOLearner.name: MaskablePPOLearner}
-DEFAULT_LEARNER = MaskablePPOLearner.name
+LEARNERS: dict[str, Callable[[Task], Learner]] = {
+    MaskablePPOLearner.name: MaskablePPOLearner,
+    SelfPlayLearner.name: SelfPlayLearner,
+}
 
 
 def saved_network(saved: Checkpoint, game: Game) -> torch.nn.Module:
     if saved.learner not in LEARNERS:
         raise CardEnvsError(f"the checkpoint is for an unknown learner, {saved.learner!r:.40}")
-    task = Task(game, saved.options_in(game), saved.seed, torch.device("cpu"))
+    task = Task(game, saved.options_in(game), saved.seed, torch.device("cpu"), saved.table_sizes)
     learner = LEARNERS[saved.learner](task)
     saved.restore(learner)
     return learner.network()

@@ -13,7 +13,7 @@ from torch import nn
 
 from cardenvs.envs.learner_games import LearnerGames, Pool
 from cardenvs.learn.actor_critic import default_network
-from cardenvs.learn.learner import Task
+from cardenvs.learn.learner import Task, between, with_shaping
 from cardenvs.learn.networks import NetworkBot
 from cardenvs.learn.sb3_policy import NetworkPolicy
 from cardenvs.learn.vec_env import CardVecEnv
@@ -51,9 +51,7 @@ class MaskablePPOLearner:
         self._visitor = NetworkBot(build_network().to(task.device), self._rng)
         self._past: list[dict[str, Any]] = []
         self._pool = Pool([*settings.scripted, self._visitor], self._pool_weights(0.0))
-        options = task.options
-        if "shaping" not in options.model_fields_set:
-            options = options.model_copy(update={"shaping": settings.shaping})
+        options = with_shaping(task.options, settings.shaping)
         games = LearnerGames(task.game, options, settings.games, self._pool, None, True, "raise")
         self.model = MaskablePPO(
             NetworkPolicy,
@@ -79,8 +77,8 @@ class MaskablePPOLearner:
 
     def improve(self, progress: float) -> dict[str, float]:
         model, settings = self.model, self._settings
-        model.lr_schedule = ConstantSchedule(_between(settings.learning_rate, progress))
-        model.ent_coef = _between(settings.entropy_bonus, progress)
+        model.lr_schedule = ConstantSchedule(between(settings.learning_rate, progress))
+        model.ent_coef = between(settings.entropy_bonus, progress)
         rollout = settings.games * settings.steps_per_game
         model.learn(rollout, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
         self._change_opponents(updates=self.steps // rollout)
@@ -119,8 +117,3 @@ class MaskablePPOLearner:
         # New deals, rather than the run's first ones again.
         seeds = np.random.SeedSequence([self._task.seed, self.steps])
         self.model.set_random_seed(int(seeds.generate_state(1)[0]))
-
-
-def _between(ends: tuple[float, float], progress: float) -> float:
-    start, end = ends
-    return start + (end - start) * progress

@@ -42,6 +42,7 @@ class Plan(NamedTuple):
     device: str = "auto"
     resume: bool = False
     rivals: Sequence[BotSource] = RIVALS
+    table_sizes: tuple[int, ...] = ()  # as in Task; ratings are at the size of `options`
 
 
 def tune_torch(threads: int) -> None:
@@ -71,7 +72,11 @@ class Run:
                 f"{self.spent.seconds / 60:.2f} minutes); give a larger total to go on"
             )
         self.task = Task(
-            plan.game, plan.options, saved.seed if saved else checked_seed(plan.seed), device
+            plan.game,
+            plan.options,
+            saved.seed if saved else checked_seed(plan.seed),
+            device,
+            plan.table_sizes,
         )
         self.learner = build(self.task)
         if saved:
@@ -84,6 +89,8 @@ class Run:
         saved.require(self.plan.game, self.plan.options)
         if self.plan.seed not in (None, saved.seed):
             raise CardEnvsError(f"the checkpoint has seed {saved.seed}, not {self.plan.seed}")
+        if saved.table_sizes != self.plan.table_sizes:
+            raise CardEnvsError("the checkpoint trained with another --learner or --players")
         return saved
 
     @property
@@ -92,12 +99,16 @@ class Run:
 
     def train(self) -> bool:
         """Train, save and export. Returns False if it was told to stop early."""
-        game, options, seed, device = self.task
+        game, options, seed, device, sizes = self.task
+        players = f"{min(sizes)} to {max(sizes)}" if sizes else options.players
         say = self.display.say
-        say(f"Training {game.id}, {options.players} players, for {self.budget} on {device}.")
+        say(f"Training {game.id}, {players} players, for {self.budget} on {device}.")
         say(f"Seed {seed}. Checkpoint and TensorBoard logs: {self.folder}")
         say("A step is one decision of the learner; forced moves are skipped.")
-        say(f"Ctrl-C keeps the work. An equal share of wins is {1 / options.players:.3f}.")
+        say("Ctrl-C keeps the work.")
+        say(
+            f"Ratings are at {options.players} players; an equal share is {1 / options.players:.3f}"
+        )
         self._rate(options.players)  # compiles the game before the clock starts
         # After a crash the logs run past the checkpoint; purge_step hides that part.
         log = SummaryWriter(str(self.folder), purge_step=self.spent.steps + 1)
@@ -109,7 +120,8 @@ class Run:
                 self._report(log, _FINAL_RATING_GAMES)
             say("Checkpoint saved. Exporting...")
             network = self.learner.network()
-            export_model(network, self.plan.out, game, options, provenance=saved.provenance())
+            tables = self.task.tables
+            export_model(network, self.plan.out, game, tables, provenance=saved.provenance())
         say(f"Wrote {self.plan.out}")
         return self.progress == 1
 
@@ -147,11 +159,12 @@ class Run:
         self.display.rated(self.progress, self.spent, shares)
 
     def _save(self) -> checkpoints.Checkpoint:
-        game, options, seed, _ = self.task
+        game, options, seed, _, table_sizes = self.task
         saved = checkpoints.Checkpoint(
             env=game.id,
             layout=game.observation.hash,
             options=options.model_dump(mode="json"),
+            table_sizes=table_sizes,
             seed=seed,
             budget=self.budget,
             steps=self.spent.steps,
