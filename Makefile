@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 TORCH := torch==2.13.0
 DEMO := runs/demo
 
-.PHONY: install demo test test-slow test-libraries test-rllib lint bench clean
+.PHONY: install demo test test-slow test-libraries test-rllib lint bench bench-learning clean
 
 install: $(VENV)/.installed
 
@@ -50,8 +50,15 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: install
+$(VENV)/.bench-installed: $(VENV)/.installed
+	$(BIN)/pip install --quiet -e ".[bench]"
+	touch $@
+
+bench: $(VENV)/.bench-installed
 	$(BIN)/python benchmarks/speed.py
+
+bench-learning: $(VENV)/.bench-installed
+	$(BIN)/python benchmarks/learning.py
 
 clean:
 	rm -rf build dist runs .hypothesis .mypy_cache .pytest_cache .ruff_cache

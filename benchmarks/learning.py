@@ -1,0 +1,109 @@
+"""Trains with each learner on three seeds, and writes the learning curves in docs/training.md."""
+
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
+from multiprocessing import get_context
+from pathlib import Path
+from typing import NamedTuple
+
+import matplotlib.pyplot as plt
+import numpy as np
+from page import DOCS, machine, publish, table
+from rich.console import Console
+
+import cardenvs
+from cardenvs.arena.report import Result
+from cardenvs.games import GAMES, find_game
+from cardenvs.learn.budget import Budget, Spent
+from cardenvs.learn.display import Display
+from cardenvs.learn.learners import LEARNERS
+from cardenvs.learn.networks import NetworkBot
+from cardenvs.learn.run import RIVALS, Plan, Run, tune_torch
+
+# Schedules span the whole run, so "as strong in half the time" needs a run of half the length.
+MINUTES = {"maskable-ppo": 3.0, "selfplay": 1.5}
+SEEDS = (0, 1, 2)
+SNAPSHOTS = (0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75)  # as parts of the run
+CURVE_GAMES, FINAL_GAMES = 4_000, 20_000
+RATING_SEED = 2026
+RUNS_AT_ONCE = 2
+
+
+class Trial(NamedTuple):
+    seconds: list[float]
+    curve: list[float]  # win shares against greedy
+    steps: int
+    final: dict[str, Result]
+
+
+class Recorder(Display):
+    """Keeps copies of the network, to be rated after the clock has stopped."""
+
+    run: Run
+
+    def __init__(self) -> None:
+        super().__init__(Console(quiet=True))
+        self.snapshots: list[tuple[float, NetworkBot]] = []
+
+    def advance(self, progress: float, spent: Spent) -> None:
+        if sum(progress >= part for part in SNAPSHOTS) > len(self.snapshots):
+            self.snapshots.append((spent.seconds, NetworkBot(self.run.learner.network())))
+
+
+def train(game: str, learner: str, seed: int) -> Trial:
+    def rate(bot: object, rival: str, games: int) -> Result:
+        return cardenvs.compare(game, [bot, rival], games=games, seed=RATING_SEED).results[0]
+
+    tune_torch(threads=1)
+    found, recorder = find_game(game), Recorder()
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder) / "bot.onnx"
+        plan = Plan(found, found.options(), out, Budget(minutes=MINUTES[learner]), seed, "cpu")
+        recorder.run = run = Run(plan, LEARNERS[learner], recorder)
+        run.train()
+        final = {rival: rate(out, rival, FINAL_GAMES) for rival in RIVALS}
+    seconds = [second for second, _ in recorder.snapshots] + [run.spent.seconds]
+    curve = [rate(bot, "greedy", CURVE_GAMES).win_share for _, bot in recorder.snapshots]
+    return Trial(seconds, [*curve, final["greedy"].win_share], run.spent.steps, final)
+
+
+def plot(trials: dict[tuple[str, str, int], Trial]) -> None:
+    figure, panels = plt.subplots(1, len(GAMES), figsize=(10, 4), layout="constrained")
+    for game, axes in zip(GAMES, panels, strict=True):
+        for learner, style in zip(MINUTES, ("o-", "s--"), strict=True):
+            runs = [trials[game.name, learner, seed] for seed in SEEDS]
+            seconds = np.mean([run.seconds for run in runs], axis=0)
+            shares = np.array([run.curve for run in runs])
+            axes.plot(seconds, shares.mean(axis=0), style, markersize=4, label=learner)
+            axes.fill_between(seconds, shares.min(axis=0), shares.max(axis=0), alpha=0.2)
+        axes.axhline(0.5, color="gray", linewidth=1)
+        axes.set(title=game.title, xlabel="Seconds of training", ylabel="Win share against greedy")
+        axes.set(xlim=(0, None), ylim=(0.3, 0.65))
+        axes.legend(loc="lower right")
+    figure.savefig(DOCS / "learning.png", dpi=100)
+
+
+def summary(game: str, learner: str, runs: list[Trial]) -> list[str]:
+    shares = [", ".join(f"{run.final[rival].win_share:.3f}" for run in runs) for rival in RIVALS]
+    lowest = min(run.final["greedy"].interval[0] for run in runs)
+    steps = f"{np.mean([run.steps for run in runs]) / 1e6:.1f} M"
+    verdict = f"{lowest:.3f}" + ("" if lowest > 0.5 else " (missed)")
+    return [game, f"`{learner}`", f"{MINUTES[learner]:g}", steps, *shares, verdict]
+
+
+if __name__ == "__main__":
+    cases = list(product([game.name for game in GAMES], MINUTES, SEEDS))
+    cases.sort(key=lambda case: -MINUTES[case[1]])
+    with ProcessPoolExecutor(RUNS_AT_ONCE, get_context("spawn")) as pool:
+        trials = dict(zip(cases, pool.map(train, *zip(*cases, strict=True)), strict=True))
+    rows = [
+        summary(game.title, learner, [trials[game.name, learner, seed] for seed in SEEDS])
+        for game, learner in product(GAMES, MINUTES)
+    ]
+    rivals = [f"v `{rival}`" for rival in RIVALS]
+    header = ["Game", "Learner", "Minutes", "Steps", *rivals, "Lowest bound v `greedy`"]
+    publish(
+        "training.md", "learning", f"{table(header, rows)}\n\n{machine('torch', 'sb3_contrib')}"
+    )
+    plot(trials)
