@@ -1,6 +1,5 @@
 """Trains with each learner on three seeds, and writes the learning curves in docs/training.md."""
 
-import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from multiprocessing import get_context
@@ -25,9 +24,10 @@ from cardenvs.learn.run import RIVALS, Plan, Run, tune_torch
 MINUTES = {"maskable-ppo": 3.0, "selfplay": 1.5}
 SEEDS = (0, 1, 2)
 SNAPSHOTS = (0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75)  # as parts of the run
-CURVE_GAMES, FINAL_GAMES = 4_000, 20_000
+CURVE_GAMES, FINAL_GAMES = 3_000, 20_000
 RATING_SEED = 2026
 RUNS_AT_ONCE = 2
+FOLDER = Path("runs/learning")
 
 
 class Trial(NamedTuple):
@@ -35,6 +35,7 @@ class Trial(NamedTuple):
     curve: list[float]  # win shares against greedy
     steps: int
     final: dict[str, Result]
+    file: Path
 
 
 class Recorder(Display):
@@ -57,15 +58,17 @@ def train(game: str, learner: str, seed: int) -> Trial:
 
     tune_torch(threads=1)
     found, recorder = find_game(game), Recorder()
-    with tempfile.TemporaryDirectory() as folder:
-        out = Path(folder) / "bot.onnx"
-        plan = Plan(found, found.options(), out, Budget(minutes=MINUTES[learner]), seed, "cpu")
-        recorder.run = run = Run(plan, LEARNERS[learner], recorder)
-        run.train()
-        final = {rival: rate(out, rival, FINAL_GAMES) for rival in RIVALS}
+    out = FOLDER / f"{game}-{learner}-{seed}.onnx"
+    plan = Plan(
+        found, found.options(), out, Budget(minutes=MINUTES[learner]), seed, "cpu", rivals=()
+    )
+    cardenvs.compare(game, ["greedy"] * 2, games=2)  # compiles before the clock starts
+    recorder.run = run = Run(plan, LEARNERS[learner], recorder)
+    run.train()
+    final = {rival: rate(out, rival, FINAL_GAMES) for rival in RIVALS}
     seconds = [second for second, _ in recorder.snapshots] + [run.spent.seconds]
     curve = [rate(bot, "greedy", CURVE_GAMES).win_share for _, bot in recorder.snapshots]
-    return Trial(seconds, [*curve, final["greedy"].win_share], run.spent.steps, final)
+    return Trial(seconds, [*curve, final["greedy"].win_share], run.spent.steps, final, out)
 
 
 def plot(trials: dict[tuple[str, str, int], Trial]) -> None:
@@ -92,7 +95,15 @@ def summary(game: str, learner: str, runs: list[Trial]) -> list[str]:
     return [game, f"`{learner}`", f"{MINUTES[learner]:g}", steps, *shares, verdict]
 
 
+def head_to_head(game: str, trials: dict[tuple[str, str, int], Trial]) -> str:
+    """Neither bot has trained against the other, which is not so for `greedy` and `expert`."""
+    pairs = [[trials[game, learner, seed].file for learner in reversed(MINUTES)] for seed in SEEDS]
+    reports = [cardenvs.compare(game, pair, games=FINAL_GAMES, seed=RATING_SEED) for pair in pairs]
+    return ", ".join(f"{report.results[0].win_share:.3f}" for report in reports)
+
+
 if __name__ == "__main__":
+    FOLDER.mkdir(parents=True, exist_ok=True)
     cases = list(product([game.name for game in GAMES], MINUTES, SEEDS))
     cases.sort(key=lambda case: -MINUTES[case[1]])
     with ProcessPoolExecutor(RUNS_AT_ONCE, get_context("spawn")) as pool:
@@ -106,4 +117,6 @@ if __name__ == "__main__":
     publish(
         "training.md", "learning", f"{table(header, rows)}\n\n{machine('torch', 'sb3_contrib')}"
     )
+    duels = [[game.title, head_to_head(game.name, trials)] for game in GAMES]
+    publish("training.md", "head-to-head", table(["Game", "`selfplay` v `maskable-ppo`"], duels))
     plot(trials)

@@ -17,7 +17,7 @@ from cardenvs.games import GAMES
 from cardenvs.learn.run import tune_torch
 
 PAGE = "performance.md"
-ROUNDS, SECONDS = 9, 0.15
+ROUNDS, SECONDS = 15, 0.08
 BATCH, THREADED_BATCH = 2048, 8192
 SCALES = (1_000, 10_000, 100_000)
 MAX_STATE_BYTES, MAX_FIRST_START, MAX_LATER_START = 1024, 20.0, 1.5
@@ -147,7 +147,7 @@ def start_up() -> None:
 
 
 if __name__ == "__main__":
-    tune_torch(threads=1)
+    tune_torch(threads=2)
     publish(PAGE, "machine", machine("numba", "torch", "open_spiel", "pettingzoo", "rlcard", "pgx"))
     compare_with_peers()
     scale()

@@ -51,8 +51,8 @@ def _first_illegal(legal: Any, actions: Any) -> int:
     return ALL_LEGAL
 
 
-def _pick_random(start: int, stop: int, legal: Any, streams: Any, actions: Any) -> None:
-    for row in range(start, stop):
+def _pick_random(legal: Any, streams: Any, actions: Any) -> None:
+    for row in range(len(actions)):
         actions[row] = random_legal(legal[row], streams[row])
 
 
@@ -162,7 +162,8 @@ class Batch:
     def random_actions(self) -> NDArray[np.int64]:
         """A uniformly drawn legal action for each game, in a buffer that the next call reuses."""
         self._require_reset()
-        self._spread(_pick_random, self._legal, self._streams, self._actions)
+        # On one thread: waking the others would take longer than the work.
+        compiled(self.game, _pick_random)(self._legal, self._streams, self._actions)
         return self._actions
 
     def state(self) -> NDArray[np.int8]:

@@ -136,10 +136,9 @@ class GroupNetwork(ActorCritic):
         if self.subject is not None:
             concerned = by_group[:, self.subject, None] / _COUNT_SCALE
             opinions = torch.cat([opinions[:, :-1], opinions[:, -1:] * concerned], dim=1)
-        logits = (
-            opinions.flatten(0, 1).T @ self.group_votes
-            + self.table_logits(table) @ self.table_votes
-        )
+        kinds = self.table_logits.weight.T @ self.table_votes  # the small product first
+        logits = torch.addmm(self.table_logits.bias @ self.table_votes, table, kinds)
+        logits = logits.addmm(opinions.flatten(0, 1).T, self.group_votes)
         return logits, self.value(table).squeeze(1)
 
 

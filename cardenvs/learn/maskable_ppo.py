@@ -23,19 +23,19 @@ from cardenvs.learn.vec_env import CardVecEnv
 class Settings:
     """A pair is a value's start and end. It moves in a line between them as the budget is spent."""
 
-    games: int = 512
+    games: int = 1024
     steps_per_game: int = 8  # between two updates
-    minibatch: int = 512
+    minibatch: int = 1024
     epochs: int = 1
-    learning_rate: tuple[float, float] = (5e-3, 0.0)
-    entropy_bonus: tuple[float, float] = (0.01, 0.002)
-    gae_lambda: float = 0.8
+    learning_rate: tuple[float, float] = (1e-2, 0.0)
+    entropy_bonus: tuple[float, float] = (0.03, 0.003)
+    gae_lambda: float = 0.5
     shaping: float = 0.15  # unless the options give one
     scripted: tuple[str, ...] = ("greedy", "expert")
     # A network among the opponents costs a call at every move, however few seats it holds. So
     # after each new version is kept, one past version takes many seats for a short visit.
-    updates_per_version: int = 50
-    updates_per_visit: int = 8
+    updates_per_version: int = 25
+    updates_per_visit: int = 4
     visitor_share: float = 0.6
     past_versions: int = 16
 
