@@ -19,10 +19,11 @@ demo: install
 	mkdir -p $(DEMO)
 	set -e; for game in zoomout animal_rummy; do \
 		$(BIN)/cardenvs train $$game --minutes 1 --seed 0 --out $(DEMO)/$$game.onnx; \
-		$(BIN)/cardenvs arena $$game $(DEMO)/$$game.onnx random --seed 1; \
-		$(BIN)/cardenvs arena $$game $(DEMO)/$$game.onnx greedy --seed 1; \
 		$(BIN)/cardenvs play $$game --watch --against $(DEMO)/$$game.onnx --seed 1; \
 	done
+	set -e; for game in zoomout animal_rummy; do for rival in random greedy; do \
+		$(BIN)/cardenvs arena $$game $(DEMO)/$$game.onnx $$rival --seed 1; \
+	done; done
 	@echo "Now play one yourself: $(BIN)/cardenvs play zoomout --against $(DEMO)/zoomout.onnx"
 
 test: install

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 from cardenvs.core.game import Game
 from cardenvs.core.jit import OPTIONS, link
@@ -51,8 +52,20 @@ def compiled(game: Game, function: Function) -> Function:
     packages = {__package__, game.package, function.__module__.rpartition(".")[0]}
     copy.__qualname__ = f"{function.__name__}_{game.name}_{_digest(*sorted(packages))}"
     copy.game = game  # type: ignore[attr-defined]
-    jit = numba.njit(cache=True, nogil=True, **OPTIONS)
-    return cast(Function, jit(copy))
+    dispatcher = numba.njit(nogil=True, **OPTIONS)(copy)
+    dispatcher._cache = _QuickCache(copy)
+    return cast(Function, dispatcher)
+
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Numba's disk cache, less its first step of importing all that a compilation could need.
+
+    That takes a third of a start, and finished machine code has no use for it.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 @functools.cache

@@ -123,7 +123,7 @@ class GroupNetwork(ActorCritic):
         # Groups are held as [group, feature, row]. With the long axis last, every operation runs
         # over contiguous memory, which matters more than arithmetic in so narrow a network.
         rest = len(self.table_columns)
-        by_group = facts[:, :-rest].unflatten(1, (len(self.tags), -1)).permute(1, 2, 0)
+        by_group = torch.unflatten(facts[:, :-rest], 1, (len(self.tags), -1)).permute(1, 2, 0)
         groups = _each_group(self.read_group, by_group).add_(self.read_tags(self.tags)[..., None])
         groups = groups.relu_()
         table = self.read_table(torch.cat([facts[:, -rest:], _pooled(groups)], dim=1)).relu_()
@@ -144,7 +144,7 @@ class GroupNetwork(ActorCritic):
 
 def _columns(observation: Tensor, columns: Tensor) -> Tensor:
     picked = observation.gather(1, columns.flatten().expand(observation.shape[0], -1))
-    return picked.float().unflatten(1, columns.shape)
+    return torch.unflatten(picked.float(), 1, columns.shape)
 
 
 def _each_group(layer: nn.Linear, groups: Tensor) -> Tensor:
@@ -153,7 +153,7 @@ def _each_group(layer: nn.Linear, groups: Tensor) -> Tensor:
 
 def _pooled(groups: Tensor) -> Tensor:
     """Not the mean, which would drown what only one or two groups have to say."""
-    return groups.sum(dim=0).T * len(groups) ** -0.5
+    return groups.sum(dim=0).T * float(len(groups) ** -0.5)
 
 
 def _layer(inputs: int, outputs: int, gain: float = 2**0.5, bias: bool = True) -> nn.Linear:

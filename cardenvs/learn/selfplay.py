@@ -107,7 +107,7 @@ class SelfPlayLearner:
         self._rng = np.random.default_rng([self._task.seed, self.steps])
         count = settings.games // len(tables)
         self._batches = [
-            Batch(game, options, count, self._rng.integers(2**63), threads=1, skip_forced=True)
+            Batch(game, options, count, int(self._rng.integers(2**63)), threads=1, skip_forced=True)
             for options in tables
         ]
         self._positions = [batch.reset() for batch in self._batches]
@@ -150,8 +150,7 @@ class SelfPlayLearner:
         made, settings = self._decisions, self._settings
         following, value = made.next[: made.count], made.value[: made.count]
         advantage = estimate_advantages(made.reward, value, following, settings.gae_lambda)
-        columns = made.facts, made.mask, made.action, made.log_chance
-        columns += (advantage, advantage + value)
+        columns = made.facts, made.mask, made.action, made.log_chance, advantage, advantage + value
         self._optimizer.param_groups[0]["lr"] = between(settings.learning_rate, progress)
         entropy_bonus = between(settings.entropy_bonus, progress)
 
@@ -181,7 +180,7 @@ class SelfPlayLearner:
         value_loss = (value - target).square().mean()
 
         self._optimizer.zero_grad()
-        (settings.value_weight * value_loss - gain - entropy_bonus * entropy).backward()
+        torch.autograd.backward(settings.value_weight * value_loss - gain - entropy_bonus * entropy)
         torch.nn.utils.clip_grad_norm_(self._network.parameters(), settings.max_gradient_norm)
         self._optimizer.step()
         return torch.stack([value_loss, entropy]).detach()
