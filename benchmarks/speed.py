@@ -1,8 +1,10 @@
 """Measures our speed beside the peers', and writes docs/performance.md."""
 
+import tempfile
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
@@ -132,6 +134,28 @@ def scale() -> None:
     publish(PAGE, "scale", table(["Games in the batch", *COLUMNS], rows))
 
 
+def arena() -> None:
+    def play(game: str, bot: object, players: int) -> Run:
+        return lambda: cardenvs.compare(game, [bot, bot], players=players, games=4080).games
+
+    runs: dict[Any, Run] = {}
+    with tempfile.TemporaryDirectory() as folder:
+        for game, players in TABLES:
+            file = Path(folder) / f"{game.name}{players}.onnx"
+            learner = training.trained_briefly(game.name, players)
+            cardenvs.export(learner.network(), file, game.name, players=players)
+            network = cardenvs.load_bot(file, game.name, players=players)
+            runs["`expert`", game, players] = play(game.name, "expert", players)
+            runs["The default network", game, players] = play(game.name, network, players)
+    rates = measure(runs, rounds=3, seconds=SECONDS)
+    rows = []
+    for bots, target in {"`expert`": 10_000, "The default network": 1_000}.items():
+        row = [rates[bots, *column] for column in TABLES]
+        cells = [judged(f"{rate.median:,.0f}", rate.median >= target) for rate in row]
+        rows.append([bots, f"{target:,}", *cells])
+    publish(PAGE, "arena", table(["Every seat", "Target", *COLUMNS], rows))
+
+
 def start_up() -> None:
     rows = [
         [
@@ -152,3 +176,4 @@ if __name__ == "__main__":
     compare_with_peers()
     scale()
     start_up()
+    arena()

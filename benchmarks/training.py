@@ -14,7 +14,7 @@ from timing import Run
 
 import cardenvs
 from cardenvs.games import find_game
-from cardenvs.learn.learner import Task
+from cardenvs.learn.learner import Learner, Task
 from cardenvs.learn.learners import LEARNERS
 
 GAMES_AT_ONCE, STEPS_PER_GAME, MINIBATCH = 256, 16, 1024
@@ -69,10 +69,22 @@ def ppo(game: str, players: int) -> Run:
     return _stock_ppo(cardenvs.sb3_vec_env(game, GAMES_AT_ONCE, players=players, seed=0))
 
 
+def _new_learner(name: str, game: str, players: int) -> Learner:
+    found = find_game(game)
+    return LEARNERS[name](Task(found, found.options(players=players), 0, torch.device("cpu")))
+
+
+def trained_briefly(game: str, players: int) -> Learner:
+    """Long enough to finish games as a real bot does. An untrained one plays to the turn cap."""
+    trainer, steps = _new_learner("selfplay", game, players), 200_000
+    while trainer.steps < steps:
+        trainer.improve(trainer.steps / steps)
+    return trainer
+
+
 def learner(name: str, game: str, players: int) -> Run:
     """A learner of `cardenvs train`, with its own settings and network."""
-    found = find_game(game)
-    trainer = LEARNERS[name](Task(found, found.options(players=players), 0, torch.device("cpu")))
+    trainer = _new_learner(name, game, players)
 
     def run() -> int:
         before = trainer.steps

@@ -5,6 +5,7 @@ from os import PathLike
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+from cardenvs.bots.fallible import FallibleBot
 from cardenvs.bots.loading import BotSource, resolve_bot
 from cardenvs.core.batch import Batch
 from cardenvs.core.chance import checked_seed
@@ -119,14 +120,17 @@ def load_bot(
     *,
     seed: int | None = None,
     deterministic: bool | None = None,
+    mistakes: float = 0.0,
     **options: Any,
 ) -> Any:
     """A built-in bot by name, or an exported file.
 
     `deterministic` makes a network take its best move, or sample; the default is the file's.
+    `mistakes` is the chance that a move is replaced by a random legal one.
     """
     found = find_game(game)
-    return resolve_bot(bot, found, found.checked_options(options), seed, deterministic)
+    loaded = resolve_bot(bot, found, found.checked_options(options), seed, deterministic)
+    return loaded if mistakes == 0 else FallibleBot(loaded, found, mistakes, seed)
 
 
 def network(game: str, **options: Any) -> "ActorCritic":
@@ -163,14 +167,25 @@ def export(
 
 def compare(
     game: str,
-    bots: Sequence[BotSource],
+    bots: Sequence[Any],
     *,
-    games: int = 20_000,
+    games: int | None = None,
+    precision: float | None = None,
     seed: int | None = None,
+    threads: int | None = None,
+    one_table: bool = False,
+    ratings: bool | None = None,
     **options: Any,
 ) -> "Report":
-    """Play bots against each other, with the seats rotated, and report their win shares."""
-    from cardenvs.arena.matches import play_arena
+    """Play bots against each other, with the seats rotated, and report their win shares.
+
+    Each match has `games` games (20,000 by default), or as many as `precision` takes. If a bot
+    fails, the error's `report` has the games that were finished.
+    """
+    from cardenvs.arena.tournament import Format, play_arena
+    from cardenvs.learn.contestants import with_models_exported
 
     found = find_game(game)
-    return play_arena(found, found.checked_options(options), bots, games, seed)
+    checked = found.checked_options(options)
+    form = Format(games, precision, seed, threads, one_table, ratings)
+    return play_arena(found, checked, with_models_exported(bots, found, checked), form)

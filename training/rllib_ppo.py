@@ -13,7 +13,7 @@ from ray.rllib.core.rl_module import RLModule, RLModuleSpec
 from ray.tune import register_env
 
 import cardenvs
-from cardenvs.learn.export import check_writable
+from cardenvs.core.files import check_writable
 from cardenvs.learn.local_ray import local_ray
 from cardenvs.learn.rllib import MaskedModule, MaskedVectorEnv
 

@@ -1,54 +1,89 @@
-"""The result of an arena run."""
+"""The result of an arena run. Its JSON is these classes, field for field."""
 
-import dataclasses
-import json
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
-from rich.table import Table
-from rich.text import Text
+import pydantic
 
-from cardenvs.core.errors import printable
-
-FORMAT_VERSION = 1
+Interval = tuple[float, float]  # 95%
 
 
-@dataclass(frozen=True)
-class Result:
+class _Part(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(frozen=True)
+
+
+class Share(_Part):
+    win_share: float  # of one seat, so equal bots get 1 / players each
+    interval: Interval
+
+
+class Result(Share):
     bot: str
     seats: int
-    win_share: float  # of one seat, so equal bots get 1 / players each
-    interval: tuple[float, float]  # 95%
 
 
-@dataclass(frozen=True)
-class Report:
+class MatchResult(_Part):
+    games: int
+    results: list[Result]
+    better: str | None  # None if the best cannot be told from the second
+    variance_removed: float  # by replaying each deal from every seat
+
+    @property
+    def verdict(self) -> str:
+        best, second = sorted(self.results, key=lambda result: -result.win_share)[:2]
+        if self.better:
+            return f"{best.bot} is better than {second.bot}"
+        return f"{best.bot} and {second.bot} cannot be told apart after {self.games:,} games"
+
+
+class Rating(_Part):
+    bot: str
+    elo: float
+    interval: Interval
+
+
+class Lengths(_Part):
+    """In moves by all seats, forced ones too."""
+
+    mean: float
+    median: float
+    longest: int
+    bin_width: int
+    counts: list[int]
+
+
+class Failure(_Part):
+    bot: str
+    message: str
+    position: str  # for `cardenvs.restore`
+
+
+class Report(_Part):
+    format: Literal["cardenvs-arena"] = "cardenvs-arena"
+    version: Literal[1] = 1
     env: str
     options: dict[str, Any]
     seed: int
-    games: int
+    games: int  # of each match
     deals: int
-    cardenvs_version: str
+    versions: dict[str, str]
+    bots: list[dict[str, Any]]
     results: list[Result]
+    matches: list[MatchResult]
+    ratings: list[Rating]
+    by_seat: list[Share]
+    by_turn_order: list[Share]
+    lengths: Lengths | None
+    failures: list[Failure] = []
 
     def to_json(self) -> str:
-        header = {"format": "cardenvs-arena", "version": FORMAT_VERSION}
-        return json.dumps(header | dataclasses.asdict(self), indent=2)
+        return self.model_dump_json(indent=2)
 
-    def table(self) -> Table:
-        players = self.options["players"]
-        table = Table(
-            "bot",
-            "seats",
-            "win share",
-            "95% interval",
-            title=f"{self.env}, {players} players",
-            caption=f"{self.games:,} games, seed {self.seed}\nAn equal share is {1 / players:.3f}",
-        )
-        for result in self.results:
-            low, high = result.interval
-            name = Text(printable(result.bot))
-            table.add_row(
-                name, str(result.seats), f"{result.win_share:.3f}", f"{low:.3f} to {high:.3f}"
-            )
-        return table
+    def to_csv(self) -> str:
+        from cardenvs.arena.formats import as_csv
+
+        return as_csv(self)
+
+    def to_html(self) -> str:
+        from cardenvs.arena.formats import as_html
+
+        return as_html(self)

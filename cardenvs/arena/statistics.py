@@ -1,12 +1,15 @@
-"""Intervals for win shares."""
+"""Intervals and ratings. The unit is the deal, since the games of one deal are not independent."""
 
 import math
+from collections.abc import Mapping
 from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
 _Z95 = NormalDist().inv_cdf(0.975)
+_ELO_PER_LOGIT = 400 / math.log(10)
+_BOOTSTRAP_BLOCKS, _BOOTSTRAP_DRAWS = 1000, 200
 
 
 def share_interval(per_deal: NDArray[np.float64], ceiling: float) -> tuple[float, float]:
@@ -19,3 +22,40 @@ def share_interval(per_deal: NDArray[np.float64], ceiling: float) -> tuple[float
     margin = _Z95 * padded.std(ddof=1) / math.sqrt(len(per_deal))
     mean = per_deal.mean()
     return max(float(mean - margin), 0.0), min(float(mean + margin), ceiling)
+
+
+def variance_removed(shares: NDArray[np.float64]) -> float:
+    """For shares as [deal, rotation]: how much less their mean varies than over separate deals."""
+    separate = shares.var() / shares.shape[1]
+    return float(1 - shares.mean(axis=1).var() / separate) if separate else 0.0
+
+
+def ratings(
+    shares: Mapping[tuple[int, int], NDArray[np.float64]], count: int, anchor: int
+) -> NDArray[np.float64]:
+    """Bradley-Terry ratings in Elo points, with their 95% intervals, as [bot, (rating, low, high)].
+
+    `shares[a, b]` has a's share of each deal against b. All pairs play the same deals, so the
+    bootstrap draws whole deals, for all pairs at once.
+    """
+    import choix  # it brings SciPy, which is slow to import
+
+    ones, others = np.array(list(shares)).T
+    per_deal = np.array(list(shares.values()))
+    blocks = np.array_split(per_deal, min(per_deal.shape[1], _BOOTSTRAP_BLOCKS), axis=1)
+    won = np.array([block.sum(axis=1) for block in blocks])
+    played = np.array([block.shape[1] for block in blocks])
+
+    def fit(weights: NDArray[np.integer]) -> NDArray[np.float64]:
+        wins = np.zeros((count, count))
+        # Half a deal each way keeps the rating of a bot that never loses finite.
+        wins[ones, others] = weights @ won + 0.5
+        wins[others, ones] = weights @ played - weights @ won + 0.5
+        strengths = choix.ilsr_pairwise_dense(wins, max_iter=10_000, tol=1e-6)
+        return np.asarray((strengths - strengths[anchor]) * _ELO_PER_LOGIT)
+
+    evenly = np.full(len(blocks), 1 / len(blocks))
+    redraws = np.random.default_rng(0).multinomial(len(blocks), evenly, _BOOTSTRAP_DRAWS)
+    best = fit(np.ones(len(blocks), np.int64))
+    margin = _Z95 * np.std([fit(weights) for weights in redraws], axis=0, ddof=1)
+    return np.stack([best, best - margin, best + margin], axis=1)

@@ -40,6 +40,7 @@ _PROGRESS = np.dtype(
         ("viewer", np.int64),  # the lineup's first seat; it sees the end, and collects rewards
         ("next_viewer", np.int64),  # or ANY_SEAT
         ("awaited", np.int64),  # the bot whose action is needed
+        ("opener", np.int64),  # the seat that decided first
         ("moves", np.int64),
         ("reward", np.float64),
         ("settled", np.bool_),
@@ -54,6 +55,7 @@ def _deal_next(state: Any, game: Any, streams: Any, seed: Any, stride: int) -> N
     game.index, game.moves = game.next_index, 0
     game.next_index += stride
     engine.deal(state, seed, game.index)
+    game.opener = state.seat
     by_lot = np.int64(derive(state.key, _VIEWER_DRAW) % np.uint64(state.players))
     game.viewer = by_lot if game.next_viewer == ANY_SEAT else game.next_viewer
     for seat in range(state.players):
@@ -66,6 +68,7 @@ def _advance(
     commands: Any,
     lineups: Any,
     scripts: Any,
+    kinds: Any,
     streams: Any,
     log: Any,
     observation: Any,
@@ -109,16 +112,21 @@ def _advance(
                 game.awaited = bot
                 outcome = min(outcome, _BOTS_AWAITED)
                 break
-            action = choose(state, script, observation[row], action_mask[row], streams[row, seat])
+            stream = streams[row, seat]
+            action = choose(state, script, kinds, observation[row], action_mask[row], stream)
     return outcome
 
 
 class BotError(CardEnvsError):
     """A bot raised an error or chose an illegal action. `match` is the position."""
 
-    def __init__(self, message: str, match: Match | None = None) -> None:
+    def __init__(self, message: str, bot: str, match: Match) -> None:
         super().__init__(message)
+        self.bot = bot
         self.match = match
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.bot, self.match)
 
 
 class Autoplay:
@@ -138,6 +146,7 @@ class Autoplay:
         self.game = game
         self.options = options
         self.bots = list(bots)
+        self.names = ["" if bot is None else bot_name(bot) for bot in bots]  # for errors
         self.count = count
         self.skip_forced = bool(skip_forced)
         self.states = game.blank_states(options, count)
@@ -206,6 +215,7 @@ class Autoplay:
                 commands,
                 self.lineups,
                 self._scripts,
+                self.game.actions.kinds,
                 self._streams,
                 self._log,
                 self.observation,
@@ -224,13 +234,14 @@ class Autoplay:
             awaited = self.progress["awaited"]
             for place in np.unique(awaited[awaited != _NOBODY]):
                 rows = np.flatnonzero(awaited == place)
-                commands[rows] = self._ask(self.bots[place], rows)
+                commands[rows] = self._ask(place, rows)
 
     def refusal(self, row: int, action: int) -> str:
         cause = illegal_action(self.game, self.options, action, self.action_mask[row])
         return f"game {row}: {cause}" if self.count > 1 else cause
 
-    def _ask(self, bot: Any, rows: NDArray[np.intp]) -> NDArray[np.int64]:
+    def _ask(self, asked: int, rows: NDArray[np.intp]) -> NDArray[np.int64]:
+        bot: Any = self.bots[asked]
         observations, masks = self.observation[rows], self.action_mask[rows]
         culprit = rows[0]
         try:
@@ -242,20 +253,22 @@ class Autoplay:
                     chosen.append(bot.act(observations[place], masks[place]))
             actions = checked_actions(chosen, len(rows))
         except Exception as error:
-            raise self._blame(bot, culprit, f"{type(error).__name__}: {error}") from error
+            raise self._blame(
+                self.names[asked], culprit, f"{type(error).__name__}: {error}"
+            ) from error
         in_range = actions.clip(0, self.game.pass_action)
         wrong = (actions != in_range) | (self.action_mask[rows, in_range] == 0)
         if wrong.any():
             row, action = rows[wrong.argmax()], int(actions[wrong.argmax()])
             cause = illegal_action(self.game, self.options, action, self.action_mask[row])
-            raise self._blame(bot, row, cause)
+            raise self._blame(self.names[asked], row, cause)
         return actions
 
-    def _blame(self, bot: Bot, row: Any, cause: str) -> BotError:
+    def _blame(self, bot: str, row: Any, cause: str) -> BotError:
         match = self.match(row)
         where = f"seat {match.seat}, move {len(match.actions) + 1}"
         deal = f"game {self.progress['index'][row]} of seed {self.seed}"
-        return BotError(f"bot {bot_name(bot)} failed at {where} in {deal}: {cause}", match)
+        return BotError(f"bot {bot} failed at {where} in {deal}: {cause}", bot, match)
 
 
 def _script_of(bot: Bot | None) -> int:

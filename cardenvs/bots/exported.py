@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,6 +63,15 @@ class ExportedBot:
     def sha256(self) -> str:
         """Of the file, as it was when loaded."""
         return hashlib.sha256(self._graph).hexdigest()
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        return {"sha256": self.sha256, "deterministic": self.deterministic}
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)  # threads may share a session
+        return twin
 
     def reseed(self, seed: int | None) -> None:
         self._rng = np.random.default_rng(checked_seed(seed))

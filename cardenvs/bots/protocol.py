@@ -14,7 +14,7 @@ class Bot(Protocol):
     """Any object with this method.
 
     It is given one row at a time, unless it has the attribute `batched = True`. The package's own
-    bots take either, and also have a `name` and a `reseed(seed)`.
+    bots take either, and also have a `name`, an `identity` for reports, and a `reseed(seed)`.
     """
 
     def act(self, observation: Any, action_mask: Any) -> Any:
@@ -23,6 +23,11 @@ class Bot(Protocol):
 
 def bot_name(bot: Bot) -> str:
     return str(getattr(bot, "name", type(bot).__name__))
+
+
+def can_reseed(bot: Bot) -> bool:
+    """Whether a shallow copy of the bot, once reseeded, plays independently of it."""
+    return bool(getattr(bot, "can_reseed", hasattr(bot, "reseed")))
 
 
 def checked_rows(

@@ -1,35 +1,89 @@
 """`cardenvs arena`."""
 
+import sys
+from pathlib import Path
 from typing import Any
 
 import click
 
 from cardenvs.cli.game_flags import chosen_game, game_flags
+from cardenvs.core.errors import CardEnvsError, printable
+from cardenvs.core.files import check_writable, replacing
+
+_SUFFIXES = (".json", ".csv", ".html")
 
 
 @game_flags
 @click.command()
 @click.argument("game")
 @click.argument("bots", nargs=-1, required=True, metavar="BOT BOT...")
-@click.option("--games", default=20_000, show_default=True, help="Games to play, at least.")
+@click.option("--games", type=int, help="Games for each match; 20,000 by default.")
+@click.option("--precision", type=float, help="Instead: play until every share is within this.")
 @click.option("--seed", type=int, help="Repeat an earlier run. Fresh if not given.")
+@click.option("--threads", type=int, help="One for each core by default. Results do not change.")
+@click.option("--one-table", is_flag=True, help="Seat all the bots together, in this order.")
+@click.option("--ratings/--no-ratings", default=None, help="On for a two-player round robin.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+@click.option(
+    "--out",
+    "outs",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="Also write the report to a .json, .csv or .html file. May be repeated.",
+)
 def arena(
-    game: str, bots: tuple[str, ...], games: int, seed: int | None, as_json: bool, **flags: Any
+    game: str,
+    bots: tuple[str, ...],
+    games: int | None,
+    precision: float | None,
+    seed: int | None,
+    threads: int | None,
+    one_table: bool,
+    ratings: bool | None,
+    as_json: bool,
+    outs: tuple[Path, ...],
+    **flags: Any,
 ) -> None:
     """Measure bots' win shares.
 
-    With two bots, one copy of the first meets a table of the second. Otherwise give one bot for
-    each seat. Every deal is played once from each seat.
+    With two bots, one copy of the first meets a table of the second. More play a round robin.
+
+    A BOT is a built-in name, an exported file, a Stable-Baselines3 .zip, or module:callable. The
+    last two run code: give only those you trust.
     """
     from rich.console import Console
+    from rich.progress import Progress
 
-    from cardenvs.arena.matches import play_arena
+    from cardenvs.arena.formats import for_terminal
+    from cardenvs.arena.tournament import ArenaError, Format, play_arena
+    from cardenvs.learn.contestants import with_models_exported
 
-    if flags["players"] is None and len(bots) > 2:
+    if one_table and flags["players"] is None:
         flags["players"] = len(bots)
-    report = play_arena(*chosen_game(game, flags), bots, games, seed)
+    found, options = chosen_game(game, flags)
+    for out in outs:
+        if out.suffix.lower() not in _SUFFIXES:
+            raise CardEnvsError(printable(f"{out} must end in one of {', '.join(_SUFFIXES)}"))
+        check_writable(out)
+    sys.path.append(str(Path.cwd()))  # for module:callable
+    sources = with_models_exported(bots, found, options)
+    form = Format(games, precision, seed, threads, one_table, ratings)
+    errors, failure = Console(stderr=True), None
+    with Progress(console=errors, transient=True, disable=not errors.is_interactive) as bar:
+        task = bar.add_task("Playing", total=None)
+        try:
+            report = play_arena(
+                found, options, sources, form, lambda n, of: bar.update(task, completed=n, total=of)
+            )
+        except ArenaError as error:
+            report, failure = error.report, error
     if as_json:
         click.echo(report.to_json())
     else:
-        Console().print(report.table())
+        Console().print(*for_terminal(report), sep="\n")
+    for out in outs:
+        with replacing(out) as draft:
+            text = getattr(report, f"to_{out.suffix.lower()[1:]}")()
+            draft.write_text(text, encoding="utf-8")
+    if failure:
+        raise CardEnvsError(printable(str(failure)))

@@ -35,8 +35,9 @@ def export(
     if any(given and out.exists() and out.samefile(given) for given in (checkpoint, normalizer)):
         raise CardEnvsError(f"--out would write over its own input, {printable(str(out))}")
     with needs_extra("train"):
+        from cardenvs.core.files import check_writable
         from cardenvs.learn import checkpoints, learners, sb3_models
-        from cardenvs.learn.export import check_writable, export_model
+        from cardenvs.learn.export import export_model
 
     check_writable(out)
     click.echo(checkpoints.CAUTION, err=True)

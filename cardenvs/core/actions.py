@@ -1,9 +1,11 @@
 """Action numbers, and the set of legal ones."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cardenvs.core.bits import has, nth, size
 from cardenvs.core.chance import Stream, random_below
@@ -38,6 +40,12 @@ class Actions:
         self.blocks.append(ActionBlock(name, self.size, count, meaning))
         self.size += count
         return self.blocks[-1].start
+
+    @cached_property
+    def kinds(self) -> NDArray[np.int64]:
+        """For each action, where its block starts and stops."""
+        bounds = [(block.start, block.start + block.count) for block in self.blocks]
+        return np.repeat(bounds, [block.count for block in self.blocks], axis=0)
 
     def locate(self, action: int) -> tuple[ActionBlock, int]:
         """The block that holds `action`, and its place there."""

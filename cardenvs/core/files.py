@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from cardenvs.core.errors import CardEnvsError, printable
+
 
 def is_file(path: str | os.PathLike[str]) -> bool:
     """`Path.is_file` raises for a name that is too long, or in a folder that may not be read."""
@@ -21,3 +23,14 @@ def replacing(path: Path) -> Iterator[Path]:
         with draft.open("r+b") as written:
             os.fsync(written.fileno())
         draft.replace(path)
+
+
+def check_writable(path: Path) -> None:
+    try:
+        if path.exists() and not path.is_file():
+            raise CardEnvsError(f"cannot write {printable(str(path))}: it is not a regular file")
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".cardenvs-") as folder:
+            (Path(folder) / path.name).touch()
+    except OSError as error:
+        cause = "its folder is missing" if isinstance(error, FileNotFoundError) else error.strerror
+        raise CardEnvsError(f"cannot write {printable(str(path))}: {cause}") from None

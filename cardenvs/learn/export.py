@@ -2,7 +2,6 @@
 
 import io
 import logging
-import tempfile
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
@@ -24,7 +23,7 @@ from cardenvs.bots.exported import INPUTS, OUTPUT, ExportedBot
 from cardenvs.bots.metadata import METADATA_KEY, Metadata
 from cardenvs.core.batch import Batch
 from cardenvs.core.errors import CardEnvsError, explained, printable
-from cardenvs.core.files import replacing
+from cardenvs.core.files import check_writable, replacing
 from cardenvs.core.game import Game, Options
 from cardenvs.learn.networks import frozen_copy, takes_mask
 from cardenvs.learn.sb3_models import PolicyLogits, normalizations
@@ -67,17 +66,6 @@ def export_model(
     with replacing(path) as draft:
         draft.write_bytes(proto.SerializeToString())
         _check_file(draft, game, option_sets[0], observations, masks, expected)
-
-
-def check_writable(path: Path) -> None:
-    try:
-        if path.exists() and not path.is_file():
-            raise CardEnvsError(f"cannot write {printable(str(path))}: it is not a regular file")
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".cardenvs-") as folder:
-            (Path(folder) / path.name).touch()
-    except OSError as error:
-        cause = "its folder is missing" if isinstance(error, FileNotFoundError) else error.strerror
-        raise CardEnvsError(f"cannot write {printable(str(path))}: {cause}") from None
 
 
 class _BotGraph(nn.Module):

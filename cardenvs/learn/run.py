@@ -9,15 +9,16 @@ from typing import NamedTuple
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
-from cardenvs.arena.matches import play_arena
+from cardenvs.arena.tournament import Format, play_arena
 from cardenvs.bots.loading import BotSource
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError
+from cardenvs.core.files import check_writable
 from cardenvs.core.game import Game, Options
 from cardenvs.learn import checkpoints
 from cardenvs.learn.budget import Budget, Spent
 from cardenvs.learn.display import Display
-from cardenvs.learn.export import check_writable, export_model
+from cardenvs.learn.export import export_model
 from cardenvs.learn.learner import Learner, Task
 from cardenvs.learn.networks import NetworkBot, chosen_device
 from cardenvs.learn.stopping import stop_requests
@@ -146,7 +147,7 @@ class Run:
         game, options, *_ = self.task
         bot = NetworkBot(self.learner.network())
         reports = [
-            play_arena(game, options, [bot, rival], games, _RATING_SEED)
+            play_arena(game, options, [bot, rival], Format(games, seed=_RATING_SEED))
             for rival in self.plan.rivals
         ]
         return {report.results[1].bot: report.results[0].win_share for report in reports}

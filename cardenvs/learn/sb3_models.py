@@ -134,7 +134,8 @@ def load_policy(path: Path, has_normalizer: bool) -> BasePolicy:
         raise _unreadable(path, "Stable-Baselines3 model", error) from None
     if not has_normalizer and _saw_normalized_observations(data):
         raise CardEnvsError(
-            f"{printable(str(path))} trained under VecNormalize; give the saved one as --normalizer"
+            f"{printable(str(path))} trained under VecNormalize; give the saved one to "
+            "`cardenvs export` as --normalizer"
         )
     return policy
 

@@ -57,7 +57,7 @@ def test_json_lists_the_bots_in_the_order_given():
         "zoomout", "random", "expert", "greedy", "--games", "3000", "--seed", "0", "--json"
     )
     report = json.loads(output.stdout)
-    assert report["options"]["players"] == 3
+    assert report["options"]["players"] == 2
     assert [result["bot"] for result in report["results"]] == ["random", "expert", "greedy"]
     for result in report["results"]:
         assert result["interval"][0] < result["win_share"] < result["interval"][1]
@@ -75,8 +75,15 @@ def test_the_table_shows_shares_and_intervals():
     ("words", "message"),
     [
         ("poker greedy random", "no game 'poker'"),
-        ("zoomout greedy", "takes 2 bots"),
-        ("zoomout greedy random expert --players 4", "one for each of the 4 seats"),
+        ("zoomout greedy", "takes 2 to 32 bots"),
+        ("zoomout greedy random expert --players 4 --one-table", "needs 4 bots, not 3"),
+        ("zoomout greedy random --players 3 --ratings", "two-player matches"),
+        ("zoomout greedy random --games 10 --precision 0.1", "not both"),
+        ("zoomout greedy random --precision nan", "precision must be"),
+        ("zoomout greedy random --threads 0", "threads must be"),
+        ("zoomout greedy random --out report.txt", "must end in one of"),
+        ("zoomout greedy random --out missing/report.csv", "its folder is missing"),
+        ("zoomout greedy no_such_module:bot", "cannot load no_such_module:bot"),
         ("zoomout greedy random --players 7", "players"),
         ("zoomout greedy random --games 0", "games must be"),
         ("zoomout greedy random --seed -1", "seed must be"),

@@ -1,0 +1,94 @@
+"""A report for a terminal, a spreadsheet or a browser. Bots' names stay plain text in each."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator
+
+import jinja2
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from cardenvs.arena.report import Interval, MatchResult, Report, Result
+from cardenvs.core.errors import printable
+
+
+def _span(interval: Interval, digits: int = 3) -> str:
+    return f"{interval[0]:.{digits}f} to {interval[1]:.{digits}f}"
+
+
+def _table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> Table:
+    table = Table()
+    for name in header:
+        table.add_column(name, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    return table
+
+
+def for_terminal(report: Report) -> Iterator[RenderableType]:
+    players, several = report.options["players"], len(report.matches) > 1
+    games = f"{report.games:,} games" + (" a match" if several else "")
+    yield Text(f"{report.env}, {players} players, {games}, seed {report.seed}")
+    if report.results:
+        rows: list[tuple[str, ...]] = [
+            (each.bot, str(each.seats), f"{each.win_share:.3f}", _span(each.interval))
+            for each in report.results
+        ]
+        yield _table(("bot", "seats", "win share", "95% interval"), rows)
+        yield Text(f"An equal share is {1 / players:.3f}.")
+    for match in report.matches:
+        one = match.results[0]
+        figure = f" ({one.bot} wins {one.win_share:.3f}, {_span(one.interval)})" if several else ""
+        yield Text(printable(f"{match.verdict}{figure}."))
+    if report.ratings:
+        rows = [(each.bot, f"{each.elo:.0f}", _span(each.interval, 0)) for each in report.ratings]
+        yield _table(("bot", "Elo", "95% interval"), rows)
+
+
+def _cell(text: str) -> str:
+    """A spreadsheet would run text that starts like a formula."""
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def as_csv(report: Report) -> str:
+    """A row for each bot in each match. Every row says how to repeat the run."""
+    ratings = {rating.bot: (rating.elo, *rating.interval) for rating in report.ratings}
+    identities = {bot["bot"]: json.dumps(bot) for bot in report.bots}
+    run = [report.env, json.dumps(report.options), report.seed, json.dumps(report.versions)]
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(
+        [
+            *("match", "bot", "against", "seats", "games", "win_share", "low", "high"),
+            *("elo", "elo_low", "elo_high", "identity"),
+            *("env", "options", "seed", "versions", "format_version"),
+        ]
+    )
+    for number, match in enumerate(report.matches, 1):
+        for each in match.results:
+            against = ", ".join(other.bot for other in match.results if other is not each)
+            who = [number, _cell(each.bot), _cell(against), each.seats, match.games]
+            figures = [each.win_share, *each.interval, *ratings.get(each.bot, ("", "", ""))]
+            writer.writerow([*who, *figures, identities[each.bot], *run, report.version])
+    return text.getvalue()
+
+
+def as_html(report: Report) -> str:
+    """One page, with no script and no outside request."""
+    matrix: dict[tuple[str, str], tuple[Result, MatchResult]] = {}
+    for match in report.matches:
+        if len(match.results) == 2:
+            for one, rest in (match.results, match.results[::-1]):
+                if one.seats == 1:
+                    matrix[one.bot, rest.bot] = one, match
+    pages = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    pages.filters["span"] = _span
+    return pages.get_template("report.html").render(report=report, matrix=matrix)

@@ -1,0 +1,140 @@
+"""From finished games to a report."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardenvs.arena import statistics
+from cardenvs.arena.entrants import Entrant
+from cardenvs.arena.matches import Matchup
+from cardenvs.arena.report import Lengths, MatchResult, Rating, Report, Result, Share
+from cardenvs.bots.scripted import Script, ScriptedBot
+from cardenvs.core.game import Game, Options
+
+_LENGTH_BINS = 24
+
+
+def anchor(entrants: Sequence[Entrant]) -> int | None:
+    """The `random` bot, whose rating is zero."""
+    for place, entrant in enumerate(entrants):
+        if isinstance(entrant.bot, ScriptedBot) and entrant.bot.script == Script.RANDOM:
+            return place
+    return None
+
+
+def margin(matchup: Matchup) -> float:
+    """The farthest that any of its intervals reaches from its share."""
+    shares = [_share(matchup.shares(bot).mean(axis=1)) for bot in set(matchup.lineup)]
+    return max(abs(end - share.win_share) for share in shares for end in share.interval)
+
+
+def summarize(
+    game: Game,
+    options: Options,
+    seed: int,
+    entrants: Sequence[Entrant],
+    given: int,
+    matchups: Sequence[Matchup],
+    rated: bool,
+) -> Report:
+    """Entrants after the first `given` only serve the ratings."""
+    started = [matchup for matchup in matchups if matchup.parts]
+    among_given = [matchup for matchup in started if max(matchup.lineup) < given]
+    deals = max((matchup.deals for matchup in among_given), default=0)
+    whole = [matchup for matchup in among_given if matchup.deals == deals]
+    games = [matchup.games() for matchup in whole]
+    return Report(
+        env=game.id,
+        options=options.model_dump(mode="json"),
+        seed=seed,
+        games=deals * options.players,
+        deals=deals,
+        versions={name: version(name) for name in ("cardenvs", "numpy", "onnxruntime")},
+        bots=[entrant.identity() for entrant in entrants],
+        results=_results(entrants[:given], whole, is_round_robin=len(matchups) > 1),
+        matches=[_match_result(entrants, matchup) for matchup in started],
+        ratings=_ratings(entrants, [m for m in started if m.deals == deals]) if rated else [],
+        by_seat=_by_place([each.seat_shares() for each in games]),
+        by_turn_order=_by_place([each.shares_from(each.opener) for each in games]),
+        lengths=_lengths(np.array([each.moves for each in games])) if games else None,
+    )
+
+
+def _share(per_deal: NDArray[np.float64], seats: int = 1) -> Share:
+    interval = statistics.share_interval(per_deal, ceiling=1 / seats)
+    return Share(win_share=float(per_deal.mean()), interval=interval)
+
+
+def _result(name: str, per_deal: NDArray[np.float64], seats: int) -> Result:
+    return Result(bot=name, seats=seats, **dict(_share(per_deal, seats)))
+
+
+def _results(
+    entrants: Sequence[Entrant], matchups: Sequence[Matchup], is_round_robin: bool
+) -> list[Result]:
+    """In a round robin, each bot's mean over the matches in which it has one seat."""
+    results = []
+    for bot, entrant in enumerate(entrants):
+        own = [m for m in matchups if bot in m.lineup]
+        own = [m for m in own if m.lineup.count(bot) == 1] if is_round_robin else own
+        if own:
+            per_deal = np.mean([matchup.shares(bot).mean(axis=1) for matchup in own], axis=0)
+            results.append(_result(entrant.name, per_deal, own[0].lineup.count(bot)))
+    return results
+
+
+def _match_result(entrants: Sequence[Entrant], matchup: Matchup) -> MatchResult:
+    lineup = matchup.lineup
+    shares = {bot: matchup.shares(bot) for bot in dict.fromkeys(lineup)}
+    per_deal = {bot: each.mean(axis=1) for bot, each in shares.items()}
+    ranked = sorted(shares, key=lambda bot: -per_deal[bot].mean())
+    best, second = ranked[:2]
+    # The gap is paired by deal, and moved from -1..1 to 0..1.
+    gap = _share((1 + per_deal[best] - per_deal[second]) / 2)
+    return MatchResult(
+        games=matchup.deals * len(lineup),
+        results=[_result(entrants[bot].name, per_deal[bot], lineup.count(bot)) for bot in shares],
+        better=entrants[best].name if gap.interval[0] > 0.5 else None,
+        variance_removed=statistics.variance_removed(shares[lineup[0]]),
+    )
+
+
+def _ratings(entrants: Sequence[Entrant], matchups: Sequence[Matchup]) -> list[Rating]:
+    """Of the bots that finished their match against `random`."""
+    zero = anchor(entrants)
+    rated = sorted({bot for m in matchups if zero in m.lineup for bot in m.lineup})
+    if zero is None or not rated:
+        return []
+    shares = {
+        (rated.index(m.lineup[0]), rated.index(m.lineup[1])): m.shares(m.lineup[0]).mean(axis=1)
+        for m in matchups
+        if set(m.lineup) <= set(rated)
+    }
+    fitted = statistics.ratings(shares, len(rated), rated.index(zero)).tolist()
+    ratings = [
+        Rating(bot=entrants[bot].name, elo=elo, interval=(low, high))
+        for bot, (elo, low, high) in zip(rated, fitted, strict=True)
+    ]
+    return sorted(ratings, key=lambda rating: -rating.elo)
+
+
+def _by_place(shares: list[NDArray[np.float64]]) -> list[Share]:
+    """From each matchup's [deal, rotation, place]."""
+    if not shares:
+        return []
+    return [_share(per_deal) for per_deal in np.mean([s.mean(axis=1) for s in shares], axis=0).T]
+
+
+def _lengths(moves: NDArray[np.int32]) -> Lengths:
+    """The last bin also holds the longest hundredth, which would otherwise squash the rest."""
+    width = int(np.percentile(moves, 99)) // _LENGTH_BINS + 1
+    counts = np.bincount(np.minimum(moves.ravel() // width, _LENGTH_BINS - 1))
+    return Lengths(
+        mean=float(moves.mean()),
+        median=float(np.median(moves)),
+        longest=int(moves.max()),
+        bin_width=width,
+        counts=counts.tolist(),
+    )
