@@ -1,0 +1,53 @@
+"""The trained networks that ship in the package `cardenvs.policies`."""
+
+import re
+from importlib import resources
+from importlib.resources.abc import Traversable
+from typing import Any
+
+from cardenvs.bots.exported import ExportedBot
+from cardenvs.core.errors import CardEnvsError
+from cardenvs.core.game import Game, Options
+
+_POLICIES = "cardenvs.policies"
+
+
+class ChampionBot(ExportedBot):
+    """A `version` of None is the game's newest."""
+
+    def __init__(
+        self,
+        game: Game,
+        options: Options,
+        version: int | None,
+        seed: int | None = None,
+        deterministic: bool | None = None,
+    ) -> None:
+        shipped = _shipped(game)
+        if not shipped:
+            raise CardEnvsError(f"{game.id} has no champion; `cardenvs train` makes a network")
+        self.version = max(shipped) if version is None else version
+        if self.version not in shipped:
+            known = ", ".join(f"champion-v{number}" for number in sorted(shipped))
+            raise CardEnvsError(f"{game.id} has no champion-v{version}; it has {known}")
+        with resources.as_file(shipped[self.version]) as path:
+            super().__init__(path, game, options, seed, deterministic)
+        self.name = "champion"
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        return {"built_in": f"champion-v{self.version}", **super().identity}
+
+
+def _shipped(game: Game) -> dict[int, Traversable]:
+    """The game's champion files, by version."""
+    try:
+        folder = resources.files(_POLICIES)
+    except ModuleNotFoundError:
+        raise CardEnvsError(
+            f"the champions are in {_POLICIES}, which a bare checkout lacks; install cardenvs"
+        ) from None
+    pattern = re.compile(rf"{re.escape(game.name)}-champion-v(\d+)\.onnx")
+    return {
+        int(found[1]): file for file in folder.iterdir() if (found := pattern.fullmatch(file.name))
+    }
