@@ -48,10 +48,17 @@ class Weights(NamedTuple):
 WEIGHTS = Weights()
 
 _FULL_HAND = hand_size(2)
-_WAYS = np.array(
-    [[math.comb(live, need) for need in range(_FULL_HAND + 1)] for live in range(MAX_GROUPS)], float
-)
 _LAST_RESORT = 0.02  # dead cards come back with a reshuffle, or a rival's discard
+
+
+def _odds_of_drawing(needs: int, live: int) -> float:
+    ways = math.comb(live, needs) + _LAST_RESORT * (needs > 0)
+    return math.prod([ways, *[WEIGHTS.luck] * needs])
+
+
+_ODDS = np.array(
+    [[_odds_of_drawing(n, live) for n in range(_FULL_HAND + 1)] for live in range(MAX_GROUPS)]
+)
 
 
 @kernel
@@ -137,10 +144,7 @@ def _promise(deck: int, hand: int, live: int) -> float:
 
 @inline_kernel
 def _odds(needs: int, live: int) -> float:
-    odds = _WAYS[live, max(needs, 0)] + _LAST_RESORT * (needs > 0)
-    for _ in range(needs):
-        odds *= WEIGHTS.luck
-    return float(odds)
+    return float(_ODDS[live, max(needs, 0)])
 
 
 @kernel
