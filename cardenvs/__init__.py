@@ -121,15 +121,17 @@ def load_bot(
     seed: int | None = None,
     deterministic: bool | None = None,
     mistakes: float = 0.0,
+    budget: int | None = None,
     **options: Any,
 ) -> Any:
     """A built-in bot by name, or an exported file.
 
     `deterministic` makes a network take its best move, or sample; the default is the file's.
     `mistakes` is the chance that a move is replaced by a random legal one.
+    `budget` is the most playouts that `search` spends on a move; `search@N` says the same.
     """
     found = find_game(game)
-    loaded = resolve_bot(bot, found, found.checked_options(options), seed, deterministic)
+    loaded = resolve_bot(bot, found, found.checked_options(options), seed, deterministic, budget)
     return loaded if mistakes == 0 else FallibleBot(loaded, found, mistakes, seed)
 
 

@@ -7,15 +7,18 @@ from typing import TypeAlias
 
 from cardenvs.bots.protocol import Bot
 from cardenvs.bots.scripted import Script, ScriptedBot
-from cardenvs.core.errors import CardEnvsError
+from cardenvs.bots.search import SearchBot, checked_budget
+from cardenvs.core.errors import CardEnvsError, quoted
 from cardenvs.core.files import is_file
 from cardenvs.core.game import Game, Options
 
 BotSource: TypeAlias = "str | PathLike[str] | Bot"
 
-BUILT_IN = (*(script.name.lower() for script in Script), "champion")
+BUILT_IN = (*(script.name.lower() for script in Script), "search", "champion")
 
-_BUILT_IN_NAME = re.compile(rf"(?P<name>{'|'.join(BUILT_IN)})(-v(?P<version>[0-9]{{1,9}}))?")
+_BUILT_IN_NAME = re.compile(
+    rf"(?P<name>{'|'.join(BUILT_IN)})(-v(?P<version>[0-9]{{1,9}}))?(@(?P<budget>.*))?"
+)
 
 
 def resolve_bot(
@@ -24,11 +27,19 @@ def resolve_bot(
     options: Options,
     seed: int | None = None,
     deterministic: bool | None = None,
+    budget: int | None = None,
 ) -> Bot:
     """An object that is already a bot is returned as it is."""
-    if isinstance(source, str) and (named := _BUILT_IN_NAME.fullmatch(source.lower())):
+    named = _BUILT_IN_NAME.fullmatch(source.lower()) if isinstance(source, str) else None
+    if named and named["budget"] is not None and is_file(str(source)):
+        named = None  # such as champion@step100.onnx
+    if budget is not None or (named and named["budget"] is not None):
+        if not named or named["name"] != "search":
+            raise CardEnvsError(f"a budget goes with the name search, not with {quoted(source)}")
+        budget = _one_budget(named["budget"], budget)
+    if named:
         version = int(named["version"]) if named["version"] else None
-        return _built_in(named["name"], version, game, options, seed, deterministic)
+        return _built_in(named["name"], version, game, options, seed, deterministic, budget)
     if isinstance(source, str | PathLike):
         if not is_file(source):
             raise CardEnvsError(
@@ -48,6 +59,14 @@ def resolve_bot(
     return source
 
 
+def _one_budget(in_name: str | None, as_keyword: int | None) -> int:
+    if in_name is None:
+        return checked_budget(as_keyword)
+    if as_keyword is not None:
+        raise CardEnvsError("give the budget once: as search@N, or as budget=N")
+    return checked_budget(int(in_name) if re.fullmatch("[0-9]{1,20}", in_name) else in_name)
+
+
 def _built_in(
     name: str,
     version: int | None,
@@ -55,6 +74,7 @@ def _built_in(
     options: Options,
     seed: int | None,
     deterministic: bool | None,
+    budget: int | None,
 ) -> Bot:
     if name == "champion":
         from cardenvs.bots.champion import ChampionBot  # onnxruntime is slow to import
@@ -62,4 +82,6 @@ def _built_in(
         return ChampionBot(game, options, version, seed, deterministic)
     if version not in (None, game.version):
         raise CardEnvsError(f"{game.id} has no {name}-v{version}; it has {name}-v{game.version}")
+    if name == "search":
+        return SearchBot(game, options, budget, seed)
     return ScriptedBot(game, Script[name.upper()], seed)

@@ -14,6 +14,7 @@ import pydantic
 from cardenvs.core.actions import Actions
 from cardenvs.core.chance import Stream
 from cardenvs.core.errors import CardEnvsError, explained
+from cardenvs.core.jit import inline_kernel
 from cardenvs.core.layout import Layout, Row
 from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS, BaseState, record_type
 
@@ -70,6 +71,14 @@ class Event(NamedTuple):
     value: int
 
 
+NO_FORECAST = -1.0
+
+
+@inline_kernel
+def _forecast_nothing(state: Any, start: Any, seat: int) -> float:
+    return NO_FORECAST
+
+
 class Kernels(NamedTuple):
     """The compiled functions of a game. The first argument of each rule is the state."""
 
@@ -91,6 +100,17 @@ class Kernels(NamedTuple):
     """The baseline bot: an action, from an observation and a mask."""
     expert: Callable[[Row, Row, Stream], int]
     """The best rule-based bot."""
+
+    # Optional. They only make the search bot stronger.
+    guess: Callable[[Any, int, Row], None] | None = None
+    """Like `imagine`, but with the hidden cards where the others' play suggests that they are."""
+    forecast: Callable[[Any, Any, int], float] = _forecast_nothing
+    """A seat's expected share, once the game has come so far from an earlier state that playing on
+    would only add noise; until then `NO_FORECAST`. Without it, a search plays to the end."""
+
+    @property
+    def best_guess(self) -> Callable[[Any, int, Row], None]:
+        return self.guess or self.imagine
 
 
 class Choice(NamedTuple):

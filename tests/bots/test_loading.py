@@ -97,3 +97,41 @@ def test_a_missing_champion_is_refused(ship):
         cardenvs.load_bot("champion", "animal_rummy")
     with refused("no champion-v1", "it has champion-v0"):
         cardenvs.load_bot("champion-v1", "zoomout")
+
+
+def test_a_search_budget_is_set_by_keyword_or_in_the_name():
+    bots = [
+        cardenvs.load_bot("search", "zoomout", budget=np.int64(50)),
+        cardenvs.load_bot("search@50", "zoomout"),
+        cardenvs.load_bot("Search-v0@50", "zoomout"),
+    ]
+    for bot in bots:
+        assert (bot.name, bot.identity) == ("search@50", {"built_in": "search-v0", "budget": 50})
+    plain = cardenvs.load_bot("search-v0", "zoomout")
+    assert (plain.name, plain.identity["budget"]) == ("search", 1000)
+    assert cardenvs.load_bot("search@50", "zoomout", mistakes=0.1).identity["budget"] == 50
+
+
+@pytest.mark.parametrize("budget", [0, -5, 2.5, True, "", "many", 10**7, "9" * 5000], ids=type)
+def test_a_wrong_budget_is_refused(budget):
+    with refused("budget must be a whole number from 1"):
+        cardenvs.load_bot("search", "zoomout", budget=budget)
+    with refused("budget must be a whole number from 1"):
+        cardenvs.load_bot(f"search@{budget}", "zoomout")
+
+
+def test_a_budget_that_would_be_ignored_is_refused():
+    for bot in ("expert", "champion", "bot.onnx", cardenvs.load_bot("search", "zoomout")):
+        with refused("a budget goes with the name search"):
+            cardenvs.load_bot(bot, "zoomout", budget=10)
+    with refused("a budget goes with the name search", "expert@10"):
+        cardenvs.load_bot("expert@10", "zoomout")
+    with refused("give the budget once"):
+        cardenvs.load_bot("search@10", "zoomout", budget=20)
+
+
+def test_a_file_is_not_taken_for_a_name_with_a_budget(ship, tmp_path, monkeypatch):
+    ship("zoomout", 0)
+    (tmp_path / "zoomout-champion-v0.onnx").rename(tmp_path / "champion@100.onnx")
+    monkeypatch.chdir(tmp_path)
+    assert cardenvs.load_bot("champion@100.onnx", "zoomout").name == "champion@100.onnx"

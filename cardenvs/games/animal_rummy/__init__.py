@@ -1,7 +1,7 @@
 """Animal Rummy: collect sets of one animal or one color, and be the first with no cards."""
 
 from cardenvs.core.game import Game, Kernels
-from cardenvs.games.animal_rummy import actions, expert, greedy, imagine, observation, rules
+from cardenvs.games.animal_rummy import actions, expert, greedy, guess, imagine, observation, rules
 from cardenvs.games.animal_rummy.options import Options
 from cardenvs.games.animal_rummy.state import EventKind, State
 
@@ -27,6 +27,7 @@ GAME = Game(
         imagine=imagine.imagine,
         greedy=greedy.choose,
         expert=expert.choose,
+        guess=guess.guess,
     ),
     deck_options=("deck",),
 )

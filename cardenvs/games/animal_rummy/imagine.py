@@ -27,9 +27,14 @@ _PLACING_TRIES = 5000
 
 @kernel
 def imagine(state: State, seat: int, row: Row) -> None:
+    fill_state(state, seat, row, _PLACING_TRIES)
+
+
+@kernel
+def fill_state(state: State, seat: int, row: Row, placing_tries: int) -> None:
     seed_streams(state)
     _copy_view(state, seat, row)
-    _place_laid_cards(state, seat, row)
+    _place_laid_cards(state, seat, row, placing_tries)
     _deal_unseen_cards(state, seat, row, _place_known_cards(state, seat, row))
     state.owed = min(state.owed, size(state.hands[state.seat] & _opening_cards(state)))
 
@@ -111,9 +116,9 @@ def _random_cards(stream: Stream, cards: int, count: int) -> int:
 
 
 @kernel
-def _place_laid_cards(state: State, seat: int, row: Row) -> None:
+def _place_laid_cards(state: State, seat: int, row: Row, tries: int) -> None:
     """Share out the laid cards so that every count is right. Only the display depends on how."""
-    for _ in range(_PLACING_TRIES):
+    for _ in range(tries):
         _place_at_random(state)
         fits = True
         for place in range(state.players):

@@ -1,7 +1,16 @@
 """ZOOMout!: shed your cards by matching rank or suit, race after a ZOOM, and add zany rules."""
 
 from cardenvs.core.game import Game, Kernels
-from cardenvs.games.zoomout import actions, decisions, expert, greedy, imagine, observation, rounds
+from cardenvs.games.zoomout import (
+    actions,
+    decisions,
+    expert,
+    forecast,
+    greedy,
+    imagine,
+    observation,
+    rounds,
+)
 from cardenvs.games.zoomout.options import Options
 from cardenvs.games.zoomout.state import EventKind, State
 
@@ -27,5 +36,6 @@ GAME = Game(
         imagine=imagine.imagine,
         greedy=greedy.choose,
         expert=expert.choose,
+        forecast=forecast.forecast,
     ),
 )
