@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property, lru_cache
 from importlib import import_module
+from importlib.util import find_spec
 from numbers import Number
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 import pydantic
+from numpy.typing import NDArray
 
 from cardenvs.core.actions import Actions
 from cardenvs.core.chance import Stream
@@ -152,6 +154,22 @@ class TextView(Protocol):
         """Whether the hands are new, so that a spectator should be shown the table."""
 
 
+class Art(Protocol):
+    """A game in pictures. Each SVG is a whole document that needs no font. A module can be one."""
+
+    def card(self, options: Any, face: int) -> str:
+        """The SVG of a face, 200 wide and 280 high, with its index in the top left corner."""
+
+    def back(self) -> str:
+        """The SVG of a card that lies face down."""
+
+    def symbol(self, options: Any, index: int) -> str:
+        """The SVG of a suit or another group of cards, 100 square."""
+
+    def picture(self, match: "Match", viewer: int | None, names: list[str]) -> NDArray[np.uint8]:
+        """What `TextView.table` tells, in RGB. Only this needs the `render` extra."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Game:
     name: str
@@ -191,6 +209,15 @@ class Game:
     def text_view(self) -> TextView:
         """The package's `text` module, imported on first use to keep start-up short."""
         return import_module(f"{self.package}.text")
+
+    @cached_property
+    def has_art(self) -> bool:
+        return find_spec(f"{self.package}.art") is not None
+
+    @property
+    def art(self) -> Art:
+        """The package's `art` module, imported on first use. A game may have none."""
+        return import_module(f"{self.package}.art")
 
     @cached_property
     def record_type(self) -> np.dtype[Any]:
