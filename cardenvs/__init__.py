@@ -82,6 +82,7 @@ def sb3_vec_env(
     opponents: "Opponents" = "greedy",
     seat: int | None = None,
     seed: int | None = None,
+    render_mode: str | None = None,
     skip_forced: bool = True,
     on_illegal: str = "forfeit",
     **options: Any,
@@ -94,7 +95,7 @@ def sb3_vec_env(
     found = find_game(game)
     checked = found.checked_options(options)
     games = LearnerGames(found, checked, num_envs, opponents, seat, skip_forced, on_illegal)
-    return CardVecEnv(games, seed)
+    return CardVecEnv(games, seed, render_mode=render_mode)
 
 
 def match(game: str, *, seed: int | None = None, **options: Any) -> Match:

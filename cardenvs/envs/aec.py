@@ -32,13 +32,12 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         super().__init__()
         self.game = find_game(game)
         self.options = self.game.checked_options(options)
-        self.render_mode = common.one_of("render_mode", render_mode, [None, *common.RENDER_MODES])
+        self.render_mode = common.checked_render_mode(self.game, render_mode)
         self.on_illegal = common.one_of("on_illegal", on_illegal, common.ON_ILLEGAL)
         self.skip_forced = bool(skip_forced)
         self.metadata = {
             "name": f"{self.game.name}_v{self.game.version}",
-            "render_modes": common.RENDER_MODES,
-            "render_fps": 1,
+            **common.render_metadata(self.game),
             "is_parallelizable": False,
         }
         self.possible_agents = [f"player_{seat}" for seat in range(self.options.players)]
@@ -154,7 +153,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
             match.step(legal[0])
         self.agent_selection = self.possible_agents[match.seat]
 
-    def render(self, mode: str | None = None) -> str | None:
+    def render(self, mode: str | None = None) -> str | NDArray[np.uint8] | None:
         """A spectator's view, with every hand open. RLlib's wrapper passes `mode`."""
         return common.render(self.match, self._events, None, mode or self.render_mode)
 

@@ -18,7 +18,8 @@ Observation = NDArray[np.float32]
 
 
 class SingleAgentEnv(gymnasium.Env[Observation, Any]):
-    metadata = {"render_modes": common.RENDER_MODES, "render_fps": 1}  # noqa: RUF012
+    # `gymnasium.make` reads this before there is an env. Each env lists what its game can do.
+    metadata = {"render_modes": [*common.TEXT_MODES, common.PICTURE_MODE]}  # noqa: RUF012
 
     def __init__(
         self,
@@ -32,7 +33,8 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
     ) -> None:
         self.game = find_game(game)
         self.options = self.game.checked_options(options)
-        self.render_mode = common.one_of("render_mode", render_mode, [None, *common.RENDER_MODES])
+        self.render_mode = common.checked_render_mode(self.game, render_mode)
+        self.metadata = common.render_metadata(self.game)
         self.observation_space = common.observation_box(self.game, common.LEARNER_DTYPE)
         self.action_space = gymnasium.spaces.Discrete(self.game.actions.size)
         self.state_space = common.state_box(self.game)
@@ -111,7 +113,7 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
             self.render()
 
     def render(self) -> Any:
-        """The learner's view, with what happened since its last move."""
+        """The learner's view. As text, it tells what happened since its last move."""
         self._require_reset()
         if self.render_mode is None:
             return common.render(self.match, [], self.seat, None)

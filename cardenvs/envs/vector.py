@@ -1,5 +1,6 @@
 """The Gymnasium task as a vector environment that steps all its games together."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,13 @@ _AUTORESET_MODES = {
 }
 
 
+def learners_pictures(games: LearnerGames) -> list[NDArray[np.uint8]]:
+    if not games.started:
+        raise CardEnvsError("call reset() first")
+    seats = games.tables.progress["viewer"].tolist()
+    return [common.picture(games.tables.match(row), seat) for row, seat in enumerate(seats)]
+
+
 class CardVectorEnv(VectorEnv[Any, Any, Any]):
     """Infos follow Gymnasium's layout: each key has an array, and `_key` says where it is set."""
 
@@ -34,14 +42,15 @@ class CardVectorEnv(VectorEnv[Any, Any, Any]):
         skip_forced: bool = True,
         on_illegal: str = "forfeit",
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        render_mode: None = None,
+        render_mode: str | None = None,
         **options: Any,
     ) -> None:
         found = find_game(game)
         checked = found.checked_options(options)
         mode = common.one_of("autoreset_mode", autoreset_mode, list(_AUTORESET_MODES))
-        self.render_mode = common.one_of("a vector env's render_mode", render_mode, [None])
-        self.metadata = {"autoreset_mode": _AUTORESET_MODES[mode], "render_modes": []}
+        self.render_mode = common.checked_render_mode(found, render_mode, text_modes=())
+        self.metadata = common.render_metadata(found, text_modes=())
+        self.metadata["autoreset_mode"] = _AUTORESET_MODES[mode]
         self._games = LearnerGames(
             found, checked, num_envs, opponents, seat, skip_forced, on_illegal
         )
@@ -104,6 +113,13 @@ class CardVectorEnv(VectorEnv[Any, Any, Any]):
             "seat": self._games.tables.progress["viewer"].copy(),
             "_seat": np.full(self.num_envs, where),
         }
+
+    def render(self) -> Any:
+        """A tuple with a frame for each game, from its learner's side."""
+        if self.render_mode is None:
+            warnings.warn(common.NO_RENDER_MODE, stacklevel=2)
+            return None
+        return tuple(learners_pictures(self._games))
 
     def action_masks(self) -> NDArray[np.int8]:
         return self._games.tables.action_mask.copy()

@@ -14,19 +14,25 @@ from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.envs import common
 from cardenvs.envs.learner_games import LearnerGames
+from cardenvs.envs.vector import learners_pictures
 
 
 class CardVecEnv(VecEnv):
     """There are no separate envs inside, so every index has this object's attributes."""
 
     def __init__(
-        self, games: LearnerGames, seed: int | None = None, dtype: type[Any] = common.LEARNER_DTYPE
+        self,
+        games: LearnerGames,
+        seed: int | None = None,
+        dtype: type[Any] = common.LEARNER_DTYPE,
+        render_mode: str | None = None,
     ) -> None:
         self.games = games
-        self.render_mode = None
+        self.render_mode = common.checked_render_mode(games.game, render_mode, text_modes=())
         actions = gymnasium.spaces.Discrete(games.game.actions.size)
         observations = common.observation_box(games.game, dtype)
         super().__init__(games.count, observations, actions)
+        self.metadata["render_fps"] = common.RENDER_FPS
         self._dtype = dtype
         self._actions: Any = None
         self._returns = np.zeros(games.count)
@@ -85,6 +91,10 @@ class CardVecEnv(VecEnv):
         if not self.games.started:
             raise CardEnvsError("call reset() first")
         return self.games.tables.action_mask.copy()
+
+    def get_images(self) -> list[NDArray[np.uint8]]:
+        """A frame for each game, from its learner's side. SB3's `render` tiles them."""
+        return learners_pictures(self.games)
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any

@@ -1,7 +1,7 @@
 """The capitals and digits that cards need, as strokes of a round pen, so no font is needed."""
 
 _TALL = 100
-_PEN = 23
+_PEN = 24
 _GAP = 35  # between the center lines of neighboring letters
 
 # A letter's width, and the center line of its strokes.
@@ -38,25 +38,24 @@ _LETTERS = {
     "W": (108, "M0 0L25 100L54 22L83 100L108 0"),
     "Z": (64, "M2 0H62L0 100H64"),
 }
-_UNDERLINED = ("6", "9")
+UNDERLINED = ("6", "9")
 _UNDERLINE = (
-    '<path transform="scale(1 .6)" d="M2 218H60"/>'  # flattened, to be thinner than the pen
+    '<path transform="scale(1 .6)" d="M6 218H56"/>'  # flattened, to be thinner than the pen
 )
 
 
-def word(text: str, x: float, y: float, height: float, fill: str, edge: str = "") -> str:
+def word(text: str, x: float, y: float, height: float, fill: str, squeeze: float = 1) -> str:
     """`text` in capitals, centered on (x, y). A lone 6 or 9 is underlined."""
     strokes, left = "", 0
     for letter in text.upper():
         width, path = _LETTERS[letter]
         strokes += f'<path transform="translate({left})" d="{path}"/>'
         left += width + _GAP
-    if text in _UNDERLINED:
+    if text in UNDERLINED:
         strokes += _UNDERLINE
-    pens = [(edge, _PEN + 20), (fill, _PEN)] if edge else [(fill, _PEN)]
-    layers = "".join(f'<g stroke="{ink}" stroke-width="{pen}">{strokes}</g>' for ink, pen in pens)
+    scaled = f"scale({squeeze * height / _TALL:g} {height / _TALL:g})"
     centered = f"translate({(_GAP - left) / 2:g} {-_TALL / 2:g})"
     return (
-        f'<g transform="translate({x:g} {y:g}) scale({height / _TALL:g}) {centered}" fill="none"'
-        f' stroke-linecap="round" stroke-linejoin="round">{layers}</g>'
+        f'<g transform="translate({x:g} {y:g}) {scaled} {centered}" fill="none" stroke="{fill}"'
+        f' stroke-width="{_PEN}" stroke-linecap="round" stroke-linejoin="round">{strokes}</g>'
     )

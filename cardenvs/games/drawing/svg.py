@@ -1,5 +1,6 @@
 """Pieces of SVG. They use no ids, styles or fonts, so any number of cards can share a page."""
 
+from functools import cache
 from importlib.resources import files
 
 WIDTH, HEIGHT = 200, 280
@@ -14,14 +15,14 @@ def card_document(*parts: str) -> str:
     """A card with these parts on it. A faint edge sets it off from the card beneath."""
     edge = f'fill="none" stroke="{INK}" stroke-opacity=".45" stroke-width="2"'
     outline = f'<rect {_inset(1)} rx="{CORNER - 1}" {edge}/>'
-    return _document(WIDTH, HEIGHT, panel(0, PAPER), *parts, outline)
+    return document(WIDTH, HEIGHT, panel(0, PAPER), *parts, outline)
 
 
 def icon_document(*parts: str) -> str:
-    return _document(ICON, ICON, *parts)
+    return document(ICON, ICON, *parts)
 
 
-def _document(width: int, height: int, *parts: str) -> str:
+def document(width: int, height: int, *parts: str) -> str:
     root = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}">'
     return "".join([root, *parts, "</svg>"])
 
@@ -41,7 +42,8 @@ def placed(icon: str, x: float, y: float, size: float, tilt: float = 0) -> str:
     return f'<g transform="{moves}">{icon}</g>'
 
 
+@cache
 def drawing(package: str, path: str) -> str:
     """What is inside the root element of one of a package's .svg files."""
-    document = files(package).joinpath(path).read_text(encoding="utf-8")
-    return document.partition(">")[2].rpartition("</svg>")[0]
+    whole = files(package).joinpath(path).read_text(encoding="utf-8")
+    return whole.partition(">")[2].rpartition("</svg>")[0]

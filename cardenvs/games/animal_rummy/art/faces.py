@@ -37,8 +37,8 @@ def card(options: Options, face: int) -> str:
     animal = _animal(name)
     return card_document(
         _border(color),
-        word(name, 119, 58, 17 if len(name) > 4 else 22, INK),
-        placed(animal, 101, 176, 144),
+        word(name, 119, 58, 20, INK, squeeze=0.82 if len(name) > 4 else 1),
+        placed(animal, 101, 173, 142),
         _index(animal, color),
     )
 

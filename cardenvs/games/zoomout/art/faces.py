@@ -2,7 +2,7 @@
 
 from cardenvs.games.drawing.backs import patterned_back
 from cardenvs.games.drawing.colors import BOLT, COLORS, STAR, Color
-from cardenvs.games.drawing.letters import word
+from cardenvs.games.drawing.letters import UNDERLINED, word
 from cardenvs.games.drawing.svg import (
     INK,
     PAPER,
@@ -17,11 +17,12 @@ from cardenvs.games.zoomout.options import Options
 
 _SUITS = [COLORS[name] for name in SUIT_NAMES]
 _MARGIN = 7
-_INDEX_X = 39
+_INDEX_X = 40
 # How far below a shape's center its widest part lies, where the rank goes.
-_RANK_DROP = {"red": -10, "yellow": 3, "green": -3, "blue": 16}
-# The heights of the ranks that are wider than a digit: in the middle, and in the corner.
-_WIDE_RANKS = {"10": (54, 33), "OO": (40, 21), "M": (56, 34)}
+_RANK_DROP = {"red": -1, "yellow": 4, "green": 0, "blue": 17}
+# Ranks that are wide or underlined are written smaller.
+_RANK_HEIGHT = {"6": 54, "9": 54, "10": 54, "OO": 42, "M": 54}
+_INDEX_HEIGHT = {"10": 33, "OO": 24}
 
 
 def card(options: Options, face: int) -> str:
@@ -43,18 +44,16 @@ def symbol(options: Options, index: int) -> str:
 
 def _ordinary(suit: str, rank: str) -> str:
     color = COLORS[suit]
-    height, index_height = _WIDE_RANKS.get(rank, (60, 36))
-    middle = 178 + _RANK_DROP[suit]
+    middle = 183 + _RANK_DROP[suit] - (8 if rank in UNDERLINED else 0)
     ink = INK if color.is_light else PAPER
     return card_document(
         panel(_MARGIN, color.main),
         _confetti(color),
-        f'<g opacity=".35">{placed(color.shape(color.dark), 102, 185, 166)}</g>',
-        placed(color.shape(PAPER), 100, 178, 166),
-        word(rank, 100, middle, height, color.dark),
-        _pupils(middle) if rank == "OO" else "",
-        word(rank, _INDEX_X, 39, index_height, ink),
-        placed(color.shape(ink), _INDEX_X, 88, 32),
+        f'<g opacity=".35">{placed(color.shape(color.dark), 102, 189, 162)}</g>',
+        placed(color.shape(PAPER), 100, 183, 162),
+        rank_mark(rank, 100, middle, _RANK_HEIGHT.get(rank, 60), color.dark),
+        rank_mark(rank, _INDEX_X, 40, _INDEX_HEIGHT.get(rank, 36), ink),
+        placed(color.shape(ink), _INDEX_X, 92, 34),
     )
 
 
@@ -64,15 +63,19 @@ def _confetti(color: Color) -> str:
     return f'<g opacity="{0.55 if color.is_light else 0.28}">{shapes}</g>'
 
 
-def _pupils(y: float) -> str:
-    """They turn the OO into a pair of eyes, which look to where its cards are passed."""
-    return "".join(f'<circle cx="{x}" cy="{y + 3}" r="6.5" fill="{INK}"/>' for x in (81, 126))
+def rank_mark(rank: str, x: float, y: float, height: float, ink: str) -> str:
+    """The OO is a pair of eyes, so that it is not taken for two zeros."""
+    letters = word(rank, x, y, height, ink)
+    if rank != "OO":
+        return letters
+    pupil = f'cy="{y:g}" r="{0.14 * height:g}" fill="{ink}"'
+    return letters + "".join(f'<circle cx="{x + at * height:g}" {pupil}/>' for at in (-0.56, 0.56))
 
 
 def _wild() -> str:
     return card_document(
         panel(_MARGIN, "#f3e9ff"),
-        placed(_wheel(with_shapes=True), 104, 150, 156),
+        placed(_wheel(with_shapes=True), 106, 150, 148),
         word("Wild", 100, 248, 26, INK),
         word("W", _INDEX_X + 1, 36, 32, INK),
         placed(_wheel(with_shapes=False), _INDEX_X - 6, 80, 34),
