@@ -32,7 +32,7 @@ class CardVecEnv(VecEnv):
         actions = gymnasium.spaces.Discrete(games.game.actions.size)
         observations = common.observation_box(games.game, dtype)
         super().__init__(games.count, observations, actions)
-        self.metadata["render_fps"] = common.RENDER_FPS
+        self.metadata = common.render_metadata(games.game, text_modes=())
         self._dtype = dtype
         self._actions: Any = None
         self._returns = np.zeros(games.count)

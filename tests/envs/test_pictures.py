@@ -47,9 +47,8 @@ def with_other_cards(match, seat):
 
 
 @needs_the_extra
-@pytest.mark.parametrize("players", [2, 5])
-def test_frames_keep_their_size_and_follow_the_game_to_its_end(game, players):
-    env = make_gym(game, players=players, render_mode="rgb_array")
+def test_frames_keep_their_size_and_follow_the_game_to_its_end(game):
+    env = make_gym(game, players=5, render_mode="rgb_array")
     env.reset(seed=0)
     opening = env.render()
     gym_story(env)

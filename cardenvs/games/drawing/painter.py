@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardenvs.games.drawing.canvas import Box, Canvas, shortened, text_width
-from cardenvs.games.drawing.colors import COLORS, CROWN
+from cardenvs.games.drawing.colors import COLORS
 from cardenvs.games.drawing.fans import CAPTION, card_height, lay_out
 from cardenvs.games.drawing.scene import Group, Pile, Rule, Scene, Seat
-from cardenvs.games.drawing.svg import INK, PAPER, document, icon_document
+from cardenvs.games.drawing.svg import INK, PAPER, document, icon_document, placed
 
 WIDTH, HEIGHT = 1024, 672  # multiples of 16, which video codecs like
 
@@ -29,7 +29,7 @@ _FELT = document(
     f'<rect width="{WIDTH}" height="{_HEADLINE_HEIGHT}" fill="{INK}"/>',
 )
 _POINTER = icon_document(f'<path d="M18 8L90 50L18 92Z" fill="{_GOLD}"/>')
-_CROWN = icon_document(f'<path d="{CROWN}" fill="{INK}"/>')
+_CROWN = icon_document(placed(COLORS["gold"].emblem, 50, 50, 94))
 
 
 def paint(scene: Scene) -> NDArray[np.uint8]:
@@ -70,6 +70,8 @@ def _seat(canvas: Canvas, seat: Seat, box: Box) -> None:
     canvas.write(seat.name, x, y, 18, ink)
     canvas.write(seat.note, box.x + box.width - 16, y + 1, 13, faint, "r")
     room = Box(box.x + 12, box.y + 42, box.width - 24, box.height - 54)
+    if seat.has_won and not (seat.hand or seat.sets):
+        canvas.draw(_CROWN, room.x + (room.width - 120) / 2, room.y, 120)
     lay_out(canvas, seat.hand, seat.sets, room, faint)
 
 

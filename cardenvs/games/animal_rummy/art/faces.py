@@ -15,13 +15,14 @@ from cardenvs.games.drawing.svg import (
     placed,
 )
 
-_BORDER = 24
+# A white rim keeps a green border from melting into a green table.
+_RIM, _BORDER = 5, 27
 _BORDER_SPOTS = (
-    *((x, 13) for x in (83, 117, 151)),
-    *((187, y) for y in (45, 77, 108, 140, 172, 203, 235)),
-    *((x, 267) for x in (49, 83, 117, 151)),
-    *((13, y) for y in (140, 172, 203, 235)),
-    *((184, 16), (184, 264), (16, 264)),
+    *((x, 16) for x in (84, 117, 150)),
+    *((184, y) for y in (49, 79, 110, 140, 170, 201, 231)),
+    *((x, 264) for x in (50, 83, 117, 150)),
+    *((16, y) for y in (140, 170, 201, 231)),
+    *((182, 18), (182, 262), (18, 262)),
 )
 _PAW = (
     '<path d="M50 46C64 46 67 58 76 66C88 80 74 94 61 89Q50 85 39 89C26 94 12 80 24 66'
@@ -37,8 +38,8 @@ def card(options: Options, face: int) -> str:
     animal = _animal(name)
     return card_document(
         _border(color),
-        word(name, 119, 58, 20, INK, squeeze=0.82 if len(name) > 4 else 1),
-        placed(animal, 101, 173, 142),
+        word(name, 119, 60, 19, INK, squeeze=0.82 if len(name) > 4 else 1),
+        placed(animal, 100, 175, 136),
         _index(animal, color),
     )
 
@@ -60,14 +61,14 @@ def _animal(name: str) -> str:
 
 def _border(color: Color) -> str:
     shape = color.shape(color.dark if color.is_light else PAPER)
-    shapes = "".join(placed(shape, x, y, 16) for x, y in _BORDER_SPOTS)
-    return panel(0, color.main) + shapes + panel(_BORDER + 1, color.pale)
+    shapes = "".join(placed(shape, x, y, 15) for x, y in _BORDER_SPOTS)
+    return panel(_RIM, color.main) + shapes + panel(_BORDER, color.pale)
 
 
 def _index(animal: str, color: Color) -> str:
-    tab = f'fill="{PAPER}" stroke="{color.main}" stroke-width="5"'
+    tab = f'fill="{PAPER}" stroke="{color.main}" stroke-width="4"'
     return (
-        f'<rect x="4.5" y="4.5" width="57" height="102" rx="14" {tab}/>'
-        + placed(animal, 33, 34, 50)
-        + placed(color.emblem, 33, 81, 36)
+        f'<rect x="7" y="7" width="57" height="101" rx="11" {tab}/>'
+        + placed(animal, 35.5, 36, 50)
+        + placed(color.emblem, 35.5, 83, 36)
     )

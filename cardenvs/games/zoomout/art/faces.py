@@ -51,8 +51,9 @@ def _ordinary(suit: str, rank: str) -> str:
         _confetti(color),
         f'<g opacity=".35">{placed(color.shape(color.dark), 102, 189, 162)}</g>',
         placed(color.shape(PAPER), 100, 183, 162),
-        rank_mark(rank, 100, middle, _RANK_HEIGHT.get(rank, 60), color.dark),
-        rank_mark(rank, _INDEX_X, 40, _INDEX_HEIGHT.get(rank, 36), ink),
+        word(rank, 100, middle, _RANK_HEIGHT.get(rank, 60), color.dark),
+        _pupils(middle) if rank == "OO" else "",
+        word(rank, _INDEX_X, 40, _INDEX_HEIGHT.get(rank, 36), ink),
         placed(color.shape(ink), _INDEX_X, 92, 34),
     )
 
@@ -63,13 +64,9 @@ def _confetti(color: Color) -> str:
     return f'<g opacity="{0.55 if color.is_light else 0.28}">{shapes}</g>'
 
 
-def rank_mark(rank: str, x: float, y: float, height: float, ink: str) -> str:
-    """The OO is a pair of eyes, so that it is not taken for two zeros."""
-    letters = word(rank, x, y, height, ink)
-    if rank != "OO":
-        return letters
-    pupil = f'cy="{y:g}" r="{0.14 * height:g}" fill="{ink}"'
-    return letters + "".join(f'<circle cx="{x + at * height:g}" {pupil}/>' for at in (-0.56, 0.56))
+def _pupils(y: float) -> str:
+    """They turn the OO into a pair of eyes, so that it is not taken for two zeros."""
+    return "".join(f'<circle cx="{x}" cy="{y + 3}" r="6.5" fill="{INK}"/>' for x in (79, 126))
 
 
 def _wild() -> str:

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from cardenvs.core.bits import members, only, size
 from cardenvs.core.match import Match
 from cardenvs.core.state import LEFT
+from cardenvs.games.drawing.letters import word
 from cardenvs.games.drawing.scene import Group, Pile, Rule, Scene, Seat
 from cardenvs.games.drawing.svg import INK, drawing, icon_document
 from cardenvs.games.wording import Cast, counted
-from cardenvs.games.zoomout.art.faces import back, card, rank_mark, symbol
+from cardenvs.games.zoomout.art.faces import back, card, symbol
 from cardenvs.games.zoomout.cards import FACE_OF, OO, RACE_ORDER, RANK_NAMES, RANKS
 from cardenvs.games.zoomout.options import Options
 from cardenvs.games.zoomout.state import NO_RACE, Phase, State
@@ -79,7 +80,7 @@ def _trait(options: Options, trait: int) -> str:
     if trait >= RANKS:
         return symbol(options, trait - RANKS)
     rank = RANK_NAMES[trait]
-    return icon_document(rank_mark(rank, 50, 48, 44 if rank == "OO" else 58, INK))
+    return icon_document(word(rank, 50, 48, 44 if rank == "OO" else 58, INK))
 
 
 def _rules(state: State, options: Options) -> list[Rule]:
