@@ -51,14 +51,14 @@ def enter(sources: Sequence[Any], game: Game, options: Options) -> list[Entrant]
         raise CardEnvsError(f"the arena takes 2 to {MAX_ENTRANTS} bots, not {len(sources)}")
     entrants, seen = [], Counter[str]()
     for source in sources:
-        bot = resolve_bot(_as_bot_source(source), game, options)
+        bot = resolve_bot(as_bot_source(source), game, options)
         name = str(source) if isinstance(source, str | PathLike) else bot_name(bot)
         seen[name] += 1
         entrants.append(Entrant(name if seen[name] == 1 else f"{name} #{seen[name]}", bot))
     return entrants
 
 
-def _as_bot_source(source: Any) -> Any:
+def as_bot_source(source: Any) -> Any:
     """Beyond what `load_bot` takes: a function, a class, or `module:name` for either."""
     name = source if isinstance(source, str) else getattr(source, "__name__", "function")
     try:

@@ -41,8 +41,8 @@ class ExportedBot:
         self.game = game
         self.name = printable(path.name)
         self._subject = printable(str(path))
-        self._graph = _read(path, self._subject)
-        self._session = _open(self._graph, self._subject)
+        self.graph = _read(path, self._subject)
+        self._session = _open(self.graph, self._subject)
         self.metadata = _metadata_of(self._session, self._subject)
         check_fit(self.metadata, self._subject, game, options)
         _check_signature(self._session, self._subject, game)
@@ -57,12 +57,12 @@ class ExportedBot:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
-        self._session = _open(self._graph, self._subject)
+        self._session = _open(self.graph, self._subject)
 
     @property
     def sha256(self) -> str:
         """Of the file, as it was when loaded."""
-        return hashlib.sha256(self._graph).hexdigest()
+        return hashlib.sha256(self.graph).hexdigest()
 
     @property
     def identity(self) -> dict[str, Any]:

@@ -52,6 +52,6 @@ def export(
         if any(value is not None for value in flags.values()):
             saved.require(found, options)
         network = learners.saved_network(saved, found)
-        tables = saved.options_in(found).at_sizes(saved.table_sizes)
+        tables = saved.options_in(found).varied(saved.variants)
         export_model(network, out, found, tables, None, not sample, saved.provenance())
     click.echo(f"Wrote {printable(str(out))}", err=True)

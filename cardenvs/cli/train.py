@@ -9,7 +9,7 @@ from cardenvs.cli.game_flags import chosen_game, game_flags
 from cardenvs.core.extras import needs_extra
 from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
 
-_INTERRUPTED = 130  # the shell's status for Ctrl-C, so that a script around the command stops too
+INTERRUPTED = 130  # the shell's status for Ctrl-C, so that a script around the command stops too
 
 
 @game_flags
@@ -66,9 +66,10 @@ def train(
 
     tune_torch(threads)
     every_size = learner == "selfplay" and flags["players"] is None
-    sizes = tuple(range(MIN_PLAYERS, MAX_PLAYERS + 1)) if every_size else ()
-    plan = Plan(found, options, out, budget, seed, device, resume, table_sizes=sizes)
+    sizes = range(MIN_PLAYERS, MAX_PLAYERS + 1) if every_size else ()
+    variants = tuple({"players": size} for size in sizes)
+    plan = Plan(found, options, out, budget, seed, device, resume, variants=variants)
     run = Run(plan, LEARNERS[learner])
     if not run.train():
         run.display.say(f"Stopped at {run.progress:.0%}. To go on, add --resume to the command.")
-        raise click.exceptions.Exit(_INTERRUPTED)
+        raise click.exceptions.Exit(INTERRUPTED)

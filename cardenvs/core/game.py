@@ -53,11 +53,11 @@ class Options(pydantic.BaseModel):
         description="Reward for each card of lead, paid early and taken back at the end.",
     )
 
-    def at_sizes(self, sizes: Sequence[int]) -> "list[Options]":
-        """These options for each number of players. Without any, for their own."""
+    def varied(self, variants: Sequence[dict[str, Any]]) -> "list[Options]":
+        """These options under each set of changes. Without any, as they are."""
         given = self.model_dump(exclude_unset=True)
         with explained("the options do not suit every number of players, so choose one"):
-            return [self.model_validate(given | {"players": size}) for size in sizes] or [self]
+            return [self.model_validate(given | changes) for changes in variants] or [self]
 
     def configure(self, state: Any) -> None:
         """Write the options into an array of blank states."""

@@ -45,27 +45,29 @@ def sample(logits: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def log_chance_and_entropy(logits: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
+    """`actions` has a column, or several, of actions for each row."""
     log_chances = logits.log_softmax(dim=1)
     entropy = -(logits.softmax(dim=1) * log_chances).sum(dim=1)
-    return log_chances.gather(1, actions.unsqueeze(1)).squeeze(1), entropy
+    return log_chances.gather(1, actions), entropy
 
 
-def default_network(game: Game, options: Options) -> ActorCritic:
-    grouping = grouping_of(game, options)
-    return GroupNetwork(game, grouping, options.players) if grouping else PlainNetwork(game)
+def default_network(game: Game, options: Options, width: int = 16) -> ActorCritic:
+    if grouping := grouping_of(game, options):
+        return GroupNetwork(game, grouping, options.players, width, 2 * width)
+    return PlainNetwork(game, 8 * width)
 
 
 class PlainNetwork(ActorCritic):
     scale: Tensor
 
-    def __init__(self, game: Game, width: int = 128) -> None:
+    def __init__(self, game: Game, width: int) -> None:
         super().__init__()
         self.register_buffer("scale", _input_scale(game))
         self.body = nn.Sequential(
-            _layer(game.observation.size, width), nn.ReLU(), _layer(width, width), nn.ReLU()
+            layer(game.observation.size, width), nn.ReLU(), layer(width, width), nn.ReLU()
         )
-        self.logits = _layer(width, game.actions.size, gain=0.01)
-        self.value = _layer(width, 1, gain=0.1)
+        self.logits = layer(width, game.actions.size, gain=0.01)
+        self.value = layer(width, 1, gain=0.1)
 
     def perceive(self, observation: Tensor) -> Tensor:
         return observation * self.scale
@@ -93,7 +95,7 @@ class GroupNetwork(ActorCritic):
     table_votes: Tensor
 
     def __init__(
-        self, game: Game, grouping: Grouping, players: int, width: int = 16, table_width: int = 32
+        self, game: Game, grouping: Grouping, players: int, width: int, table_width: int
     ) -> None:
         super().__init__()
         wiring = _input_wiring(game, grouping, players) | _output_wiring(game, grouping)
@@ -102,15 +104,15 @@ class GroupNetwork(ActorCritic):
         about = game.observation.fields.get(grouping.last_verb_is_about or "")
         self.subject = self.card_columns[:, 0].tolist().index(about.start) if about else None
         facts = len(self.card_columns) + self.flag_columns.shape[1]
-        self.read_group = _layer(facts, width, bias=False)
-        self.read_tags = _layer(self.tags.shape[1], width, gain=0.5)
-        self.read_table = _layer(len(self.table_columns) + width, table_width)
-        self.inform_groups = _layer(table_width, width, gain=0.5)
-        self.weigh_group = _layer(width, width, bias=False)
-        self.weigh_table = _layer(table_width + width, table_width)
-        self.group_logits = _layer(width, len(grouping.verbs), gain=0.01, bias=False)
-        self.table_logits = _layer(table_width, len(self.table_votes), gain=0.01)
-        self.value = _layer(table_width, 1, gain=0.1)
+        self.read_group = layer(facts, width, bias=False)
+        self.read_tags = layer(self.tags.shape[1], width, gain=0.5)
+        self.read_table = layer(len(self.table_columns) + width, table_width)
+        self.inform_groups = layer(table_width, width, gain=0.5)
+        self.weigh_group = layer(width, width, bias=False)
+        self.weigh_table = layer(table_width + width, table_width)
+        self.group_logits = layer(width, len(grouping.verbs), gain=0.01, bias=False)
+        self.table_logits = layer(table_width, len(self.table_votes), gain=0.01)
+        self.value = layer(table_width, 1, gain=0.1)
 
     def perceive(self, observation: Tensor) -> Tensor:
         """For each group, its cards in each pile and its own flags; then the rest of the table."""
@@ -124,15 +126,15 @@ class GroupNetwork(ActorCritic):
         # over contiguous memory, which matters more than arithmetic in so narrow a network.
         rest = len(self.table_columns)
         by_group = torch.unflatten(facts[:, :-rest], 1, (len(self.tags), -1)).permute(1, 2, 0)
-        groups = _each_group(self.read_group, by_group).add_(self.read_tags(self.tags)[..., None])
+        groups = each_group(self.read_group, by_group).add_(self.read_tags(self.tags)[..., None])
         groups = groups.relu_()
-        table = self.read_table(torch.cat([facts[:, -rest:], _pooled(groups)], dim=1)).relu_()
+        table = self.read_table(torch.cat([facts[:, -rest:], pooled(groups)], dim=1)).relu_()
 
-        news = torch.addmm(self.inform_groups.bias[:, None], self.inform_groups.weight, table.T)
-        groups = _each_group(self.weigh_group, groups).add_(news).relu_()
-        table = self.weigh_table(torch.cat([table, _pooled(groups)], dim=1)).relu_()
+        news = for_groups(self.inform_groups, table)
+        groups = each_group(self.weigh_group, groups).add_(news).relu_()
+        table = self.weigh_table(torch.cat([table, pooled(groups)], dim=1)).relu_()
 
-        opinions = _each_group(self.group_logits, groups)
+        opinions = each_group(self.group_logits, groups)
         if self.subject is not None:
             concerned = by_group[:, self.subject, None] / _COUNT_SCALE
             opinions = torch.cat([opinions[:, :-1], opinions[:, -1:] * concerned], dim=1)
@@ -147,16 +149,20 @@ def _columns(observation: Tensor, columns: Tensor) -> Tensor:
     return torch.unflatten(picked.float(), 1, columns.shape)
 
 
-def _each_group(layer: nn.Linear, groups: Tensor) -> Tensor:
+def each_group(layer: nn.Linear, groups: Tensor) -> Tensor:
     return torch.bmm(layer.weight.expand(len(groups), -1, -1), groups)
 
 
-def _pooled(groups: Tensor) -> Tensor:
+def for_groups(layer: nn.Linear, table: Tensor) -> Tensor:
+    return torch.addmm(layer.bias[:, None], layer.weight, table.T)
+
+
+def pooled(groups: Tensor) -> Tensor:
     """Not the mean, which would drown what only one or two groups have to say."""
     return groups.sum(dim=0).T * float(len(groups) ** -0.5)
 
 
-def _layer(inputs: int, outputs: int, gain: float = 2**0.5, bias: bool = True) -> nn.Linear:
+def layer(inputs: int, outputs: int, gain: float = 2**0.5, bias: bool = True) -> nn.Linear:
     layer = nn.Linear(inputs, outputs, bias)
     nn.init.orthogonal_(layer.weight, gain)
     if bias:

@@ -12,6 +12,7 @@ from cardenvs.bots.metadata import differences
 from cardenvs.core.errors import CardEnvsError, explained, printable
 from cardenvs.core.files import replacing
 from cardenvs.core.game import Game, Options
+from cardenvs.learn.blueprint import Blueprint
 from cardenvs.learn.budget import Budget, Spent
 from cardenvs.learn.learner import Learner
 
@@ -29,7 +30,8 @@ class Checkpoint(pydantic.BaseModel):
     env: str
     layout: str
     options: dict[str, Any]
-    table_sizes: tuple[int, ...] = ()  # as in Task
+    variants: tuple[dict[str, Any], ...] = ()  # as in Task
+    network: Blueprint
     seed: int = pydantic.Field(ge=0)
     budget: Budget
     steps: int = pydantic.Field(ge=0)
@@ -74,7 +76,7 @@ class Checkpoint(pydantic.BaseModel):
 
     def provenance(self) -> dict[str, Any]:
         """What an exported file records of its training."""
-        return self.model_dump(include={"learner", "seed", "steps"}) | {
+        return self.model_dump(include={"learner", "network", "seed", "steps"}) | {
             "seconds": round(self.seconds, 1)
         }
 
@@ -135,9 +137,15 @@ def new_run_folder(out: Path) -> Path:
     return folder
 
 
-def latest_checkpoint(out: Path) -> Path:
+def find_checkpoint(out: Path) -> Path | None:
     for _, folder in sorted(_run_folders(out).items(), reverse=True):
         if (folder / FILE_NAME).is_file():
             return folder / FILE_NAME
+    return None
+
+
+def latest_checkpoint(out: Path) -> Path:
+    if found := find_checkpoint(out):
+        return found
     wanted = out.parent / "runs" / f"{out.stem}-N" / FILE_NAME
     raise CardEnvsError(f"there is nothing to resume: no {printable(str(wanted))}")

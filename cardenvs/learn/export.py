@@ -45,7 +45,7 @@ def export_model(
     """`options` are those that the model trained under: one set, or several."""
     path = Path(path)
     check_writable(path)
-    option_sets = [options] if isinstance(options, Options) else list(options)
+    option_sets = [options] if isinstance(options, Options) else list(dict.fromkeys(options))
     with explained("bot metadata"):
         metadata = Metadata(
             env=game.id,
@@ -143,6 +143,7 @@ def _converted(
             opset_version=_OPSET,
             dynamo=True,
             verbose=False,
+            optimize=False,  # keeps the weights under their names; onnxruntime optimizes anyway
         )
         assert program is not None
         proto = program.model_proto

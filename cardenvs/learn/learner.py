@@ -5,6 +5,8 @@ from typing import Any, NamedTuple, Protocol
 import torch
 
 from cardenvs.core.game import Game, Options
+from cardenvs.learn.actor_critic import ActorCritic
+from cardenvs.learn.blueprint import Blueprint
 
 
 class Task(NamedTuple):
@@ -14,12 +16,20 @@ class Task(NamedTuple):
     options: Options
     seed: int
     device: torch.device
-    table_sizes: tuple[int, ...] = ()  # if it is to learn several, and not only the options' own
+    variants: tuple[dict[str, Any], ...] = ()  # changes to the options, for each kind of table
+    blueprint: Blueprint | None = None  # or the default network, for the largest table
 
     @property
     def tables(self) -> list[Options]:
         """The options of each kind of table to train at."""
-        return self.options.at_sizes(self.table_sizes)
+        return self.options.varied(self.variants)
+
+    def new_network(self) -> ActorCritic:
+        return self.chosen_blueprint.build(self.game, self.options)
+
+    @property
+    def chosen_blueprint(self) -> Blueprint:
+        return self.blueprint or Blueprint(seats=max(table.players for table in self.tables))
 
 
 def between(ends: tuple[float, float], progress: float) -> float:

@@ -20,7 +20,8 @@ LEARNERS: dict[str, Callable[[Task], Learner]] = {
 def saved_network(saved: Checkpoint, game: Game) -> torch.nn.Module:
     if saved.learner not in LEARNERS:
         raise CardEnvsError(f"the checkpoint is for an unknown learner, {saved.learner!r:.40}")
-    task = Task(game, saved.options_in(game), saved.seed, torch.device("cpu"), saved.table_sizes)
+    options, cpu = saved.options_in(game), torch.device("cpu")
+    task = Task(game, options, saved.seed, cpu, saved.variants, saved.network)
     learner = LEARNERS[saved.learner](task)
     saved.restore(learner)
     return learner.network()

@@ -2,7 +2,6 @@
 
 import copy
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,6 @@ from stable_baselines3.common.utils import ConstantSchedule
 from torch import nn
 
 from cardenvs.envs.learner_games import LearnerGames, Pool
-from cardenvs.learn.actor_critic import default_network
 from cardenvs.learn.learner import Task, between, with_shaping
 from cardenvs.learn.networks import NetworkBot
 from cardenvs.learn.sb3_policy import NetworkPolicy
@@ -47,7 +45,7 @@ class MaskablePPOLearner:
         self._task = task
         self._settings = settings = settings or Settings()
         self._rng = np.random.default_rng(task.seed)
-        build_network = partial(default_network, task.game, task.options)
+        build_network = task.new_network
         self._visitor = NetworkBot(build_network().to(task.device), self._rng)
         self._past: list[dict[str, Any]] = []
         self._pool = Pool([*settings.scripted, self._visitor], self._pool_weights(0.0))

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Event
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch.utils.tensorboard import SummaryWriter
@@ -16,6 +16,7 @@ from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.files import check_writable
 from cardenvs.core.game import Game, Options
 from cardenvs.learn import checkpoints
+from cardenvs.learn.blueprint import Blueprint
 from cardenvs.learn.budget import Budget, Spent
 from cardenvs.learn.display import Display
 from cardenvs.learn.export import export_model
@@ -43,7 +44,8 @@ class Plan(NamedTuple):
     device: str = "auto"
     resume: bool = False
     rivals: Sequence[BotSource] = RIVALS
-    table_sizes: tuple[int, ...] = ()  # as in Task; ratings are at the size of `options`
+    variants: tuple[dict[str, Any], ...] = ()  # as in Task; ratings are under `options` alone
+    blueprint: Blueprint | None = None
 
 
 def tune_torch(threads: int) -> None:
@@ -77,7 +79,8 @@ class Run:
             plan.options,
             saved.seed if saved else checked_seed(plan.seed),
             device,
-            plan.table_sizes,
+            plan.variants,
+            saved.network if saved else plan.blueprint,
         )
         self.learner = build(self.task)
         if saved:
@@ -90,7 +93,7 @@ class Run:
         saved.require(self.plan.game, self.plan.options)
         if self.plan.seed not in (None, saved.seed):
             raise CardEnvsError(f"the checkpoint has seed {saved.seed}, not {self.plan.seed}")
-        if saved.table_sizes != self.plan.table_sizes:
+        if saved.variants != self.plan.variants:
             raise CardEnvsError("the checkpoint trained with another --learner or --players")
         return saved
 
@@ -100,8 +103,9 @@ class Run:
 
     def train(self) -> bool:
         """Train, save and export. Returns False if it was told to stop early."""
-        game, options, seed, device, sizes = self.task
-        players = f"{min(sizes)} to {max(sizes)}" if sizes else options.players
+        game, options, seed, device, *_ = self.task
+        sizes = {table.players for table in self.task.tables}
+        players = f"{min(sizes)} to {max(sizes)}" if len(sizes) > 1 else min(sizes)
         say = self.display.say
         say(f"Training {game.id}, {players} players, for {self.budget} on {device}.")
         say(f"Seed {seed}. Checkpoint and TensorBoard logs: {self.folder}")
@@ -160,12 +164,13 @@ class Run:
         self.display.rated(self.progress, self.spent, shares)
 
     def _save(self) -> checkpoints.Checkpoint:
-        game, options, seed, _, table_sizes = self.task
+        game, options, seed, _, variants, _ = self.task
         saved = checkpoints.Checkpoint(
             env=game.id,
             layout=game.observation.hash,
             options=options.model_dump(mode="json"),
-            table_sizes=table_sizes,
+            variants=variants,
+            network=self.task.chosen_blueprint,
             seed=seed,
             budget=self.budget,
             steps=self.spent.steps,

@@ -42,7 +42,8 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None
     ) -> tuple[Tensor, Tensor, Tensor]:
         logits, values = self._judge(obs, action_masks)
-        return values, *log_chance_and_entropy(logits, actions)
+        log_chances, entropies = log_chance_and_entropy(logits, actions[:, None])
+        return values, log_chances[:, 0], entropies
 
     def predict_values(self, obs: Any) -> Tensor:
         return self.network.judge(obs)[1]

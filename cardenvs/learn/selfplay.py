@@ -4,6 +4,7 @@ Each decision points to the same seat's next one, so a reward and a value pass b
 seat that earned them, however many other seats moved in between.
 """
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,9 +14,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from cardenvs.core.batch import Batch
-from cardenvs.learn.actor_critic import default_network, log_chance_and_entropy, masked, sample
+from cardenvs.bots.loading import BotSource, resolve_bot
+from cardenvs.learn.actor_critic import log_chance_and_entropy, masked, sample
 from cardenvs.learn.learner import Task, between, with_shaping
+from cardenvs.learn.tables import OneSeat, Tables, every_seat
 
 _WAITING, _GAME_OVER = -1, -2  # in place of a next decision
 _NONE = -1
@@ -25,7 +27,7 @@ _NONE = -1
 class Settings:
     """A pair is a value's start and end. It moves in a line between them as the budget is spent."""
 
-    games: int = 1024  # split evenly among the table sizes
+    games: int = 1024  # split evenly among the kinds of table
     steps_per_game: int = 8  # between two updates
     minibatch: int = 1024
     learning_rate: tuple[float, float] = (1e-2, 0.0)
@@ -35,6 +37,10 @@ class Settings:
     clip: float = 0.2
     value_weight: float = 0.5
     max_gradient_norm: float = 0.5
+    opponent: BotSource = "expert"
+    opponent_share: float = 0.0  # of the games. In those the learner has only one seat
+    teacher: BotSource = "expert"
+    teaching: float = 0.0  # the first part of the run, in which it also imitates the teacher
 
 
 class Decisions:
@@ -45,6 +51,7 @@ class Decisions:
         self.facts = np.zeros((capacity, facts), np.float32)  # what the network perceived
         self.mask = np.zeros((capacity, actions), np.bool_)
         self.action = np.zeros(capacity, np.int64)
+        self.lesson = np.zeros(capacity, np.int64)  # the teacher's action
         self.log_chance = np.zeros(capacity, np.float32)
         self.value = np.zeros(capacity, np.float32)
         self.reward = np.zeros(capacity, np.float32)  # earned until the seat's next decision
@@ -96,68 +103,77 @@ class SelfPlayLearner:
         self._settings = settings or Settings()
         self.steps = 0
         torch.manual_seed(task.seed)
-        largest = max(task.tables, key=lambda options: options.players)
-        self._network = default_network(task.game, largest).to(task.device)
+        self._network = task.new_network().to(task.device)
         self._optimizer = torch.optim.Adam(self._network.parameters(), eps=1e-5, fused=True)
+        self._teacher = resolve_bot(self._settings.teacher, task.game, task.options, task.seed)
         self._deal()
 
     def _deal(self) -> None:
         game, settings = self._task.game, self._settings
-        tables = [with_shaping(options, settings.shaping) for options in self._task.tables]
         self._rng = np.random.default_rng([self._task.seed, self.steps])
-        count = settings.games // len(tables)
-        self._batches = [
-            Batch(game, options, count, int(self._rng.integers(2**63)), threads=1, skip_forced=True)
-            for options in tables
-        ]
-        self._positions = [batch.reset() for batch in self._batches]
-        self._latest = [np.full((count, options.players), _NONE) for options in tables]
-        capacity = sum(count * (settings.steps_per_game + options.players) for options in tables)
-        self._decisions = Decisions(capacity, self._perceive().shape[1], game.actions.size)
+        self._tables: list[Tables] = []
+        kinds = Counter(self._task.tables)
+        for given, weight in kinds.items():
+            count = settings.games // kinds.total() * weight
+            shared = round(count * settings.opponent_share)
+            options, seed = with_shaping(given, settings.shaping), int(self._rng.integers(2**62))
+            if count > shared:
+                self._tables.append(every_seat(game, options, count - shared, seed))
+            if shared:
+                self._tables.append(OneSeat(game, options, shared, seed + 1, settings.opponent))
+        self._positions = [tables.reset() for tables in self._tables]
+        self._latest = [np.full(now.rewards.shape, _NONE) for now in self._positions]
+        waiting = sum(latest.size for latest in self._latest)
+        facts = self._network.perceive(*self._tensors(slice(1), self._positions[0].observation))
+        capacity = settings.games * settings.steps_per_game + waiting
+        self._decisions = Decisions(capacity, facts.shape[1], game.actions.size)
 
     def network(self) -> torch.nn.Module:
         return self._network
 
     def improve(self, progress: float) -> dict[str, float]:
+        teaching = self._settings.teaching
+        imitation = 1 - progress / teaching if progress < teaching else 0.0
         for _ in range(self._settings.steps_per_game):
-            self._play_one_step()
-        return self._update(progress)
-
-    def _perceive(self) -> Tensor:
-        observations = np.concatenate([now.observation for now in self._positions])
-        return self._network.perceive(torch.from_numpy(observations).to(self._task.device))
+            self._play_one_step(taught=imitation > 0)
+        return self._update(progress, imitation)
 
     @torch.inference_mode()
-    def _play_one_step(self) -> None:
+    def _play_one_step(self, taught: bool) -> None:
         made, first = self._decisions, self._decisions.count
-        rows = slice(first, first + sum(batch.num_envs for batch in self._batches))
-        facts = self._perceive()
+        observations = np.concatenate([now.observation for now in self._positions])
+        rows = slice(first, first + len(observations))
         made.mask[rows] = np.concatenate([now.action_mask for now in self._positions])
+        facts = self._network.perceive(*self._tensors(slice(None), observations))
         logits, values = self._network.evaluate(facts)
         actions, log_chances = sample(masked(logits, *self._tensors(rows, made.mask)))
         made.facts[rows] = facts.cpu()
         made.action[rows] = actions.cpu()
         made.log_chance[rows] = log_chances.cpu()
         made.value[rows] = values.cpu()
-        for batch, now, latest in zip(self._batches, self._positions, self._latest, strict=True):
+        made.lesson[rows] = made.action[rows]
+        if taught:
+            made.lesson[rows] = self._teacher.act(observations, made.mask[rows])
+        for tables, now, latest in zip(self._tables, self._positions, self._latest, strict=True):
             seats = now.seat.copy()
-            batch.step(made.action[made.count : made.count + batch.num_envs])  # rewrites `now`
+            tables.step(made.action[made.count : made.count + tables.num_envs])  # rewrites `now`
             credit(made.count, seats, now.rewards, now.done, latest, made.reward, made.next)
-            made.count += batch.num_envs
+            made.count += tables.num_envs
         self.steps += made.count - first
 
-    def _update(self, progress: float) -> dict[str, float]:
+    def _update(self, progress: float, imitation: float) -> dict[str, float]:
         made, settings = self._decisions, self._settings
         following, value = made.next[: made.count], made.value[: made.count]
         advantage = estimate_advantages(made.reward, value, following, settings.gae_lambda)
-        columns = made.facts, made.mask, made.action, made.log_chance, advantage, advantage + value
+        columns = made.facts, made.mask, made.action, made.lesson, made.log_chance
         self._optimizer.param_groups[0]["lr"] = between(settings.learning_rate, progress)
-        entropy_bonus = between(settings.entropy_bonus, progress)
+        bonuses = between(settings.entropy_bonus, progress), imitation
 
         ready = self._rng.permutation(np.flatnonzero(following != _WAITING))
         minibatches = np.array_split(ready, max(round(len(ready) / settings.minibatch), 1))
         figures = [
-            self._learn(entropy_bonus, *self._tensors(rows, *columns)) for rows in minibatches
+            self._learn(*bonuses, *self._tensors(rows, *columns, advantage, advantage + value))
+            for rows in minibatches
         ]
 
         # A seat's latest decision has no outcome yet, so it waits for the next update.
@@ -168,19 +184,22 @@ class SelfPlayLearner:
         value_loss, entropy = torch.stack(figures).mean(dim=0).tolist()
         return {"train/value_loss": value_loss, "train/entropy": entropy}
 
-    def _learn(self, entropy_bonus: float, *minibatch: Tensor) -> Tensor:
-        facts, mask, action, old_log_chance, advantage, target = minibatch
+    def _learn(self, entropy_bonus: float, imitation: float, *minibatch: Tensor) -> Tensor:
+        facts, mask, action, lesson, old_log_chance, advantage, target = minibatch
         settings = self._settings
         logits, value = self._network.evaluate(facts)
-        log_chance, entropies = log_chance_and_entropy(masked(logits, mask), action)
+        both = torch.stack([action, lesson], dim=1)
+        log_chances, entropies = log_chance_and_entropy(masked(logits, mask), both)
+        log_chance, log_chance_of_lesson = log_chances.unbind(dim=1)
         ratio, entropy = (log_chance - old_log_chance).exp(), entropies.mean()
         advantage = (advantage - advantage.mean()) / (advantage.std(correction=0) + 1e-8)
         clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
         gain = torch.minimum(ratio * advantage, clipped * advantage).mean()
+        gain = gain + entropy_bonus * entropy + imitation * log_chance_of_lesson.mean()
         value_loss = (value - target).square().mean()
 
         self._optimizer.zero_grad()
-        torch.autograd.backward(settings.value_weight * value_loss - gain - entropy_bonus * entropy)
+        torch.autograd.backward(settings.value_weight * value_loss - gain)
         torch.nn.utils.clip_grad_norm_(self._network.parameters(), settings.max_gradient_norm)
         self._optimizer.step()
         return torch.stack([value_loss, entropy]).detach()

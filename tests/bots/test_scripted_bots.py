@@ -27,6 +27,18 @@ def test_a_bot_has_a_legal_move_in_positions_it_would_not_have_reached(game, opt
         step = games.step(np.where(rng.random(128) < 0.5, actions, games.random_actions()))
 
 
+@pytest.mark.parametrize("name", [*SCRIPTS, "easy", "medium"])
+@pytest.mark.parametrize("game", GAMES)
+def test_a_bot_passes_in_a_game_that_ended_before_its_move(game, name):
+    bot, endings = cardenvs.load_bot(name, game, seed=0), []
+    for seed in range(300):
+        match = cardenvs.match(game, seed=seed)
+        match.forfeit()
+        endings.append(match.observe(match.seat))
+    observations, masks = map(np.array, zip(*endings, strict=True))
+    assert set(bot.act(observations, masks)) == {masks.shape[1] - 1}
+
+
 @pytest.mark.parametrize("name", SCRIPTS)
 @pytest.mark.parametrize("game", GAMES)
 def test_rows_one_at_a_time_give_the_same_moves_as_a_batch(game, name):

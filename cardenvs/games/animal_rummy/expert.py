@@ -63,6 +63,8 @@ _ODDS = np.array(
 
 @kernel
 def choose(row: Row, mask: Row, stream: Stream) -> int:
+    if mask[PASS]:
+        return PASS
     deck, hand, sets = greedy.deck_in(row), read(row, fields.HAND), read(row, fields.SETS)
     top = read(row, fields.TOP)
     way_out = _way_out(row, hand | top if mask[TAKE] else hand)
@@ -70,7 +72,7 @@ def choose(row: Row, mask: Row, stream: Stream) -> int:
         return TAKE if mask[TAKE] else way_out
     players = size(read(row, fields.SEATED))
     last_turn = read(row, fields.TURNS) >= (TURNS_EACH - 1) * players
-    if sets or last_turn or not hand or mask[PASS]:
+    if sets or last_turn or not hand:
         return greedy.choose(row, mask, stream)
     live = _live_cards(row)
     if mask[TAKE]:
