@@ -19,7 +19,7 @@ from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
 
 DEFAULT_BUDGET, MAX_BUDGET = 1000, 1_000_000  # playouts for one move
 
-_MOVES_A_PLAYOUT = 24  # longer ones use the budget up sooner, which bounds the time of an answer
+_MOVES_A_PLAYOUT = 16  # longer ones use the budget up sooner, which bounds the time of an answer
 _FEWEST_STAGES = 4  # so that a clear choice between few moves can stop early
 _MARGIN = 1.5  # standard errors by which a move must beat the expert's
 _HOPELESS = 1.0  # standard errors behind the expert's move, at which one is dropped
@@ -143,5 +143,5 @@ def _at_every_size(options: Options) -> list[Options]:
     for players in range(MIN_PLAYERS, MAX_PLAYERS + 1):
         if players != options.players:
             with contextlib.suppress(CardEnvsError):  # an option has a value for each seat
-                tables += options.at_sizes([players])
+                tables += options.varied([{"players": players}])
     return tables

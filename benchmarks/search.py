@@ -1,0 +1,133 @@
+"""The search bot's strength and answer time. It fills the tables of docs/search.md.
+
+python benchmarks/search.py [strength] [time]
+"""
+
+import sys
+import time
+
+import numpy as np
+from page import machine, publish, table
+
+import cardenvs
+from cardenvs.arena.statistics import share_interval
+from cardenvs.bots.autoplay import Autoplay
+from cardenvs.games import GAMES, find_game
+
+SEED = 2026
+# The game, the players, the budget, and how many deals to play from each seat.
+MATCHES = [
+    ("zoomout", 2, 30, 400),
+    ("zoomout", 2, 150, 400),
+    ("zoomout", 2, 1000, 400),
+    ("zoomout", 4, 1000, 100),
+    ("animal_rummy", 2, 30, 1500),
+    ("animal_rummy", 2, 150, 1500),
+    ("animal_rummy", 2, 1000, 1500),
+    ("animal_rummy", 4, 1000, 100),
+]
+REPLAYS = {"animal_rummy": 32}  # for the game whose gains are too small to see in its results
+TIMED_POSITIONS = 250  # for each game and table
+
+
+def against_experts(name, players, budget, deals):
+    """For each deal: the share that search won, and that which its departures lead one to expect.
+
+    A seat's share exceeds an expert's by the sum of what each of its moves gains over the expert's
+    move, with experts playing on (the performance difference lemma).
+    """
+    game = find_game(name)
+    options = game.checked_options({"players": players})
+    search = cardenvs.load_bot("search", name, budget=budget, seed=SEED, players=players)
+    expert = cardenvs.load_bot("expert", name, seed=SEED)  # so it breaks ties as search does
+    seats, rng = np.tile(np.arange(players), deals), np.random.default_rng(SEED)
+    tables = Autoplay(game, options, [None, expert], len(seats), skip_forced=True)
+    tables.lineups[:, 1:] = 1
+    tables.schedule(SEED, np.repeat(np.arange(deals), players), seats)
+    tables.deal()
+    expected = np.full(len(seats), 1 / players)
+    while len(rows := np.flatnonzero(~tables.progress["over"])):
+        view = tables.observation[rows], tables.action_mask[rows]
+        actions = np.full(len(seats), game.pass_action)
+        actions[rows], usual = search.act(*view), expert.act(*view)
+        departs = actions[rows] != usual
+        if name in REPLAYS and departs.any():
+            rows, usual = rows[departs], usual[departs]
+            states = with_new_luck(tables.states[rows].repeat(REPLAYS[name]), rng)
+            for sign, moves in (1, actions[rows]), (-1, usual):
+                shares = played_on(tables, states, moves.repeat(REPLAYS[name]))
+                expected[rows] += sign * shares.reshape(len(rows), -1).mean(axis=1)
+        tables.play(actions)
+    return [column.reshape(deals, -1).mean(axis=1) for column in (won(tables, seats), expected)]
+
+
+def with_new_luck(states, rng):
+    for field in states.dtype.names:
+        if field.endswith("_stream"):
+            states[field] = rng.integers(2**63, size=states[field].shape)
+    return states
+
+
+def played_on(like, states, actions):
+    """The share of each state's seat to act, after this action and then experts' play."""
+    tables = Autoplay(like.game, like.options, like.bots[1:], len(states), skip_forced=True)
+    tables.states[:] = states
+    tables.play(actions)
+    return won(tables, states["seat"])
+
+
+def won(tables, seats):
+    winners = tables.states["winners"]
+    return (winners >> seats & 1) / np.bitwise_count(winners)
+
+
+def strength():
+    def shown(per_deal):
+        low, high = share_interval(per_deal, 1)
+        return f"{per_deal.mean():.3f} ({low:.3f} to {high:.3f})"
+
+    rows = []
+    for name, players, budget, deals in MATCHES:
+        shares, expected = against_experts(name, players, budget, deals)
+        setup = [find_game(name).title, str(players), f"{budget:,}", f"{deals * players:,}"]
+        rows.append([*setup, shown(shares), shown(expected) if name in REPLAYS else ""])
+        print(*rows[-1], sep="  ", file=sys.stderr)
+    header = ["Game", "Players", "Budget", "Games", "Share won", "Share expected"]
+    publish("search.md", "strength", table(header, rows))
+
+
+def positions(name, players):
+    """From games of experts, greedy and random players, the last of whom make them long."""
+    games = cardenvs.batch(name, TIMED_POSITIONS, seed=SEED, skip_forced=True, players=players)
+    bots = [cardenvs.load_bot(bot, name, seed=SEED) for bot in ("expert", "greedy", "random")]
+    step, styles = games.reset(), np.arange(TIMED_POSITIONS) % len(bots)
+    for row in range(TIMED_POSITIONS):
+        yield step.observation[row], step.action_mask[row]
+        step = games.step(np.choose(styles, [bot.act(*step[:2]) for bot in bots]))
+
+
+def answer_time():
+    rows = []
+    for game in GAMES:
+        for players in (2, 4, 6):
+            bot = cardenvs.load_bot("search", game.name, seed=SEED, players=players)
+            bot.act(*next(positions(game.name, players)))  # compiles
+            times, choices = [], []
+            for observation, mask in positions(game.name, players):
+                start = time.thread_time()
+                bot.act(observation, mask)
+                times.append(1000 * (time.thread_time() - start))
+                choices.append(mask.sum())
+            figures = np.mean(times), np.percentile(times, 95), max(times)
+            cells = [f"{figure:.0f} ms" for figure in figures]
+            rows.append([game.title, str(players), *cells, str(max(choices))])
+    header = ["Game", "Players", "Mean", "95th percentile", "Slowest", "Most legal moves"]
+    publish("search.md", "time", f"{table(header, rows)}\n\n{machine('numba')}")
+
+
+if __name__ == "__main__":
+    parts = {"time": answer_time, "strength": strength}
+    if unknown := set(sys.argv[1:]) - set(parts):
+        sys.exit(f"there is no part {min(unknown)!r}; give {' or '.join(parts)}")
+    for part in sys.argv[1:] or parts:
+        parts[part]()
