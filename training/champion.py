@@ -27,7 +27,7 @@ def at(*sizes: int, **options: Any) -> list[dict[str, Any]]:
 
 RECIPES = {
     "zoomout": Recipe(
-        steps=50_000_000,
+        steps=80_000_000,
         tables=[
             *at(2) * 7,
             *at(3, 4, 5, 6) * 2,
@@ -44,7 +44,7 @@ RECIPES = {
         ),
     ),
     "animal_rummy": Recipe(
-        steps=45_000_000,
+        steps=110_000_000,
         tables=[*at(2) * 8, *at(3, 4, 5, 6) * 2],
         settings=Settings(
             games=1600,
@@ -53,7 +53,7 @@ RECIPES = {
             entropy_bonus=(0.015, 0.004),
             shaping=0.0,  # it would reward laying a set early
             opponent_share=0.5,
-            teaching=0.07,
+            teaching=0.04,
         ),
     ),
 }

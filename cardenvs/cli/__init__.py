@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from cardenvs import __version__
-from cardenvs.cli import arena, export, play, train
+from cardenvs.cli import arena, exploit, export, play, train
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.extras import MissingExtraError
 
@@ -27,7 +27,9 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=_Commands, commands=[arena.arena, export.export, play.play, train.train])
+@click.group(
+    cls=_Commands, commands=[arena.arena, exploit.exploit, export.export, play.play, train.train]
+)
 @click.version_option(__version__)
 def main() -> None:
     """Train, rate and play bots for ZOOMout! and Animal Rummy. Unofficial."""

@@ -1,5 +1,6 @@
 """A run's saved state, and the folders that hold it."""
 
+import io
 import itertools
 import zipfile
 from pathlib import Path
@@ -15,6 +16,7 @@ from cardenvs.core.game import Game, Options
 from cardenvs.learn.blueprint import Blueprint
 from cardenvs.learn.budget import Budget, Spent
 from cardenvs.learn.learner import Learner
+from cardenvs.learn.networks import is_finite
 
 FORMAT = "cardenvs-checkpoint"
 FORMAT_VERSION = 1
@@ -44,8 +46,11 @@ class Checkpoint(pydantic.BaseModel):
         return Spent(self.steps, self.seconds)
 
     def save(self, path: Path) -> None:
-        with replacing(path) as draft, draft.open("wb") as file:
-            torch.save(self.model_dump(exclude={"state"}) | {"state": self.state}, file)
+        # Torch's own writer would turn a full disk into an error about file positions.
+        contents = io.BytesIO()
+        torch.save(self.model_dump(exclude={"state"}) | {"state": self.state}, contents)
+        with replacing(path) as draft:
+            draft.write_bytes(contents.getvalue())
 
     def options_in(self, game: Game) -> Options:
         """Refuses any game but its own."""
@@ -73,6 +78,8 @@ class Checkpoint(pydantic.BaseModel):
             raise CardEnvsError(
                 f"the checkpoint's weights do not fit this version's {learner.name} learner"
             ) from None
+        if not is_finite(learner.network()):
+            raise CardEnvsError("the checkpoint's weights are NaN or infinite")
 
     def provenance(self) -> dict[str, Any]:
         """What an exported file records of its training."""

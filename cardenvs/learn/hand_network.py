@@ -34,7 +34,9 @@ class HandNetwork(ActorCritic):
     def __init__(self, options: Any, width: int = 32) -> None:
         super().__init__()
         deck = cards.DECKS.index(options.deck)
-        groups_of = torch.stack([torch.tensor(of[deck]) for of in (cards.ANIMAL_OF, cards.COLOR_OF)])
+        groups_of = torch.stack(
+            [torch.tensor(of[deck]) for of in (cards.ANIMAL_OF, cards.COLOR_OF)]
+        )
         wiring = {
             "groups_of": groups_of,
             "members": torch.nn.functional.one_hot(groups_of).sum(dim=0).T.float(),
@@ -108,7 +110,9 @@ class HandNetwork(ActorCritic):
             hand = each_group(of_card, hand).add_(for_groups(news, table)).relu_()
             table = of_table(torch.cat([table, pooled(hand)], dim=1)).relu_()
 
-        opinions = each_group(self.card_logits, hand).permute(2, 1, 0) + self.card_logits.bias[:, None]
+        opinions = (
+            each_group(self.card_logits, hand).permute(2, 1, 0) + self.card_logits.bias[:, None]
+        )
         card = slots.long().clamp(0, cards.CARDS)[:, None].expand(-1, _CARD_VERBS, -1)
         by_card = facts.new_zeros(facts.shape[0], _CARD_VERBS, cards.CARDS + 1)
         by_card = by_card.scatter_add(2, card, opinions)[..., 1:].flatten(1)

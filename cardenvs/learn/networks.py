@@ -41,6 +41,10 @@ def frozen_copy(module: Module) -> Module:
         return copy.deepcopy(module).eval().requires_grad_(False)
 
 
+def is_finite(network: nn.Module) -> bool:
+    return bool(nn.utils.parameters_to_vector(network.parameters()).isfinite().all())
+
+
 def takes_mask(network: nn.Module) -> bool:
     """Whether it is forward(observation, action_mask), rather than forward(observation)."""
     parameters = list(inspect.signature(network.forward).parameters.values())
@@ -68,6 +72,8 @@ class NetworkBot:
             if self._takes_mask:
                 inputs.append(torch.as_tensor(action_mask, device=self._device).bool())
             logits = np.where(action_mask, self.network(*inputs).cpu().numpy(), -np.inf)
+        if np.isnan(logits).any():
+            raise CardEnvsError("the network gave NaN logits, so it has no move")
         if self._rng is not None:
             legal = action_mask.nonzero()
             logits[legal] += self._rng.gumbel(size=len(legal[0]))

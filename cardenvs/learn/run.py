@@ -10,6 +10,7 @@ import torch
 from torch.utils.tensorboard import SummaryWriter
 
 from cardenvs.arena.tournament import Format, play_arena
+from cardenvs.bots.exported import ExportedBot
 from cardenvs.bots.loading import BotSource
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError
@@ -21,7 +22,7 @@ from cardenvs.learn.budget import Budget, Spent
 from cardenvs.learn.display import Display
 from cardenvs.learn.export import export_model
 from cardenvs.learn.learner import Learner, Task
-from cardenvs.learn.networks import NetworkBot, chosen_device
+from cardenvs.learn.networks import NetworkBot, chosen_device, is_finite
 from cardenvs.learn.stopping import stop_requests
 
 DEFAULT_BUDGET = Budget(minutes=3)
@@ -55,6 +56,19 @@ def tune_torch(threads: int) -> None:
     torch.set_flush_denormal(True)
 
 
+class AlreadyFinished(CardEnvsError):
+    """There is nothing to resume: the budget is spent, and the bot file written."""
+
+
+def _holds(plan: Plan, saved: checkpoints.Checkpoint) -> bool:
+    """Whether the bot file is this checkpoint's. A run can be killed between writing the two."""
+    try:
+        bot = ExportedBot(plan.out, plan.game, plan.options)
+    except CardEnvsError:
+        return False
+    return bot.metadata.provenance == saved.provenance()
+
+
 class Run:
     """Building one checks everything that could fail later. `train` does the work."""
 
@@ -69,8 +83,8 @@ class Run:
         saved = self._resumed(path) if path else None
         self.budget = plan.budget or (saved.budget if saved else DEFAULT_BUDGET)
         self.spent = saved.spent if saved else Spent()
-        if self.progress == 1:
-            raise CardEnvsError(
+        if saved and self.progress == 1 and _holds(plan, saved):
+            raise AlreadyFinished(
                 f"that run has had its {self.budget} ({self.spent.steps:,} steps in "
                 f"{self.spent.seconds / 60:.2f} minutes); give a larger total to go on"
             )
@@ -140,11 +154,19 @@ class Run:
                 took = time.monotonic() - origin - self.spent.seconds
                 next_pause = self.spent.seconds + max(_PAUSE, took / _MAX_PAUSED_SHARE)
             figures = self.learner.improve(self.progress)
+            self._require_finite_weights()
             self.spent = Spent(self.learner.steps, time.monotonic() - origin)
             figures["time/steps_per_second"] = self.spent.steps / self.spent.seconds
             for name, value in figures.items():
                 log.add_scalar(name, value, self.spent.steps)
             self.display.advance(self.progress, self.spent)
+
+    def _require_finite_weights(self) -> None:
+        if not is_finite(self.learner.network()):
+            raise CardEnvsError(
+                f"training diverged: after {self.learner.steps:,} steps the weights are NaN or "
+                "infinite. Any earlier checkpoint and bot file are kept"
+            )
 
     def _rate(self, games: int) -> dict[str, float]:
         """The win share of the network's best moves against a table of each rival."""

@@ -12,7 +12,7 @@ from cardenvs.envs.learner_games import LearnerGames
 
 
 class Tables(Protocol):
-    """A batch of games. Its steps have a seat and a reward only for seats that the learner plays."""
+    """A batch of games, whose steps have seats and rewards only where the learner plays."""
 
     num_envs: int
 

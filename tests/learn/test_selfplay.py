@@ -12,7 +12,8 @@ from cardenvs.learn.networks import NetworkBot, chosen_device
 
 
 def learner(game, sizes=(), **settings):
-    task = Task(game, game.options(), 0, torch.device("cpu"), sizes)
+    variants = tuple({"players": size} for size in sizes)
+    task = Task(game, game.options(), 0, torch.device("cpu"), variants)
     return selfplay.SelfPlayLearner(task, selfplay.Settings(**settings))
 
 
@@ -35,10 +36,11 @@ def test_a_waiting_decision_lends_its_value_to_the_one_before():
     assert advantages.tolist() == [0.75, 0]
 
 
-def test_every_decision_is_learned_from_exactly_once(game, monkeypatch):
-    trainer, learned = learner(game, (2, 3, 6), games=30, minibatch=64), []
+@pytest.mark.parametrize("share", [0, 0.5, 1])
+def test_every_decision_is_learned_from_exactly_once(game, share, monkeypatch):
+    trainer, learned = learner(game, (2, 3, 6), games=30, minibatch=64, opponent_share=share), []
 
-    def count(entropy_bonus, facts, *rest):
+    def count(entropy_bonus, imitation, facts, *rest):
         learned.append(len(facts))
         return torch.zeros(2)
 
