@@ -11,7 +11,7 @@ install: $(VENV)/.installed
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet $(TORCH) -e ".[train,dev]"
+	$(BIN)/pip install --quiet $(TORCH) -e ".[train,web,dev]"
 	touch $@
 
 demo: install
