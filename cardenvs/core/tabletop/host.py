@@ -1,0 +1,118 @@
+"""Runs one game for people and bots. It has no clock and no socket: its caller brings both."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from cardenvs.core.game import Event, Game, Options
+from cardenvs.core.match import Match
+from cardenvs.core.saves import Deal
+from cardenvs.core.tabletop.prompt import Gesture, Prompt
+from cardenvs.core.tabletop.scene import Lens, Step
+
+THINKING_SECONDS = 0.8
+
+
+@dataclass(frozen=True)
+class Player:
+    name: str
+    bot: str | None = None  # None for a person
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Everything that was chosen for a table."""
+
+    game: Game
+    options: Options
+    players: Sequence[Player]
+    settings: Mapping[str, str]
+    pace: float = 1.0  # stretches the time that cards take to move and bots to think
+
+
+@dataclass(frozen=True)
+class Timer:
+    """Something that happens so many seconds after the cards have stopped moving."""
+
+    seconds: float
+    run: Callable[[], None]
+
+
+@dataclass(frozen=True)
+class BotTurn:
+    """The same, with the action that the bot of `position.seat` chooses."""
+
+    seconds: float
+    run: Callable[[int], None]
+    position: Match
+
+
+class Host(ABC):
+    """As it stands, it suits a game in which seats simply take turns."""
+
+    def __init__(self, plan: Plan, seed: int) -> None:
+        self.plan = plan
+        self.match = Match(plan.game, plan.options, Deal(seed=seed))
+        self.people = {seat for seat, player in enumerate(plan.players) if player.bot is None}
+        self.words: dict[int, str] = {}
+        self.turn = 0  # counts the decisions that everybody sees, so a stale move can be known
+        self._rng = random.Random(seed)
+        self._news: list[Step] = []
+        self._tell(self.match.clone(), self.match.events)
+
+    @property
+    def shown(self) -> Match:
+        """The position that the players are looking at."""
+        return self.match
+
+    @abstractmethod
+    def prompt(self, lens: Lens) -> Prompt:
+        """What the viewer may do now, or what they are waiting for."""
+
+    @abstractmethod
+    def perform(self, seat: int, gesture: Gesture) -> None:
+        """Carry out a person's gesture, or raise a `Refusal` and change nothing."""
+
+    def cues(self) -> list[Timer | BotTurn]:
+        """What happens if no person acts. The first that brings news or a turn voids the rest."""
+        shown = self.shown
+        if shown.over or shown.seat in self.people:
+            return []
+        return [BotTurn(THINKING_SECONDS * self.plan.pace, self._bot_moves, shown.clone())]
+
+    def position(self, seat: int) -> Match | None:
+        """The game with this seat to act, if it has a move."""
+        shown = self.shown
+        return shown.clone() if shown.seat == seat and not shown.over else None
+
+    def take_news(self) -> list[Step]:
+        """What has happened since the last call."""
+        news, self._news = self._news, []
+        return news
+
+    def _bot_moves(self, action: int) -> None:
+        self._play(action)
+
+    def _play(self, *actions: int) -> None:
+        before = self.match.clone()
+        self._tell(before, play_all(self.match, *actions))
+        self.turn += 1
+
+    def _tell(self, before: Match, events: list[Event]) -> None:
+        if events:
+            self._news.append(Step(before, events, self.match.clone()))
+
+
+def play_all(match: Match, *actions: int) -> list[Event]:
+    """Play the actions, and return the events of them all."""
+    events = []
+    for action in actions:
+        match.step(action)
+        events += match.events
+    return events
+
+
+def as_one(steps: Sequence[Step]) -> Step:
+    events = [event for step in steps for event in step.events]
+    return Step(steps[0].before, events, steps[-1].after)

@@ -1,0 +1,81 @@
+"""What a person is offered, and what they do about it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cardenvs.core.errors import CardEnvsError
+from cardenvs.core.tabletop.scene import Token
+
+# Besides the piles, a gesture can go to these, or to a button that a game names itself.
+SPREAD, PICKER = "spread", "picker"
+
+
+class Refusal(CardEnvsError):
+    """A gesture that changes nothing. The message tells a child why."""
+
+
+@dataclass(frozen=True)
+class Gesture:
+    """These cards of the hand, or none, to a pile, a spread or a button."""
+
+    to: str
+    cards: tuple[int, ...] = ()
+    choice: int | None = None  # which spread, or which of a picker's picks
+    words: str = ""
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A legal gesture, with from `least` to `most` of `cards`. One with a label gets a button."""
+
+    to: str
+    label: str = ""
+    cards: Sequence[int] = ()
+    least: int = 0
+    most: int = 0
+    choice: int | None = None
+    icon: str = ""
+    symbol: int | None = None
+    key: str = ""  # a letter of the keyboard that presses the button
+
+
+@dataclass(frozen=True)
+class Pick:
+    token: Token
+    choice: int
+    taken: bool = False
+
+
+@dataclass(frozen=True)
+class PickGroup:
+    name: str
+    picks: Sequence[Pick]
+    icon: str = ""
+    text: str = ""
+    ideas: Sequence[str] = ()  # if there are any, the person adds words: these, or their own
+
+
+@dataclass(frozen=True)
+class Picker:
+    """A choice that is no card. With `confirm`, it is built from a group and then a pick."""
+
+    groups: Sequence[PickGroup]
+    confirm: str = ""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    offers: Sequence[Offer] = ()
+    picker: Picker | None = None
+    selects: bool = False  # a tap selects a card; otherwise it goes straight to the discard pile
+    calls: Sequence[Offer] = ()  # always on show, since appearing would be a reminder
+    seconds: float | None = None  # the time to act in
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """An action as a hint names it, and the gesture that makes it."""
+
+    label: str
+    gesture: Gesture

@@ -1,0 +1,62 @@
+"""The settings, the cards, and how to play."""
+
+from cardenvs.core.tabletop.protocol import Box, Deck, Lesson, Setting
+from cardenvs.games.zoomout.calls import SHOUT_PENALTY
+from cardenvs.games.zoomout.cards import FACE_NAMES, FACES, RANKS, SUITS, WILD
+from cardenvs.games.zoomout.options import Options
+
+GOAL = "Be the first to play all your cards!"
+
+
+def _faces(*names: str) -> list[int]:
+    return [FACE_NAMES.index(name) for name in names]
+
+
+BOX = Box(
+    blurb="Match cards, race your friends, and make up silly rules.",
+    cover=_faces("red 7", "ZOOM", "blue OO"),
+    settings=(
+        Setting("clock", "Races", {"off": "Relaxed, no clock", "on": "Real time"}, "off"),
+        Setting(
+            "calls",
+            "Shouts and stunts",
+            {"automatic": "Done for me", "manual": "I press the buttons"},
+            "automatic",
+        ),
+        Setting("rounds", "Rounds", {"1": "1", "3": "3", "5": "5"}, "3"),
+        Setting(
+            "rules",
+            "New rules",
+            {"invented": "We make them up", "beginner": "Easy strips", "advanced": "Hard strips"},
+            "invented",
+        ),
+        Setting("wild_in_race", "Wilds in a race", {"no": "No", "yes": "Yes"}, "no"),
+    ),
+)
+
+_LESSONS = (
+    Lesson(
+        f"{GOAL} Match the top card's color, number or letter. No match? Draw a card.",
+        _faces("red 4", "red 8", "blue 8"),
+    ),
+    Lesson("A Wild goes on anything, and you pick what comes next.", _faces("Wild")),
+    Lesson(
+        "A ZOOM starts a race! Anyone may play Z, then OO, then M, then 10 down to 2.",
+        _faces("ZOOM", "yellow Z", "green OO"),
+    ),
+    Lesson(
+        "After an OO, everyone passes their 3s, 5s, 7s and 9s to the right.",
+        _faces("blue OO", "green 3", "yellow 5"),
+    ),
+    Lesson("Win a race or a round, and there is a new rule for everyone.", _faces("blue M")),
+    Lesson(
+        f'Down to one card? Shout "ZOOMout!" If you are caught forgetting, you draw {SHOUT_PENALTY}.',
+        _faces("green 2"),
+    ),
+)
+
+
+def deck(options: Options) -> Deck:
+    faces = range(FACES)
+    by_number = sorted(faces, key=lambda face: face % RANKS if face < WILD else face)
+    return Deck(FACE_NAMES, SUITS, {"color": list(faces), "number": by_number}, _LESSONS)

@@ -1,0 +1,140 @@
+"""What the seat to act is offered, and the action that its gesture stands for."""
+
+from cardenvs.core.bits import members
+from cardenvs.core.match import Match
+from cardenvs.core.tabletop.prompt import (
+    PICKER,
+    Gesture,
+    Offer,
+    Pick,
+    Picker,
+    PickGroup,
+    Prompt,
+    Refusal,
+    Suggestion,
+)
+from cardenvs.core.tabletop.scene import DISCARD_PILE, DRAW_PILE, Lens, Token
+from cardenvs.games.zoomout import actions
+from cardenvs.games.zoomout.cards import FACE_NAMES, RANKS, TRAIT_NAMES
+from cardenvs.games.zoomout.state import Phase, State
+from cardenvs.games.zoomout.tabletop.position import RACE_STOPS, faces
+from cardenvs.games.zoomout.tabletop.rulebook import LOOKS, STUNT_IDEAS, token
+from cardenvs.games.zoomout.text.names import EFFECT_WORDS
+from cardenvs.games.zoomout.text.position import state_of
+from cardenvs.games.zoomout.vocabulary import PATTERN_TRIGGERS, PATTERNS, Effect, invented_rule
+
+PASS = "pass"  # the button of someone who lets play go on
+
+_ASKING = {
+    Phase.WILD: "Wild! What must the next card be?",
+    Phase.OPENING_WILD: "The first card is a Wild! What must the next card be?",
+    Phase.NUMBER: "You pick what to match next. First, a number.",
+    Phase.SUIT: "And now a color.",
+    Phase.RACE_RULE: "You won the race! Make up a rule for everyone.",
+    Phase.ROUND_RULE: "You won the round! Make up a rule for everyone.",
+    Phase.APPOINT: "Who deals next? The player after the dealer starts.",
+}
+
+
+def question(match: Match, state: State, lens: Lens) -> Prompt:
+    """For the seat to act, outside a race."""
+    legal = match.legal_actions()
+    if state.phase != Phase.TURN:
+        return Prompt(_ASKING[Phase(state.phase)], picker=_picker(state, legal, lens))
+    playable = [action - actions.PLAY for action in legal if action != actions.DRAW]
+    offers = [play_one_of(playable)] if playable else []
+    if actions.DRAW not in legal:
+        return Prompt(f"Your turn! Match {_wanted(state)}.", offers)
+    text = "No match! Play a special card, or draw." if playable else "No match! Draw a card."
+    return Prompt(text, [*offers, Offer(DRAW_PILE, "Draw a card", icon="draw", key="d")])
+
+
+def play_one_of(playable: list[int]) -> Offer:
+    return Offer(DISCARD_PILE, cards=playable, least=1, most=1)
+
+
+def _wanted(state: State) -> str:
+    return " or ".join(TRAIT_NAMES[trait] for trait in members(state.to_match))
+
+
+def _picker(state: State, legal: list[int], lens: Lens) -> Picker:
+    if state.phase == Phase.APPOINT:
+        dealers = [Pick(Token(_dealer(state, action, lens)), action) for action in legal]
+        return Picker([PickGroup("Dealer", dealers)])
+    if state.phase in (Phase.RACE_RULE, Phase.ROUND_RULE):
+        return Picker(
+            [_rules(Effect(effect), legal) for effect in range(PATTERNS)], "Make the rule"
+        )
+    picks = [Pick(token(action - actions.DECLARE), action) for action in legal]
+    groups = [
+        PickGroup("A color", [pick for pick in picks if pick.choice >= actions.DECLARE + RANKS]),
+        PickGroup(
+            "A number" if state.phase == Phase.NUMBER else "Or a number or letter",
+            [pick for pick in picks if pick.choice < actions.DECLARE + RANKS],
+        ),
+    ]
+    return Picker([group for group in groups if group.picks])
+
+
+def _dealer(state: State, action: int, lens: Lens) -> str:
+    places = action - actions.APPOINT
+    return lens.names[(state.seat + places) % state.players] if places else "Me"
+
+
+def _rules(effect: Effect, legal: list[int]) -> PickGroup:
+    inventions = range(effect * PATTERN_TRIGGERS, (effect + 1) * PATTERN_TRIGGERS)
+    picks = [
+        Pick(token(invented_rule(i)[1]), actions.ANNOUNCE + i, actions.ANNOUNCE + i not in legal)
+        for i in inventions
+    ]
+    name, icon = LOOKS[effect]
+    if effect == Effect.STUNT:
+        return PickGroup(name, picks, icon, "whoever plays it must", STUNT_IDEAS)
+    return PickGroup(name, picks, icon, EFFECT_WORDS[effect])
+
+
+def action_for(match: Match, state: State, gesture: Gesture) -> int:
+    """The legal action that a gesture of the seat to act stands for, outside a race."""
+    legal = match.legal_actions()
+    if state.phase != Phase.TURN:
+        if gesture.to != PICKER:
+            raise Refusal(f"First make your choice. {_ASKING[Phase(state.phase)]}")
+        if gesture.choice is None or gesture.choice not in legal:
+            raise Refusal("You cannot pick that one. Try another!")
+        return gesture.choice
+    if gesture.to == DRAW_PILE:
+        if actions.DRAW not in legal:
+            raise Refusal("You have a card that matches, so play it! Draw only when you have none.")
+        return actions.DRAW
+    face = card_in_hand(state, state.seat, gesture)
+    if actions.PLAY + face not in legal:
+        raise Refusal(f"The {FACE_NAMES[face]} does not match. You need {_wanted(state)}.")
+    return actions.PLAY + face
+
+
+def card_in_hand(state: State, seat: int, gesture: Gesture) -> int:
+    if gesture.to != DISCARD_PILE or len(gesture.cards) != 1:
+        raise Refusal("Pick one card from your hand.")
+    face = gesture.cards[0]
+    if face not in faces(state.hands[seat]):
+        raise Refusal("That card is not in your hand.")
+    return face
+
+
+def suggestion(match: Match, action: int, lens: Lens) -> Suggestion:
+    block, place = actions.ACTIONS.locate(action)
+    picked = Gesture(PICKER, choice=action)
+    match block.start:
+        case actions.PLAY:
+            return Suggestion(f"Play the {FACE_NAMES[place]}", Gesture(DISCARD_PILE, (place,)))
+        case actions.DRAW:
+            return Suggestion("Draw a card", Gesture(DRAW_PILE))
+        case actions.HOLD_BACK:
+            return Suggestion(f"Keep your {RACE_STOPS[state_of(match).race_step]}", Gesture(PASS))
+        case actions.DECLARE:
+            return Suggestion(f"Pick {TRAIT_NAMES[place]}", picked)
+        case actions.ANNOUNCE:
+            effect, trigger = invented_rule(place)
+            return Suggestion(f"{LOOKS[Effect(effect)][0]} on {TRAIT_NAMES[trigger]}", picked)
+        case _:
+            return Suggestion(f"Dealer: {_dealer(state_of(match), action, lens)}", picked)
