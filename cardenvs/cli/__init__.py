@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from cardenvs import __version__
-from cardenvs.cli import arena, exploit, export, play, train
+from cardenvs.cli import arena, exploit, export, play, replay, serve, train
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.extras import MissingExtraError
 
@@ -28,7 +28,16 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[arena.arena, exploit.exploit, export.export, play.play, train.train]
+    cls=_Commands,
+    commands=[
+        arena.arena,
+        exploit.exploit,
+        export.export,
+        play.play,
+        replay.replay,
+        serve.serve,
+        train.train,
+    ],
 )
 @click.version_option(__version__)
 def main() -> None:

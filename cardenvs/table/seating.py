@@ -12,7 +12,7 @@ from cardenvs.core.game import Game, Options
 from cardenvs.core.match import Match
 
 # Without digits, which would read as the numbers of a menu.
-_BOT_NAMES = ("Ada", "Ben", "Cleo", "Dev", "Eli", "Fay")
+BOT_NAMES = ("Ada", "Ben", "Cleo", "Dev", "Eli", "Fay")
 
 
 @dataclass(frozen=True)
@@ -43,5 +43,5 @@ def seat_bots(
         source = sources[place % len(sources)]
         bot = resolve_bot(source, game, options, seeds[seat])
         label = source if isinstance(source, str) else bot_name(bot)
-        players[seat] = BotPlayer(_BOT_NAMES[seat], printable(label), bot)
+        players[seat] = BotPlayer(BOT_NAMES[seat], printable(label), bot)
     return players

@@ -1,0 +1,143 @@
+"""The server's addresses."""
+
+import asyncio
+import itertools
+import mimetypes
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response, WebSocket
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from font_fredoka_one import FredokaOne
+from pydantic_core import to_json
+from starlette.requests import ClientDisconnect
+
+from cardenvs.core.errors import CardEnvsError
+from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
+from cardenvs.core.tabletop.protocol import tabletop_of
+from cardenvs.table.replay import MAX_REPLAY_BYTES, Replay
+from cardenvs.table.typed import MAX_NAME_LENGTH, MAX_WORDS_LENGTH
+from cardenvs.table.web import catalog
+from cardenvs.table.web.limits import MAX_MESSAGE_BYTES, NotFoundError, OverLimitError
+from cardenvs.table.web.lobby import Lobby
+from cardenvs.table.web.messages import parse_setup
+from cardenvs.table.web.shelf import GENTLEST
+from cardenvs.table.web.sockets import attend
+
+_PAGE = Path(__file__).parent / "page"
+_FRAMES_AT_ONCE = 100
+_REPLAYS_AT_ONCE = 2
+_JSON = "application/json"
+
+
+class _TooLargeError(CardEnvsError):
+    pass
+
+
+_STATUS = {NotFoundError: 404, _TooLargeError: 413, OverLimitError: 503}
+
+
+def create_app(lobby: Lobby) -> FastAPI:
+    app = FastAPI(openapi_url=None)  # its documentation pages load scripts from the internet
+    replay_readers = asyncio.Semaphore(_REPLAYS_AT_ONCE)
+
+    @app.exception_handler(CardEnvsError)
+    async def refuse(request: Request, error: CardEnvsError) -> Response:
+        return _json({"error": str(error)}, _STATUS.get(type(error), 400))
+
+    @app.get("/api/menu")
+    async def menu() -> Response:
+        return _json(_menu(lobby))
+
+    @app.get("/api/kits/{game}")
+    async def kit(game: str, deck: str = "{}") -> Response:
+        return Response(catalog.kit(catalog.offered_game(game), deck), media_type=_JSON)
+
+    @app.post("/api/tables")
+    async def set_table(request: Request) -> Response:
+        setup = parse_setup(await _body(request, MAX_MESSAGE_BYTES))
+        return _json({"links": lobby.set_table(setup)})
+
+    @app.websocket("/api/seats/{token}")
+    async def sit(socket: WebSocket, token: str) -> None:
+        await attend(socket, lobby, token)
+
+    @app.get("/api/seats/{token}/replay")
+    async def saved_game(token: str) -> Response:
+        room, _ = lobby.seat(token)
+        if room.replay is None:
+            raise NotFoundError("A game can be saved once it is over.")
+        attachment = f'attachment; filename="{room.host.plan.game.name}-replay.json"'
+        return Response(room.replay, media_type=_JSON, headers={"Content-Disposition": attachment})
+
+    @app.post("/api/frames")
+    async def frames(request: Request, start: int = 0) -> Response:
+        content = await _body(request, MAX_REPLAY_BYTES)
+        if replay_readers.locked():
+            raise OverLimitError("The server is busy with other replays. Try again.")
+        async with replay_readers:
+            return _json(await asyncio.to_thread(_frames, content, start))
+
+    @app.get("/")
+    async def page() -> Response:
+        return FileResponse(_PAGE / "index.html")
+
+    @app.get("/font.ttf")
+    async def font() -> Response:
+        return FileResponse(FredokaOne, media_type="font/ttf")
+
+    mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say text/plain
+    app.mount("/page", StaticFiles(directory=_PAGE))
+    return app
+
+
+def _menu(lobby: Lobby) -> dict[str, Any]:
+    games = [
+        {
+            "name": game.name,
+            "title": game.title,
+            "kit": catalog.kit_address(game, game.options()),
+            "box": tabletop_of(game).BOX,
+            "bots": lobby.shelf.names(game),
+        }
+        for game in catalog.offered_games()
+    ]
+    return {
+        "games": games,
+        "gentlest": GENTLEST,
+        "paces": list(lobby.paces),
+        "seats": [MIN_PLAYERS, MAX_PLAYERS],
+        "longest": {"name": MAX_NAME_LENGTH, "words": MAX_WORDS_LENGTH},
+    }
+
+
+def _frames(content: bytes, start: int) -> dict[str, Any]:
+    """The page keeps the file and asks for a part at a time, so the server stores nothing."""
+    replay = Replay(content, "This file")
+    if not 0 <= start < len(replay):
+        raise NotFoundError(f"This replay has {len(replay)} steps.")
+    frames = itertools.islice(replay.frames(start), _FRAMES_AT_ONCE)
+    return {
+        "title": replay.game.title,
+        "kit": catalog.kit_address(replay.game, replay.options),
+        "players": replay.players,
+        "length": len(replay),
+        "frames": [frame._asdict() for frame in frames],
+    }
+
+
+async def _body(request: Request, most_bytes: int) -> bytes:
+    content = bytearray()
+    try:
+        async for chunk in request.stream():
+            content += chunk
+            if len(content) > most_bytes:
+                raise _TooLargeError(f"That is too large: the limit is {most_bytes:,} bytes.")
+    except ClientDisconnect:
+        raise CardEnvsError("The request was cut short.") from None
+    return bytes(content)
+
+
+def _json(content: Any, status: int = 200) -> Response:
+    return Response(to_json(content), status, media_type=_JSON)

@@ -1,0 +1,65 @@
+"""Listens, and serves the table until it is told to stop."""
+
+import contextlib
+import os
+import socket
+from ipaddress import ip_address
+
+import uvicorn
+import websockets  # noqa: F401  (uvicorn would only miss it at the first connection)
+
+from cardenvs.core.errors import CardEnvsError, printable
+from cardenvs.table.web.app import create_app
+from cardenvs.table.web.guard import Guard
+from cardenvs.table.web.limits import MAX_MESSAGE_BYTES
+from cardenvs.table.web.lobby import Lobby
+
+_SPARE_CONNECTIONS = 200  # for loading the page, beside the seats' own
+_SECONDS_TO_CLOSE = 2
+
+
+class TableServer:
+    """It listens from the moment that it is made, so `url` can be opened at once."""
+
+    def __init__(self, lobby: Lobby, host: str, port: int) -> None:
+        self._socket = _listen(host, port)
+        bound, port = self._socket.getsockname()[:2]
+        address = ip_address(bound)
+        name = "localhost" if address.is_unspecified else f"[{host}]" if ":" in host else host
+        self.url = f"http://{name}:{port}/"
+        config = uvicorn.Config(
+            Guard(create_app(lobby), host, address.is_loopback),
+            lifespan="off",
+            log_level="warning",
+            access_log=False,  # addresses hold the seats' tokens
+            proxy_headers=False,
+            ws="websockets-sansio",
+            ws_max_size=MAX_MESSAGE_BYTES,
+            ws_per_message_deflate=False,
+            limit_concurrency=lobby.limits.connections + _SPARE_CONNECTIONS,
+            timeout_graceful_shutdown=_SECONDS_TO_CLOSE,
+        )
+        self._server = uvicorn.Server(config)
+
+    def run(self) -> None:
+        with self._socket, contextlib.suppress(KeyboardInterrupt):
+            self._server.run([self._socket])
+
+    def stop(self) -> None:
+        """From any thread."""
+        self._server.should_exit = True
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    place = f"{printable(host):.100}, port {port}"
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        listener = socket.create_server(address[:2], family=family)
+    except (socket.gaierror, UnicodeError):
+        raise CardEnvsError(f"cannot listen on {place}: no such address") from None
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise CardEnvsError(f"cannot listen on {place}: {cause}; try another") from None
+    # Connections inherit this. Without it, a short message can wait 40 ms for an earlier one.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

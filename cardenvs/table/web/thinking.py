@@ -1,0 +1,64 @@
+"""Bots' moves and hints, worked out beside the event loop so that no table waits for another."""
+
+import asyncio
+import copy
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from cardenvs.bots.protocol import Bot, bot_name
+from cardenvs.bots.search import SearchBot
+from cardenvs.core.match import Match
+from cardenvs.core.tabletop.prompt import Suggestion
+from cardenvs.core.tabletop.protocol import tabletop_of
+from cardenvs.core.tabletop.scene import Lens
+
+_MOST_SCORES = 5
+
+# Searches queue apart from the quick bots. Both release the GIL while they work.
+_SEARCHES = ThreadPoolExecutor(2, "search")
+_QUICK_BOTS = ThreadPoolExecutor(2, "bot")
+
+
+@dataclass(frozen=True)
+class Score:
+    label: str
+    share: float  # of wins
+
+
+@dataclass(frozen=True)
+class Hint:
+    adviser: str
+    best: Suggestion
+    scores: list[Score]  # the search bot's best few, and the adviser's own
+
+
+async def choose(bot: Bot, position: Match, seed: int) -> int:
+    """The bot's action for the seat to act."""
+    if len(legal := position.legal_actions()) == 1:
+        return legal[0]
+    return int(await _consult(bot, position, seed, lambda twin: twin.act))
+
+
+async def advise(adviser: Bot, searcher: Bot, position: Match, lens: Lens, seed: int) -> Hint:
+    tabletop = tabletop_of(position.game)
+    best = tabletop.suggestion(position, await choose(adviser, position, seed), lens)
+    shares = await _consult(searcher, position, seed, lambda twin: twin.scores)
+    by_label: dict[str, float] = {}  # several actions can begin the same gesture
+    for action in sorted(position.legal_actions(), key=lambda action: -shares[action]):
+        by_label.setdefault(tabletop.suggestion(position, action, lens).label, shares[action])
+    others = [label for label in by_label if label != best.label][: _MOST_SCORES - 1]
+    scores = [Score(label, round(float(by_label[label]), 3)) for label in (best.label, *others)]
+    return Hint(bot_name(adviser), best, scores)
+
+
+async def _consult(
+    bot: Bot, position: Match, seed: int, method: Callable[[Any], Callable[..., Any]]
+) -> Any:
+    # With a copy, threads share no randomness, and asking again gives the same answer.
+    twin: Any = copy.copy(bot)
+    twin.reseed(seed)
+    pool = _SEARCHES if isinstance(bot, SearchBot) else _QUICK_BOTS
+    view = position.observe(position.seat)
+    return await asyncio.get_running_loop().run_in_executor(pool, method(twin), *view)
