@@ -1,0 +1,44 @@
+// A deck's pictures and names.
+
+import { request } from "./api.js";
+import { el, showDialog } from "./dom.js";
+
+const kits = new Map();
+
+export async function loadKit(address) {
+  if (!kits.has(address)) kits.set(address, new Kit(await request(address)));
+  return kits.get(address);
+}
+
+const asAddress = (svg) => URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
+
+class Kit {
+  constructor({ names, orders, lessons, cards, back, symbols }) {
+    Object.assign(this, { names, orders, lessons });
+    this.faces = cards.map(asAddress);
+    this.back = asAddress(back);
+    this.symbols = symbols.map(asAddress);
+    // Loaded ahead and kept, so that no card is blank as it flies in.
+    this.loaded = [...this.faces, this.back].map((src) => el("img", { src }));
+  }
+
+  /** A face of null lies face down. */
+  picture(face) {
+    const [src, alt] = face === null ? [this.back, ""] : [this.faces[face], this.names[face]];
+    return el("img.picture", { src, alt, draggable: "false" });
+  }
+
+  symbol(index) {
+    return index === null ? null : el("img.symbol", { src: this.symbols[index], alt: "" });
+  }
+
+  token({ text, symbol }) {
+    return el("span.token", {}, this.symbol(symbol), el("span", {}, text));
+  }
+
+  showLessons() {
+    const pictures = (cards) => el("div.examples", {}, cards.map((face) => this.picture(face)));
+    const lesson = ({ text, cards }) => el("li", {}, pictures(cards), el("p", {}, text));
+    showDialog("How to play", el("ol.lessons", {}, this.lessons.map(lesson)));
+  }
+}

@@ -1,0 +1,109 @@
+// Steps through a saved game, with every hand open.
+
+import { request } from "./api.js";
+import { Board } from "./board.js";
+import { el, fill, roundButton, sleep, toast } from "./dom.js";
+import { loadKit } from "./kit.js";
+import { perform } from "./motion.js";
+
+const PAUSE_SECONDS = 0.3;
+
+class Player {
+  #frames = [];
+  #shown = -1;
+  #wanted = 0;
+  #isPlaying = false;
+  #isBusy = false;
+
+  constructor(file, board, { length, frames }) {
+    Object.assign(this, { file, board, length });
+    this.#frames = frames;
+    this.position = el("p.prompt", { role: "status" });
+    const range = { type: "range", min: 1, max: length, value: 1, "aria-label": "Step" };
+    this.slider = el("input", { ...range, oninput: () => this.go(this.slider.valueAsNumber - 1) });
+    this.toggle = el("span");
+    const back = roundButton("Step back", "back", () => this.step(-1));
+    const next = roundButton("Step forward", "forward", () => this.step(1));
+    fill(board.dock, this.position, el("div.transport", {}, back, this.toggle, next, this.slider));
+    this.setPlaying(false);
+  }
+
+  step(change) {
+    this.go(this.#wanted + change);
+  }
+
+  go(index) {
+    this.setPlaying(false);
+    this.#wanted = Math.min(Math.max(index, 0), this.length - 1);
+    return this.#catchUp();
+  }
+
+  setPlaying(isPlaying) {
+    const hadFocus = this.toggle.contains(document.activeElement);
+    const [label, picture] = isPlaying ? ["Pause", "pause"] : ["Play", "play"];
+    this.#isPlaying = isPlaying;
+    fill(this.toggle, roundButton(label, picture, () => this.setPlaying(!isPlaying)));
+    if (hadFocus) this.toggle.firstChild.focus();
+    if (isPlaying) this.#catchUp();
+  }
+
+  async #catchUp() {
+    if (this.#isBusy) return;
+    this.#isBusy = true;
+    try {
+      while (this.#advance()) {
+        await this.#show(this.#wanted);
+        if (this.#isPlaying) await sleep(PAUSE_SECONDS);
+      }
+    } catch (error) {
+      toast(error.message);
+    }
+    this.#isBusy = false;
+    this.setPlaying(false);
+  }
+
+  /** Whether there is another frame to show. */
+  #advance() {
+    const goesOn = this.#isPlaying && this.#wanted === this.#shown;
+    if (goesOn && this.#wanted < this.length - 1) this.#wanted++;
+    return this.#wanted !== this.#shown;
+  }
+
+  async #show(index) {
+    const { board } = this;
+    const { beats, scene } = await this.#frame(index);
+    fill(this.position, `Step ${index + 1} of ${this.length}`);
+    this.slider.value = this.#wanted + 1;
+    if (board.scene && index === this.#shown + 1) {
+      await perform(board, beats, scene, () => (this.#wanted === index ? 1 : 0));
+    } else {
+      fill(board.log);
+      board.tell(...beats.map(({ line }) => line));
+      board.show(scene);
+    }
+    this.#shown = index;
+  }
+
+  async #frame(index) {
+    if (!this.#frames[index]) {
+      const { frames } = await request(`/api/frames?start=${index}`, this.file);
+      frames.forEach((frame, offset) => (this.#frames[index + offset] = frame));
+    }
+    return this.#frames[index];
+  }
+}
+
+/** Until the signal `left`. */
+export async function showReplay(root, left, file) {
+  const replay = await request("/api/frames", file);
+  const board = new Board(await loadKit(replay.kit), replay.title, replay.players, null);
+  const player = new Player(file, board, replay);
+  fill(root, board.element);
+  const onKey = ({ key, target }) => {
+    const change = { ArrowLeft: -1, ArrowRight: 1 }[key];
+    if (change && !target.closest("input, dialog")) player.step(change);
+  };
+  addEventListener("keydown", onKey, { signal: left });
+  left.addEventListener("abort", () => player.setPlaying(false));
+  await player.go(0);
+}
