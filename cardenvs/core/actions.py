@@ -68,6 +68,12 @@ def allow(legal: ActionSet, action: int) -> None:
 
 
 @inline_kernel
+def allow_if(legal: ActionSet, action: int, condition: bool) -> None:
+    """Unlike an `if` around `allow`, this has no branch to mispredict."""
+    legal[action >> 6] |= np.int64(condition) << (action & 63)
+
+
+@inline_kernel
 def allow_none(legal: ActionSet) -> None:
     for word in range(WORDS):
         legal[word] = 0

@@ -22,7 +22,8 @@ COLOR_NAMES = (
     *("black", "white", "gray", "teal", "lime", "navy", "gold", "silver"),
 )
 
-# Tables with a row for each deck.
+# Tables with a row for each deck: how many groups it has, a card's two groups, a group's cards, and
+# the set of the groups that are animals.
 GROUPS = np.array([animals + colors for animals, colors in DECKS])
 ANIMAL_OF = np.array([np.arange(CARDS) // colors for _, colors in DECKS])
 COLOR_OF = np.array([animals + np.arange(CARDS) % colors for animals, colors in DECKS])
@@ -40,6 +41,7 @@ ANIMAL_GROUPS = np.array([first(animals) for animals, _ in DECKS])
 
 @inline_kernel
 def cards_in(deck: int, groups: int) -> int:
+    """Every card of these groups."""
     cards = 0
     for group in members(groups):
         cards |= CARDS_OF[deck, group]

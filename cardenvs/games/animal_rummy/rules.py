@@ -25,8 +25,8 @@ from cardenvs.games.animal_rummy.cards import (
 )
 from cardenvs.games.animal_rummy.state import BY_LOT, EventKind, Phase, State, seed_streams
 
-SET_SIZE = 3
-TURNS_EACH = 100
+SET_SIZE = 3  # at least
+TURNS_EACH = 100  # and then the smallest hand wins
 
 
 @inline_kernel
@@ -68,16 +68,21 @@ def list_legal(state: State) -> None:
     if state.phase == Phase.TAKE:
         allow(state.legal, DRAW)
         allow(state.legal, TAKE)
-    elif state.phase == Phase.OVER:
-        allow(state.legal, PASS)
+    elif state.phase == Phase.PLAY:
+        allow_each(state.legal, DISCARD, hand)
+        allow_laying(state, state.sets[state.seat] | possible_sets(state.deck, hand))
+    elif state.phase == Phase.OPEN_SET:
+        allow_laying(state, state.opening)
     else:
-        groups = state.opening
-        if state.phase == Phase.PLAY:
-            allow_each(state.legal, DISCARD, hand)
-            groups = state.sets[state.seat] | possible_sets(state.deck, hand)
-        animals = ANIMAL_GROUPS[state.deck]
-        allow_each(state.legal, LAY_BY_ANIMAL, hand & cards_in(state.deck, groups & animals))
-        allow_each(state.legal, LAY_BY_COLOR, hand & cards_in(state.deck, groups & ~animals))
+        allow(state.legal, PASS)
+
+
+@inline_kernel
+def allow_laying(state: State, groups: int) -> None:
+    """Any card in hand may go into the set of one of these groups."""
+    hand, animals = state.hands[state.seat], ANIMAL_GROUPS[state.deck]
+    allow_each(state.legal, LAY_BY_ANIMAL, hand & cards_in(state.deck, groups & animals))
+    allow_each(state.legal, LAY_BY_COLOR, hand & cards_in(state.deck, groups & ~animals))
 
 
 @inline_kernel
@@ -98,23 +103,19 @@ def apply(state: State, action: int) -> None:
     elif action < DISCARD + CARDS:
         discard(state, action - DISCARD)
     elif action < LAY_BY_ANIMAL + CARDS:
-        card = action - LAY_BY_ANIMAL
-        report(state, EventKind.LAID_BY_ANIMAL, state.seat, card)
-        lay(state, card, ANIMAL_OF[state.deck, card])
+        lay_by_animal(state, action - LAY_BY_ANIMAL)
     else:
-        card = action - LAY_BY_COLOR
-        report(state, EventKind.LAID_BY_COLOR, state.seat, card)
-        state.laid_by_color |= only(card)
-        lay(state, card, COLOR_OF[state.deck, card])
+        lay_by_color(state, action - LAY_BY_COLOR)
 
 
 @inline_kernel
 def draw(state: State) -> None:
+    """Start the turn with the top card of the draw pile."""
     if not state.draw_pile:
         reshuffle(state)
     card = next_card(state)
     state.hands[state.seat] |= only(card)
-    state.unwanted[state.seat] |= state.top
+    state.unwanted[state.seat] |= state.top  # it could have had that one
     state.phase = Phase.PLAY.value
     report(state, EventKind.DREW, state.seat, card)
 
@@ -130,6 +131,7 @@ def reshuffle(state: State) -> None:
 
 @inline_kernel
 def take_discard(state: State) -> None:
+    """Or start it with the top discard, which everyone has seen."""
     report(state, EventKind.TOOK, state.seat, lowest(state.top))
     state.hands[state.seat] |= state.top
     state.shown[state.seat] |= state.top
@@ -138,17 +140,31 @@ def take_discard(state: State) -> None:
     state.phase = Phase.PLAY.value
 
 
+@inline_kernel
+def lay_by_animal(state: State, card: int) -> None:
+    report(state, EventKind.LAID_BY_ANIMAL, state.seat, card)
+    lay(state, card, ANIMAL_OF[state.deck, card])
+
+
+@inline_kernel
+def lay_by_color(state: State, card: int) -> None:
+    report(state, EventKind.LAID_BY_COLOR, state.seat, card)
+    state.laid_by_color |= only(card)
+    lay(state, card, COLOR_OF[state.deck, card])
+
+
 @kernel
 def lay(state: State, card: int, group: int) -> None:
-    """Add to one of the seat's own sets, or open one and owe it two more cards."""
+    """Add to one of the seat's own sets, or open one and owe it two more. A last card wins."""
     seat = state.seat
     remove_from_hand(state, card)
     state.laid |= only(card)
     state.laid_by[seat] |= only(card)
     if not has(state.sets[seat], group):
         state.sets[seat] |= only(group)
-        state.owed = SET_SIZE
-    state.owed = max(state.owed - 1, 0)
+        state.owed = SET_SIZE - 1
+    elif state.owed:
+        state.owed -= 1
     state.opening = only(group) if state.owed else 0
     state.phase = Phase.OPEN_SET.value if state.owed else Phase.PLAY.value
     if not state.hands[seat]:
@@ -157,7 +173,7 @@ def lay(state: State, card: int, group: int) -> None:
 
 @inline_kernel
 def discard(state: State, card: int) -> None:
-    """One discard ends the turn. It may be the card just taken."""
+    """One discard ends the turn. It may be the card just taken. A last card wins."""
     remove_from_hand(state, card)
     state.buried |= state.top
     state.top = only(card)
@@ -182,6 +198,7 @@ def remove_from_hand(state: State, card: int) -> None:
 
 @kernel
 def seats_with_fewest_cards(state: State) -> int:
+    """When the turns run out, these share the win."""
     fewest, seats = CARDS, 0
     for seat in range(state.players):
         fewest = min(fewest, size(state.hands[seat]))
@@ -202,5 +219,10 @@ def end_game(state: State, winners: int) -> None:
 @kernel
 def standing(state: State, seat: int) -> int:
     """Fewer cards are better. The one taken for the turn in progress does not count."""
-    mid_turn = seat == state.seat and state.phase != Phase.TAKE
-    return mid_turn - size(state.hands[seat])
+    return taken_this_turn(state, seat) - size(state.hands[seat])
+
+
+@inline_kernel
+def taken_this_turn(state: State, seat: int) -> int:
+    """1 if the seat has taken a card and not yet passed the turn on, or else 0."""
+    return int(seat == state.seat and state.phase != Phase.TAKE)

@@ -1,6 +1,7 @@
 """The shout, stunts, and the penalties for being caught without them.
 
-After each card there is a window for calls: first the player's, then the others' catches.
+After each card there is a window for calls: first the player's, then the others' catches. A
+*manual* seat is asked, as a person would be. An *automatic* one goes by its `forget` and `notice`.
 """
 
 from cardenvs.core.bits import has, members, only, size
@@ -22,6 +23,7 @@ def owe_shout_if_one_card_left(state: State) -> None:
 
 @inline_kernel
 def open_calls(state: State) -> None:
+    """The player calls first. With nothing owed and no manual seat, play just moves on."""
     if has(state.manual_calls, state.player):
         ask(state, state.player, Phase.CALL)
     elif state.faults or state.manual_calls:
@@ -62,6 +64,7 @@ def open_catches(state: State) -> None:
 
 @kernel
 def ask_next_catcher(state: State, after: int) -> None:
+    """The manual seats are asked once each, going left from the player."""
     seat = neighbor(state, after, LEFT)
     while seat != state.player:
         if has(state.manual_calls, seat):

@@ -25,12 +25,14 @@ CARDS = len(CARD_NAMES)
 
 
 def _where(names: tuple[str, ...], *words: str) -> int:
+    """The set of the cards, or traits, that have one of these words in their name."""
     return sum(only(place) for place, name in enumerate(names) if set(words) & set(name.split()))
 
 
 # Sets of traits.
 ALL_RANKS = _where(TRAIT_NAMES, *RANK_NAMES)
 ALL_SUITS = _where(TRAIT_NAMES, *SUIT_NAMES)
+MATCHABLE = ALL_RANKS | ALL_SUITS
 NUMBERS = ALL_RANKS & ~_where(TRAIT_NAMES, "Z", "OO", "M")
 ODD_RANKS = _where(TRAIT_NAMES, "3", "5", "7", "9")
 
@@ -41,17 +43,21 @@ WILDS = _where(CARD_NAMES, "Wild")
 SPECIALS = _where(CARD_NAMES, "Wild", "ZOOM")
 ODD_NUMBERS = _where(CARD_NAMES, "3", "5", "7", "9")
 
+# Tables: a card's face, a face's cards, a face's traits, and a trait's cards.
 FACE_OF = np.array([FACE_NAMES.index(name) for name in CARD_NAMES])
 COPIES_OF = np.array(
     [sum(only(int(c)) for c in np.flatnonzero(face == FACE_OF)) for face in range(FACES)]
 )
 TRAITS_OF = np.array([_where(TRAIT_NAMES, *name.split()) for name in FACE_NAMES])
 CARDS_OF = np.array([_where(CARD_NAMES, trait) for trait in TRAIT_NAMES])
-RACE_ORDER = np.array([RANK_NAMES.index(r) for r in ("Z", "OO", "M", *RANK_NAMES[8::-1])])
+
+_RACE = ("Z", "OO", "M", "10", "9", "8", "7", "6", "5", "4", "3", "2")
+RACE_ORDER = np.array([RANK_NAMES.index(rank) for rank in _RACE])
 
 
 @inline_kernel
 def with_card(cards: int, face: int) -> int:
+    """`cards` and one more copy of the face."""
     absent: int = COPIES_OF[face] & ~cards
     return cards | absent & -absent
 

@@ -1,9 +1,9 @@
 """For each phase: which actions are open, and which rule carries them out."""
 
-from cardenvs.core.actions import allow, allow_each
+from cardenvs.core.actions import allow, allow_each, allow_if
 from cardenvs.core.bits import first
 from cardenvs.core.jit import inline_kernel, kernel
-from cardenvs.core.state import neighbor, report
+from cardenvs.core.state import neighbor
 from cardenvs.games.zoomout import calls, race, rounds, turns, zany
 from cardenvs.games.zoomout.actions import (
     ANNOUNCE,
@@ -16,9 +16,15 @@ from cardenvs.games.zoomout.actions import (
     PLAY,
     SHOUT,
 )
-from cardenvs.games.zoomout.cards import ALL_SUITS, FIRST_COPIES, NUMBERS, SPECIALS, cards_matching
-from cardenvs.games.zoomout.piles import MATCHABLE
-from cardenvs.games.zoomout.state import NO_RACE, Duty, EventKind, Phase, State, ask
+from cardenvs.games.zoomout.cards import (
+    ALL_SUITS,
+    FIRST_COPIES,
+    MATCHABLE,
+    NUMBERS,
+    SPECIALS,
+    cards_matching,
+)
+from cardenvs.games.zoomout.state import NO_RACE, Duty, Phase, State, ask
 from cardenvs.games.zoomout.vocabulary import invented_rule
 
 DUTIES = len(Duty)
@@ -31,7 +37,7 @@ def list_legal(state: State) -> None:
     if phase == Phase.TURN:
         matches = faces & cards_matching(state.to_match)
         allow_each(legal, PLAY, matches | faces & SPECIALS)
-        allow_each(legal, DRAW, int(matches == 0))  # a Wild or a ZOOM may be kept back
+        allow_if(legal, DRAW, matches == 0)  # a Wild or a ZOOM may be kept back
     elif phase == Phase.RACE:
         allow_each(legal, PLAY, faces & race.race_cards(state))
         allow(legal, HOLD_BACK)
@@ -45,12 +51,14 @@ def list_legal(state: State) -> None:
         allow_each(legal, ANNOUNCE, zany.open_inventions(state))
     elif phase == Phase.APPOINT:
         allow_each(legal, APPOINT, first(state.players))
+    elif phase == Phase.CALL:
+        allow_each(legal, SHOUT, first(DUTIES) & ~state.calls)  # shout and stunt, once each
+        allow(legal, PASS)
+    elif phase == Phase.CATCH:
+        allow(legal, CATCH)
+        allow(legal, PASS)
     else:
         allow(legal, PASS)
-        if phase == Phase.CALL:
-            allow_each(legal, SHOUT, first(DUTIES) & ~state.calls)
-        elif phase == Phase.CATCH:
-            allow(legal, CATCH)
 
 
 @kernel
@@ -64,17 +72,15 @@ def apply(state: State, action: int) -> None:
         if action == HOLD_BACK:
             race.hold_back(state)
         else:
-            race.race_card(state, action - PLAY)
-    elif action < ANNOUNCE:
-        _declare(state, action - DECLARE)
-    elif action < APPOINT:
-        _announce(state, action - ANNOUNCE)
-    elif action < SHOUT:
-        dealer = neighbor(state, state.seat, action - APPOINT)
-        report(state, EventKind.APPOINTED, state.seat, dealer)
-        rounds.deal_round(state, dealer)
-    else:
+            race.play_in_race(state, action - PLAY)
+    elif state.phase == Phase.CALL or state.phase == Phase.CATCH:
         _call(state, action)
+    elif state.phase == Phase.RACE_RULE or state.phase == Phase.ROUND_RULE:
+        _announce(state, action - ANNOUNCE)
+    elif state.phase == Phase.APPOINT:
+        rounds.appoint_dealer(state, action - APPOINT)
+    else:
+        _declare(state, action - DECLARE)
     if state.phase == Phase.CALLS_DONE:
         _move_on(state)
 
@@ -88,7 +94,7 @@ def _declare(state: State, trait: int) -> None:
         rounds.begin_first_turn(state)
     elif state.phase == Phase.NUMBER:
         ask(state, state.seat, Phase.SUIT)
-    else:
+    else:  # the suit, which ends the turn of the ZOOM
         rounds.end_turn(state, neighbor(state, state.seat, state.direction))
 
 
@@ -116,6 +122,7 @@ def _call(state: State, action: int) -> None:
 
 @inline_kernel
 def _move_on(state: State) -> None:
+    """After a card's calls, the turn ends or the race goes on."""
     if state.race_step == NO_RACE:
         rounds.end_turn(state, zany.redirect_play(state))
     else:

@@ -16,6 +16,7 @@ from cardenvs.games.zoomout.cards import (
     ALL_SUITS,
     CARDS_OF,
     DECK,
+    MATCHABLE,
     NUMBERS,
     ODD_NUMBERS,
     OO,
@@ -27,7 +28,6 @@ from cardenvs.games.zoomout.cards import (
     cards_with,
     without_card,
 )
-from cardenvs.games.zoomout.piles import MATCHABLE
 from cardenvs.games.zoomout.state import Phase
 from cardenvs.games.zoomout.vocabulary import Effect, invented_rule
 

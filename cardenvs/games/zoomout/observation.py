@@ -6,11 +6,10 @@ from cardenvs.core.jit import kernel
 from cardenvs.core.layout import Layout
 from cardenvs.core.state import MAX_PLAYERS, RIGHT, neighbor, seen_from
 from cardenvs.games.zoomout.cards import CARDS, RANKS, SUITS, TRAITS, WILD
-from cardenvs.games.zoomout.rounds import MAX_TURNS
+from cardenvs.games.zoomout.rounds import MAX_ROUNDS, MAX_TURNS
 from cardenvs.games.zoomout.state import NO_RACE, Duty, Phase, State
 from cardenvs.games.zoomout.vocabulary import EFFECTS
 
-MAX_ROUNDS = 100
 SEATS, OTHERS = MAX_PLAYERS, MAX_PLAYERS - 1
 
 OBSERVATION = _layout = Layout()

@@ -5,18 +5,10 @@ from cardenvs.core.chance import random_member, random_word
 from cardenvs.core.jit import inline_kernel, kernel
 from cardenvs.core.state import Array, neighbor, report
 from cardenvs.games.zoomout import memory
-from cardenvs.games.zoomout.cards import (
-    ALL_RANKS,
-    ALL_SUITS,
-    FACE_OF,
-    TRAITS_OF,
-    with_card,
-    without_card,
-)
+from cardenvs.games.zoomout.cards import FACE_OF, MATCHABLE, TRAITS_OF, with_card, without_card
 from cardenvs.games.zoomout.state import EventKind, State
 
 NO_CARD = -1
-MATCHABLE = ALL_RANKS | ALL_SUITS
 
 
 @inline_kernel
@@ -34,11 +26,17 @@ def draw_card(state: State, seat: int) -> int:
         if size(state.discards) <= 1:
             report(state, EventKind.FOUND_NO_CARD, seat, 0)
             return NO_CARD
-        state.draw_pile = state.recycled = without_card(state.discards, state.top)
-        state.discards = with_card(0, state.top)
-        state.deck_stream[0] = random_word(state.reshuffle_stream)
-        report(state, EventKind.RESHUFFLED, seat, 0)
+        reshuffle(state, seat)
     return next_card(state)
+
+
+@inline_kernel
+def reshuffle(state: State, seat: int) -> None:
+    """The discards under the top one become the draw pile."""
+    state.draw_pile = state.recycled = without_card(state.discards, state.top)
+    state.discards = with_card(0, state.top)
+    state.deck_stream[0] = random_word(state.reshuffle_stream)
+    report(state, EventKind.RESHUFFLED, seat, 0)
 
 
 @kernel
@@ -61,6 +59,7 @@ def remove_from_hand(state: State, seat: int, face: int) -> None:
 
 @inline_kernel
 def put_on_pile(state: State, face: int) -> None:
+    """Its rank and suit are now to be matched. A special card has neither, until declared."""
     state.discards = with_card(state.discards, face)
     state.top = face
     state.to_match = TRAITS_OF[face] & MATCHABLE
@@ -69,7 +68,7 @@ def put_on_pile(state: State, face: int) -> None:
 @kernel
 def pass_cards(state: State, cards: int, traits: int, direction: int) -> None:
     """All seats at once hand these cards on. What is known of `traits` goes with them."""
-    for observer in range(state.players):
+    for observer in range(state.players):  # each seat sees where its own cards go
         state.known[observer, observer] = state.hands[observer]
         _rotate(state, state.known[observer], cards, direction)
     _rotate(state, state.hands, cards, direction)
@@ -79,6 +78,7 @@ def pass_cards(state: State, cards: int, traits: int, direction: int) -> None:
 
 @kernel
 def _rotate(state: State, sets: Array, moving: int, direction: int) -> None:
+    """Of each seat's set, the members in `moving` go to its neighbor's."""
     seat, arriving = 0, sets[0] & moving
     for _ in range(state.players):
         seat = neighbor(state, seat, direction)

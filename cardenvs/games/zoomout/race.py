@@ -13,6 +13,13 @@ from cardenvs.games.zoomout.zany import earn_rule
 
 
 @inline_kernel
+def start_race(state: State) -> None:
+    """A Z is wanted, once the player of the ZOOM has had the chance to shout."""
+    state.race_step = 0
+    open_calls(state)
+
+
+@inline_kernel
 def race_cards(state: State) -> int:
     """The cards that can be raced next. None after the 2."""
     if state.race_step >= RANKS:
@@ -35,6 +42,7 @@ def quickest(state: State, seats: int) -> int:
     total = 0.0
     for seat in members(seats):
         total += state.speeds[seat]
+    # Lay the speeds end to end, and find the one in which a random mark falls.
     mark = total * random_fraction(state.race_stream)
     winner = lowest(seats)
     for seat in members(seats):
@@ -46,6 +54,7 @@ def quickest(state: State, seats: int) -> int:
 
 @kernel
 def ask_next_racer(state: State) -> None:
+    """The quickest holder of the next card may play it. With none left, the race ends."""
     seats = racers(state)
     if seats:
         ask(state, quickest(state, seats), Phase.RACE)
@@ -63,7 +72,7 @@ def hold_back(state: State) -> None:
 
 
 @kernel
-def race_card(state: State, face: int) -> None:
+def play_in_race(state: State, face: int) -> None:
     """No pass and no zany rule fires in a race. Running out of cards wins the round."""
     state.player = state.seat
     remove_from_hand(state, state.player, face)

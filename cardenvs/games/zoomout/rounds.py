@@ -1,4 +1,4 @@
-"""The deal, the end of a round, and the end of the game."""
+"""The deal, and the end of a turn, of a round and of the game."""
 
 from cardenvs.core.bits import members, only, size
 from cardenvs.core.chance import derive, random_below
@@ -12,7 +12,8 @@ from cardenvs.games.zoomout.vocabulary import EFFECTS
 from cardenvs.games.zoomout.zany import earn_rule
 
 HAND_SIZE = 5
-MAX_TURNS = 500
+MAX_TURNS = 500  # in one round
+MAX_ROUNDS = 100
 
 
 @kernel
@@ -25,7 +26,8 @@ def start_game(state: State) -> None:
         state.wins[seat] = 0
     state.round = 0
     state.strip_stream[0] = derive(state.key, 0)
-    deal_round(state, random_below(state.strip_stream, state.players))
+    first_dealer = random_below(state.strip_stream, state.players)
+    deal_round(state, first_dealer)
 
 
 @kernel
@@ -63,12 +65,14 @@ def turn_up_first_card(state: State) -> None:
 
 @inline_kernel
 def begin_first_turn(state: State) -> None:
+    """The seat on the dealer's left starts."""
     state.player = neighbor(state, state.dealer, LEFT)
     ask(state, state.player, Phase.TURN)
 
 
 @inline_kernel
 def clear_last_play(state: State) -> None:
+    """No race is on, and no call is owed."""
     state.race_step = NO_RACE
     state.held_back = state.faults = state.calls = 0
 
@@ -111,6 +115,14 @@ def win_round(state: State, winner: int) -> None:
         ask(state, winner, Phase.ROUND_RULE)
     else:
         ask(state, winner, Phase.APPOINT)
+
+
+@inline_kernel
+def appoint_dealer(state: State, places_to_the_left: int) -> None:
+    """The round's winner may appoint any seat, their own included."""
+    dealer = neighbor(state, state.seat, places_to_the_left)
+    report(state, EventKind.APPOINTED, state.seat, dealer)
+    deal_round(state, dealer)
 
 
 @kernel

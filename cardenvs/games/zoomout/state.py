@@ -17,21 +17,23 @@ class Phase(IntEnum):
     """What `seat` is being asked."""
 
     TURN = 0
-    RACE = 1
+    RACE = 1  # play the race's next card, or hold it back
     WILD = 2  # declare the Wild just played
     OPENING_WILD = 3  # the dealer declares the Wild that was turned up
-    NUMBER = 4  # after a race without a Z
-    SUIT = 5
-    RACE_RULE = 6
-    ROUND_RULE = 7
-    APPOINT = 8
+    NUMBER = 4  # name one, after a race without a Z
+    SUIT = 5  # and then a suit
+    RACE_RULE = 6  # invent a rule, after a race
+    ROUND_RULE = 7  # or after winning a round
+    APPOINT = 8  # the next dealer
     CALL = 9  # the player may shout or perform
-    CATCH = 10
+    CATCH = 10  # another seat may accuse the player
     OVER = 11
     CALLS_DONE = 12  # never seen from outside: play moves on within the same action
 
 
 class Duty(IntEnum):
+    """What a card can oblige its player to do. The actions that do it are in this order."""
+
     SHOUT = 0
     STUNT = 1
 
@@ -76,7 +78,7 @@ Small = Annotated[int, np.int16]
 class State(BaseState):
     phase: int
     player: Index  # whose turn it is, or who played the last card
-    direction: int
+    direction: int  # LEFT or RIGHT
     top: Index  # the face on the discard pile
     to_match: int  # a set of traits
     race_step: int  # how many cards were raced, or NO_RACE
@@ -84,15 +86,15 @@ class State(BaseState):
     discards: int  # the top card included
     recycled: int  # the cards of this round's last reshuffle
     hands: SetPerSeat
-    rules: RuleTable
+    rules: RuleTable  # the zany rules in force
     dealer: Small
     turns: Small  # finished in this round
-    round: Small
+    round: Small  # how many have been won
     held_back: Small  # the seats that declined the race's next card
     faults: Small  # the duties that the player still owes
     calls: Small  # the duties that the player has performed, owed or not
     race_stops: Small  # the ranks at which this round's races ran dry
-    wins: Annotated[Array, np.int8, MAX_PLAYERS]
+    wins: Annotated[Array, np.int8, MAX_PLAYERS]  # each seat's rounds won
 
     # Options.
     rounds: Small
@@ -108,12 +110,12 @@ class State(BaseState):
     deck_stream: OwnStream  # the order of the draw pile
     reshuffle_stream: OwnStream
     race_stream: OwnStream
-    strip_stream: OwnStream
+    strip_stream: OwnStream  # lasts the whole game, and also picks the first dealer
     call_stream: OwnStream
 
     # Rarely read, so they come last.
-    strips_left: RuleTable
-    strips: RuleTable
+    strips_left: RuleTable  # not yet turned over
+    strips: RuleTable  # this and the rest are options
     speeds: NumberPerSeat
     forget: NumberPerSeat
     notice: NumberPerSeat

@@ -7,6 +7,7 @@ from cardenvs.games.zoomout import memory
 from cardenvs.games.zoomout.calls import open_calls, owe_shout_if_one_card_left
 from cardenvs.games.zoomout.cards import (
     ALL_SUITS,
+    MATCHABLE,
     ODD_NUMBERS,
     ODD_RANKS,
     OO,
@@ -18,13 +19,13 @@ from cardenvs.games.zoomout.cards import (
     with_card,
 )
 from cardenvs.games.zoomout.piles import (
-    MATCHABLE,
     NO_CARD,
     draw_card,
     pass_cards,
     put_on_pile,
     remove_from_hand,
 )
+from cardenvs.games.zoomout.race import start_race
 from cardenvs.games.zoomout.rounds import end_turn, win_round
 from cardenvs.games.zoomout.state import Duty, EventKind, Phase, State, ask
 from cardenvs.games.zoomout.vocabulary import Effect
@@ -65,21 +66,21 @@ def play_card(state: State, face: int) -> None:
     if face == WILD:
         ask(state, state.player, Phase.WILD)
     elif face == ZOOM:
-        state.race_step = 0
-        open_calls(state)
+        start_race(state)
     else:
         take_effect(state)
 
 
 @inline_kernel
 def declare(state: State, trait: int) -> None:
+    """Name a rank or a suit to be matched: for a Wild, or after a race without a Z."""
     state.to_match |= only(trait)
     report(state, EventKind.DECLARED, state.seat, trait)
 
 
 @inline_kernel
 def take_effect(state: State) -> None:
-    """The OO pass, then the rules that move cards. Reverses and skips wait for the calls."""
+    """The OO pass, then the zany rules that move cards. Reverses and skips wait for the calls."""
     if has(TRAITS_OF[state.top], OO):
         pass_odd_cards(state)
         if win_with_empty_hand(state):

@@ -4,8 +4,8 @@ from cardenvs.core.bits import first, has, nth, only, size
 from cardenvs.core.chance import random_below
 from cardenvs.core.jit import inline_kernel, kernel
 from cardenvs.core.state import LEFT, RIGHT, neighbor, report
-from cardenvs.games.zoomout.cards import ALL_RANKS, DECK, RANKS, TRAITS_OF, WILD_TRAIT
-from cardenvs.games.zoomout.piles import MATCHABLE, pass_cards, take_cards
+from cardenvs.games.zoomout.cards import ALL_RANKS, DECK, MATCHABLE, RANKS, TRAITS_OF, WILD_TRAIT
+from cardenvs.games.zoomout.piles import pass_cards, take_cards
 from cardenvs.games.zoomout.state import EventKind, State
 from cardenvs.games.zoomout.vocabulary import (
     EFFECTS,
@@ -26,17 +26,17 @@ def announce(state: State, seat: int, effect: int, trigger: int) -> None:
 
 @kernel
 def open_inventions(state: State) -> int:
-    """The invented rules that are not yet in force."""
+    """The choices of an announcer, as `invented_rule` numbers them, that are not yet in force."""
     in_force = 0
     for effect in range(PATTERNS):
-        triggers = state.rules[effect] & ALL_RANKS | has(state.rules[effect], WILD_TRAIT) << RANKS
-        in_force |= triggers << effect * PATTERN_TRIGGERS
+        on_ranks, on_wild = state.rules[effect] & ALL_RANKS, has(state.rules[effect], WILD_TRAIT)
+        in_force |= (on_ranks | on_wild << RANKS) << effect * PATTERN_TRIGGERS
     return first(INVENTIONS) & ~in_force
 
 
 @kernel
 def turn_over_strip(state: State, seat: int) -> None:
-    """The top strip comes into force, if any is left."""
+    """The top strip comes into force, if any is left. Picking it now is the same as shuffling."""
     left = 0
     for effect in range(EFFECTS):
         left += size(state.strips_left[effect])
