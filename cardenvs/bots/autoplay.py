@@ -18,7 +18,7 @@ from cardenvs.core.batch import checked_actions
 from cardenvs.core.chance import derive
 from cardenvs.core.coding import write_mask
 from cardenvs.core.compiler import compiled
-from cardenvs.core.errors import CardEnvsError, IllegalActionError
+from cardenvs.core.errors import CardEnvsError, IllegalActionError, yes_or_no
 from cardenvs.core.game import Game, Options
 from cardenvs.core.jit import inline_kernel
 from cardenvs.core.match import Match, forfeit, illegal_action
@@ -30,7 +30,8 @@ ANY_SEAT = -1
 _DEAL = -2  # a command, beside actions and NO_ACTION
 _CALLER, _PYTHON = -1, -2  # who plays a seat, beside the scripts
 _NOBODY = -1  # no bot is awaited
-_SETTLED, _BOTS_AWAITED, _LOG_FULL = -1, -2, -3  # outcomes, beside the row of an illegal action
+# Outcomes, beside the row of an illegal action.
+_SETTLED, _BOTS_AWAITED, _LOG_FULL, _NO_SUCH_BOT = -1, -2, -3, -4
 _VIEWER_DRAW, _BOT_STREAMS = 1 << 32, 1 << 33  # labels for chance that no game uses
 
 _PROGRESS = np.dtype(
@@ -103,6 +104,8 @@ def _advance(
             engine.observe(state, seat, observation[row])
             write_mask(state, action_mask[row])
             bot = lineups[row, neighbor(state, seat, -game.viewer)]
+            if not 0 <= bot < len(scripts):
+                return _NO_SUCH_BOT
             script = scripts[bot]
             if state.winners or script == _CALLER:
                 game.settled, game.over = True, state.winners != 0
@@ -148,7 +151,7 @@ class Autoplay:
         self.bots = list(bots)
         self.names = ["" if bot is None else bot_name(bot) for bot in bots]  # for errors
         self.count = count
-        self.skip_forced = bool(skip_forced)
+        self.skip_forced = yes_or_no("skip_forced", skip_forced)
         self.states = game.blank_states(options, count)
         self.observation = np.zeros((count, game.observation.size), np.int8)
         self.action_mask = np.zeros((count, game.actions.size), np.int8)
@@ -161,6 +164,7 @@ class Autoplay:
         self._streams = np.zeros((count, options.players, 1), np.uint64)
         self._log = np.zeros((count, 256), np.uint8)
         self._deal_all = np.full(count, _DEAL)
+        self._interrupted = False  # so that some games may be waiting for a bot, or for log space
 
     def schedule(self, seed: int, indices: Any, viewers: Any) -> None:
         """Set each row's next game of this seed. Its later ones are `count` further on."""
@@ -181,6 +185,8 @@ class Autoplay:
 
         The actions are at least 0; a negative number would be taken for a command.
         """
+        if self._interrupted:
+            raise CardEnvsError("the last step was interrupted; call reset()")
         self._run(actions, pay=True)
 
     def forfeit(self, row: int) -> None:
@@ -208,6 +214,7 @@ class Autoplay:
 
     def _run(self, commands: NDArray[np.int64], pay: bool) -> None:
         advance = compiled(self.game, _advance)
+        self._interrupted = True
         while True:
             outcome = advance(
                 self.states,
@@ -225,9 +232,13 @@ class Autoplay:
                 pay,
             )
             if outcome == _SETTLED:
+                self._interrupted = False
                 return
             if outcome >= 0:
+                self._interrupted = False  # no game has moved
                 raise IllegalActionError(self.refusal(outcome, int(commands[outcome])))
+            if outcome == _NO_SUCH_BOT:
+                raise CardEnvsError("a bot was seated that the games were not made with")
             if outcome == _LOG_FULL:
                 self._log = np.pad(self._log, [(0, 0), (0, self._log.shape[1])])
             commands = np.full(self.count, NO_ACTION)
@@ -237,7 +248,7 @@ class Autoplay:
                 commands[rows] = self._ask(place, rows)
 
     def refusal(self, row: int, action: int) -> str:
-        cause = illegal_action(self.game, self.options, action, self.action_mask[row])
+        cause = illegal_action(self.game, self.options, action, self.states["legal"][row])
         return f"game {row}: {cause}" if self.count > 1 else cause
 
     def _ask(self, asked: int, rows: NDArray[np.intp]) -> NDArray[np.int64]:
@@ -260,7 +271,7 @@ class Autoplay:
         wrong = (actions != in_range) | (self.action_mask[rows, in_range] == 0)
         if wrong.any():
             row, action = rows[wrong.argmax()], int(actions[wrong.argmax()])
-            cause = illegal_action(self.game, self.options, action, self.action_mask[row])
+            cause = illegal_action(self.game, self.options, action, self.states["legal"][row])
             raise self._blame(self.names[asked], row, cause)
         return actions
 

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from cardenvs.bots.protocol import Bot, bot_name, can_reseed, checked_rows
+from cardenvs.core.batch import checked_actions
 from cardenvs.core.chance import checked_seed
-from cardenvs.core.errors import CardEnvsError
+from cardenvs.core.errors import CardEnvsError, quoted
 from cardenvs.core.game import Game
 
 
@@ -15,8 +16,9 @@ class FallibleBot:
     """With the chance `mistakes`, it plays a random legal action instead of the bot's."""
 
     def __init__(self, bot: Bot, game: Game, mistakes: float, seed: int | None) -> None:
-        if not (isinstance(mistakes, int | float | np.floating) and 0 <= mistakes <= 1):
-            raise CardEnvsError(f"mistakes is a chance from 0 to 1, not {mistakes!r:.40}")
+        is_number = isinstance(mistakes, int | float | np.floating) and mistakes is not True
+        if not (is_number and 0 <= mistakes <= 1):
+            raise CardEnvsError(f"mistakes is a chance from 0 to 1, not {quoted(mistakes)}")
         self.bot: Any = bot
         self.game = game
         self.mistakes = float(mistakes)
@@ -37,7 +39,8 @@ class FallibleBot:
 
     def act(self, observation: Any, action_mask: Any) -> Any:
         _, masks, single = checked_rows(self.game, observation, action_mask)
-        actions = np.array(self.bot.act(observation, action_mask), ndmin=1)
+        chosen = np.array(self.bot.act(observation, action_mask), ndmin=1)
+        actions = checked_actions(chosen, len(masks))
         slips = self._rng.random(len(masks)) < self.mistakes
         legal = masks[slips] != 0
         actions[slips] = np.where(legal, self._rng.random(legal.shape), -1).argmax(axis=1)

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from cardenvs.bots.protocol import Bot
 from cardenvs.bots.scripted import Script, ScriptedBot
 from cardenvs.bots.search import SearchBot, checked_budget
-from cardenvs.core.errors import CardEnvsError, quoted
+from cardenvs.core.errors import CardEnvsError, quoted, yes_or_no
 from cardenvs.core.files import is_file
 from cardenvs.core.game import Game, Options
 
@@ -30,6 +30,8 @@ def resolve_bot(
     budget: int | None = None,
 ) -> Bot:
     """An object that is already a bot is returned as it is."""
+    if deterministic is not None:
+        deterministic = yes_or_no("deterministic", deterministic)
     named = _BUILT_IN_NAME.fullmatch(source.lower()) if isinstance(source, str) else None
     if named and named["budget"] is not None and is_file(str(source)):
         named = None  # such as champion@step100.onnx

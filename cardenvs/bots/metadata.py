@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import pydantic
 
-from cardenvs.core.errors import CardEnvsError, explained, printable
+from cardenvs.core.errors import CardEnvsError, explained, printable, quoted
 from cardenvs.core.game import Game, Options
 
 METADATA_KEY = "cardenvs"
@@ -31,19 +31,21 @@ class Metadata(_Header):
 
     env: str = pydantic.Field(max_length=100)
     layout: str = pydantic.Field(max_length=100)
-    trained_under: list[dict[str, Any]] = pydantic.Field(min_length=1, max_length=MAX_OPTION_SETS)
+    trained_under: list[dict[str, Any]] = pydantic.Field(
+        min_length=1, max_length=MAX_OPTION_SETS, fail_fast=True
+    )
     deterministic: bool
     cardenvs_version: str = pydantic.Field(max_length=100)
     provenance: dict[str, pydantic.JsonValue] = {}
 
 
 def parse_metadata(text: str, subject: str) -> Metadata:
-    if len(text.encode()) > MAX_METADATA_BYTES:
+    if len(text.encode(errors="replace")) > MAX_METADATA_BYTES:
         raise CardEnvsError(f"{subject} has more than {MAX_METADATA_BYTES:,} bytes of metadata")
     with explained(f"{subject} has faulty metadata"):
         if (version := _Header.model_validate_json(text).version) != FORMAT_VERSION:
             raise CardEnvsError(
-                f"{subject} is in version {version!r:.20} of the bot format, and this cardenvs "
+                f"{subject} is in version {quoted(version)} of the bot format, and this cardenvs "
                 f"reads version {FORMAT_VERSION}"
             )
         return Metadata.model_validate_json(text)

@@ -36,13 +36,13 @@ def _same(one: Row, other: Row) -> bool:
 
 @inline_kernel
 def _imagine(world: BaseState, seat: int, view: Any, scratch: Any) -> bool:
-    """False unless the world shows the seat this very observation and mask."""
+    """False unless the world can be played, and shows the seat this very observation and mask."""
     _guess(world, seat, view[0])
     engine.update_legal(world)
     engine.observe(world, seat, scratch[0])
     write_mask(world, scratch[1])
     has_a_move = world.winners != 0 or (world.seat == seat and _same(view[1], scratch[1]))
-    return has_a_move and _same(view[0], scratch[0])
+    return has_a_move and _same(view[0], scratch[0]) and engine.is_playable(world)
 
 
 @inline_kernel
@@ -126,17 +126,17 @@ class Playouts:
             if self._fill(np.empty(0, np.int64), np.empty((1, 0)), 1) != _IMPOSSIBLE:
                 break
         else:
-            raise no_such_position(game)
+            raise _no_such_position(game)
         only_pass = np.flatnonzero(mask).tolist() == [game.pass_action]
         if self._states["winners"][0] and not only_pass:
-            raise no_such_position(game)
+            raise _no_such_position(game)
 
     def shares(self, actions: NDArray[np.int64], worlds: int, moves: int) -> NDArray[np.float64]:
         """[world, action], in new worlds: fewer than `worlds` if those take over `moves` moves."""
         shares = np.empty((worlds, len(actions)))
         filled = self._fill(actions, shares, moves)
         if filled == _IMPOSSIBLE:
-            raise no_such_position(self._game)
+            raise _no_such_position(self._game)
         return shares[:filled]
 
     def _fill(self, actions: NDArray[np.int64], shares: NDArray[np.float64], moves: int) -> int:
@@ -144,7 +144,7 @@ class Playouts:
         return int(compiled(self._game, _try_actions)(*buffers, actions, shares, moves))
 
 
-def no_such_position(game: Game) -> CardEnvsError:
+def _no_such_position(game: Game) -> CardEnvsError:
     return CardEnvsError(
         f"no game of {game.id} with the search bot's options gives this observation with this "
         "mask; load_bot takes the options as keywords"

@@ -1,5 +1,6 @@
 """What a bot is."""
 
+from functools import cache
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -48,5 +49,27 @@ def checked_rows(
         )
     if not masks.any(axis=-1).all():
         raise CardEnvsError("the action mask allows nothing: it is not this seat's turn")
-    as_batch = [np.require(np.atleast_2d(array), np.int8, ["C", "W"]) for array in (rows, masks)]
-    return as_batch[0], as_batch[1], rows.ndim == 1
+    row_batch, mask_batch = _as_batch(rows, _highest_entries(game)), _as_batch(masks, 1)
+    if row_batch is None or mask_batch is None:
+        raise CardEnvsError(
+            f"no game of {game.id} gives this observation with this mask: bots take them unscaled, "
+            "as whole numbers inside their spaces"
+        )
+    return row_batch, mask_batch, rows.ndim == 1
+
+
+def _as_batch(given: NDArray[Any], high: Any) -> NDArray[np.int8] | None:
+    """None unless every entry is a whole number from 0 to `high`."""
+    if given.dtype != np.int8:
+        with np.errstate(invalid="ignore"):  # NaN is refused, with all else that the cast changes
+            cast = given.astype(np.int8)
+        if (cast != given).any():
+            return None
+        given = cast
+    batch = np.require(np.atleast_2d(given), np.int8, ["C", "W"])
+    return None if (batch.view(np.uint8) > high).any() else batch
+
+
+@cache
+def _highest_entries(game: Game) -> NDArray[np.uint8]:
+    return game.observation.high.astype(np.uint8)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.bots.playouts import Playouts, no_such_position
+from cardenvs.bots.playouts import Playouts
 from cardenvs.bots.protocol import checked_rows
 from cardenvs.bots.scripted import Script, ScriptedBot
 from cardenvs.core.chance import checked_seed
@@ -91,7 +91,6 @@ class SearchBot:
         self.name = "search" if self.budget == DEFAULT_BUDGET else f"search@{self.budget}"
         self.identity = {"built_in": f"search-v{game.version}", "budget": self.budget}
         self._blanks = [game.blank_states(table, 1) for table in _at_every_size(options)]
-        self._high = game.observation.high
         self.reseed(seed)
 
     def __repr__(self) -> str:
@@ -103,7 +102,7 @@ class SearchBot:
         self._rng = np.random.default_rng(seed)
 
     def act(self, observation: Any, action_mask: Any) -> Any:
-        rows, masks, single = self._checked(observation, action_mask)
+        rows, masks, single = checked_rows(self.game, observation, action_mask)
         chosen = np.empty(len(rows), np.int64)
         for row, (playouts, actions) in enumerate(self._positions(rows, masks)):
             place = _Contest(playouts, actions, self.budget).winner() if len(actions) > 1 else 0
@@ -112,19 +111,11 @@ class SearchBot:
 
     def scores(self, observation: Any, action_mask: Any) -> NDArray[np.float64]:
         """Each legal move's estimated win share if all play on as experts. NaN for the others."""
-        rows, masks, single = self._checked(observation, action_mask)
+        rows, masks, single = checked_rows(self.game, observation, action_mask)
         scores = np.full(masks.shape, np.nan)
         for row, (playouts, actions) in enumerate(self._positions(rows, masks)):
             scores[row, actions] = _Contest(playouts, actions, self.budget).shares()
         return scores[0] if single else scores
-
-    def _checked(self, observation: Any, action_mask: Any) -> tuple[Row, Row, bool]:
-        with np.errstate(invalid="ignore"):  # NaN is refused below, with all that a cast changes
-            rows, masks, single = checked_rows(self.game, observation, action_mask)
-        in_range = (rows >= 0) & (rows <= self._high) & (rows == observation)
-        if not (in_range.all() and (masks == action_mask).all()):
-            raise no_such_position(self.game)
-        return rows, masks, single
 
     def _positions(self, rows: Row, masks: Row) -> Iterator[tuple[Playouts, NDArray[np.int64]]]:
         """For each row, its playouts and its legal actions, with the expert's first."""

@@ -1,5 +1,6 @@
 """Many games at once, every seat played by the caller."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -13,7 +14,13 @@ from cardenvs.core.actions import WORDS, is_legal, random_legal
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.coding import write_mask
 from cardenvs.core.compiler import compiled
-from cardenvs.core.errors import CardEnvsError, IllegalActionError, as_array, whole_number
+from cardenvs.core.errors import (
+    CardEnvsError,
+    IllegalActionError,
+    as_array,
+    whole_number,
+    yes_or_no,
+)
 from cardenvs.core.game import Game, Options
 from cardenvs.core.match import illegal_action
 
@@ -44,8 +51,10 @@ def checked_actions(actions: Any, count: int) -> NDArray[np.int64]:
     return given.astype(np.int64)
 
 
-def _first_illegal(legal: Any, actions: Any) -> int:
+def _first_illegal(legal: Any, given: Any, actions: Any) -> int:
+    """Checks a copy, since the caller's array could change before the step has read it."""
     for row in range(len(actions)):
+        actions[row] = given[row]
         if not is_legal(legal[row], actions[row]):
             return row
     return ALL_LEGAL
@@ -94,9 +103,11 @@ def _step(
             legal[row, word] = state.legal[word]
 
 
-def _reveal(start: int, stop: int, states: Any, rows: Any) -> None:
+def _full_state(start: int, stop: int, states: Any, rows: Any, observation_size: int) -> None:
     for row in range(start, stop):
-        engine.reveal(states[row], states[row].seat, rows[row])
+        state = states[row]
+        engine.observe(state, state.seat, rows[row])
+        engine.reveal(state, state.seat, rows[row, observation_size:])
 
 
 class Batch:
@@ -115,11 +126,12 @@ class Batch:
         self.options = options
         self.num_envs = count = whole_number("num_envs", num_envs, 1, MAX_ENVS)
         self.threads = min(whole_number("threads", threads, 1, MAX_THREADS), count)
-        self.skip_forced = bool(skip_forced)
+        self.skip_forced = yes_or_no("skip_forced", skip_forced)
         self._states = game.blank_states(options, count)
         # A dense copy of each state's legal actions, so that checking a batch reads little memory.
         self._legal = np.zeros((count, WORDS), np.int64)
         self._actions = np.zeros(count, np.int64)
+        self._random_actions = np.zeros(count, np.int64)
         self._output = Step(
             np.zeros((count, game.observation.size), np.int8),
             np.zeros((count, game.actions.size), np.int8),
@@ -128,17 +140,27 @@ class Batch:
             np.zeros((count, options.players), np.float32),
         )
         self._shares = list(pairwise(count * t // self.threads for t in range(self.threads + 1)))
-        self._pool: ThreadPoolExecutor | None = None
+        self._pools: dict[int, ThreadPoolExecutor] = {}  # by process: a fork has no threads
         self._started = False
         self._reseed(seed)
+        self._make_views()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_pool": None}
+        return {**self.__dict__, "_pools": {}, "_output_view": None, "_random_view": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._make_views()
+
+    def _make_views(self) -> None:
+        """The caller gets views, and so cannot resize or retype the arrays that kernels fill."""
+        self._output_view = Step._make(buffer.view() for buffer in self._output)
+        self._random_view = self._random_actions.view()
 
     def _reseed(self, seed: int | None) -> None:
         self._seed = np.uint64(checked_seed(seed))
-        self._next_index = np.arange(self.num_envs)
-        words = np.random.SeedSequence(int(self._seed)).generate_state(self.num_envs, np.uint64)
+        self._next_index = np.arange(len(self._states))
+        words = np.random.SeedSequence(int(self._seed)).generate_state(len(self._states), np.uint64)
         self._streams = words.reshape(-1, 1)
 
     def reset(self, seed: int | None = None) -> Step:
@@ -146,50 +168,51 @@ class Batch:
         if seed is not None:
             self._reseed(seed)
         self._started = True
-        return self._advance(self._actions, resetting=True)
+        return self._advance(resetting=True)
 
     def step(self, actions: Any) -> Step:
         """Play one action in each game. One illegal action raises, and no game moves."""
         self._require_reset()
-        actions = checked_actions(actions, self.num_envs)
-        row = compiled(self.game, _first_illegal)(self._legal, actions)
+        given = checked_actions(actions, len(self._states))
+        row = compiled(self.game, _first_illegal)(self._legal, given, self._actions)
         if row != ALL_LEGAL:
-            mask = self._output.action_mask[row]
-            cause = illegal_action(self.game, self.options, int(actions[row]), mask)
+            cause = illegal_action(self.game, self.options, int(given[row]), self._legal[row])
             raise IllegalActionError(f"game {row}: {cause}")
-        return self._advance(actions, resetting=False)
+        return self._advance(resetting=False)
 
     def random_actions(self) -> NDArray[np.int64]:
         """A uniformly drawn legal action for each game, in a buffer that the next call reuses."""
         self._require_reset()
         # On one thread: waking the others would take longer than the work.
-        compiled(self.game, _pick_random)(self._legal, self._streams, self._actions)
-        return self._actions
+        compiled(self.game, _pick_random)(self._legal, self._streams, self._random_actions)
+        return self._random_view
 
     def state(self) -> NDArray[np.int8]:
         """For a central critic: each observation, followed by all that its seat cannot see."""
         self._require_reset()
-        hidden = np.empty((self.num_envs, self.game.hidden.size), np.int8)
-        self._spread(_reveal, self._states, hidden)
-        return np.concatenate([self._output.observation, hidden], axis=1)
+        seen, hidden = self.game.observation.size, self.game.hidden.size
+        rows = np.empty((len(self._states), seen + hidden), np.int8)
+        self._spread(_full_state, self._states, rows, seen)
+        return rows
 
     def _require_reset(self) -> None:
         if not self._started:
             raise CardEnvsError("call reset() first")
 
-    def _advance(self, actions: NDArray[np.int64], resetting: bool) -> Step:
-        inputs = (self._states, self._legal, self._next_index, actions, self._seed)
+    def _advance(self, resetting: bool) -> Step:
+        inputs = (self._states, self._legal, self._next_index, self._actions, self._seed)
         self._spread(_step, *inputs, resetting, self.skip_forced, *self._output)
-        return self._output
+        return self._output_view
 
     def _spread(self, function: Callable[..., None], *args: Any) -> None:
         """Run `function` on each thread's share of the rows."""
         run = compiled(self.game, function)
-        if self.threads == 1:
-            run(0, self.num_envs, *args)
+        if len(self._shares) == 1:
+            run(0, len(self._states), *args)
             return
-        self._pool = self._pool or ThreadPoolExecutor(self.threads - 1)
-        others = [self._pool.submit(run, *share, *args) for share in self._shares[1:]]
+        if (process := os.getpid()) not in self._pools:
+            self._pools[process] = ThreadPoolExecutor(len(self._shares) - 1)
+        others = [self._pools[process].submit(run, *share, *args) for share in self._shares[1:]]
         run(*self._shares[0], *args)
         for other in others:
             other.result()

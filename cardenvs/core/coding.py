@@ -3,6 +3,9 @@
 A loop over some 900 flags would take most of a step. So a field's place and width are part of its
 Numba type: `write` packs it into a few words, `finish` spreads those over the row with vector
 instructions, and `read` gathers a field back in the same way.
+
+All of it goes through raw pointers. With NUMBA_BOUNDSCHECK=1, each slot and each row's length is
+checked as an index would be.
 """
 
 from typing import Any, TypeAlias
@@ -42,7 +45,7 @@ def read(row: Row, field: Field, slot: int = 0) -> int:
 class _FieldType(types.Dummy):  # type: ignore[misc]
     def __init__(self, field: Field) -> None:
         self.field = field
-        super().__init__(f"Field({field.start}, {field.width}, {field.is_count})")
+        super().__init__(f"Field({field.start}, {field.width}, {field.slots}, {field.is_count})")
 
 
 class _DraftType(types.Opaque):  # type: ignore[misc]
@@ -77,8 +80,16 @@ def _blank(layout_name: str) -> Any:
     return typer
 
 
-def _data(context: Any, builder: Any, row_type: Any, row: Any) -> Any:
-    return context.make_array(row_type)(context, builder, row).data
+def _check_index(context: Any, builder: Any, index: Any, length: Any) -> None:
+    if context.enable_boundscheck:
+        cgutils.do_boundscheck(context, builder, index, length)
+
+
+def _data(context: Any, builder: Any, row_type: Any, row: Any, entries: int) -> Any:
+    """A pointer to a row that has at least so many entries."""
+    array = context.make_array(row_type)(context, builder, row)
+    _check_index(context, builder, _WORD(entries - 1), builder.extract_value(array.shape, 0))
+    return array.data
 
 
 def _entries(builder: Any, data: Any, start: Any, count: int) -> Any:
@@ -103,7 +114,7 @@ def _spread(builder: Any, words: Any, flags: int, data: Any) -> None:
 
 def _finish(context: Any, draft: Any, row: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = _data(context, builder, row, args[1])
+        data = _data(context, builder, row, args[1], draft.size)
         _spread(builder, args[0], draft.size, data)
         for index, entry in enumerate(draft.counts):
             count = builder.load(draft.count(builder, args[0], _WORD(index)))
@@ -116,7 +127,8 @@ def _finish(context: Any, draft: Any, row: Any) -> Any:
 def _write_mask(context: Any, state: Any, mask: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         legal = cgutils.get_record_member(builder, args[0], state.offset("legal"), _WORD)
-        _spread(builder, legal, game_of(state).actions.size, _data(context, builder, mask, args[1]))
+        actions = game_of(state).actions.size
+        _spread(builder, legal, actions, _data(context, builder, mask, args[1], actions))
         return context.get_dummy_value()
 
     return (types.none(state, mask), lower) if _is_row(mask) else None
@@ -125,13 +137,16 @@ def _write_mask(context: Any, state: Any, mask: Any) -> Any:
 def _slot(context: Any, builder: Any, signature: Any, args: Any, place: int) -> Any:
     if len(args) <= place:
         return _WORD(0)
-    return context.cast(builder, args[place], signature.args[place], types.int64)
+    slot = context.cast(builder, args[place], signature.args[place], types.int64)
+    _check_index(context, builder, slot, _WORD(signature.args[1].field.slots))
+    return slot
 
 
 def _lower_write(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     draft, field = signature.args[0], signature.args[1].field
     value = context.cast(builder, args[2], signature.args[2], types.int64)
     slot = _slot(context, builder, signature, args, 3)
+    _check_index(context, builder, _WORD(field.stop - 1), _WORD(draft.size))
     if field.is_count:
         index = builder.add(slot, _WORD(draft.counts.index(field.start)))
         builder.store(builder.trunc(value, _BYTE), draft.count(builder, args[0], index))
@@ -149,10 +164,9 @@ def _lower_write(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 def _lower_read(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     field = signature.args[1].field
     offset = builder.mul(_slot(context, builder, signature, args, 2), _WORD(field.width))
-    data, start = _data(context, builder, signature.args[0], args[0]), _WORD(field.start)
-    entries = builder.load(
-        _entries(builder, data, builder.add(start, offset), field.width), align=1
-    )
+    data = _data(context, builder, signature.args[0], args[0], field.stop)
+    start = builder.add(_WORD(field.start), offset)
+    entries = builder.load(_entries(builder, data, start, field.width), align=1)
     if field.is_count:
         return builder.zext(builder.bitcast(entries, _BYTE), _WORD)
     flags = builder.icmp_unsigned("!=", entries, entries.type(None))

@@ -48,9 +48,11 @@ def compiled(game: Game, function: Function) -> Function:
     """
     _GAME_OF_RECORD[numba.from_dtype(game.record_type)] = game
     copy = types.FunctionType(function.__code__, function.__globals__, function.__name__)
-    # Numba's cache is keyed by this name, and by itself misses edits to callees in other files.
+    # Numba's cache is keyed by this name. By itself it misses edits to callees in other files, and
+    # does not tell code with bounds checks from code without.
     packages = {__package__, game.package, function.__module__.rpartition(".")[0]}
-    copy.__qualname__ = f"{function.__name__}_{game.name}_{_digest(*sorted(packages))}"
+    checks = "_checked" if numba.config.BOUNDSCHECK else ""
+    copy.__qualname__ = f"{function.__name__}_{game.name}_{_digest(*sorted(packages))}{checks}"
     copy.game = game  # type: ignore[attr-defined]
     dispatcher = numba.njit(nogil=True, **OPTIONS)(copy)
     dispatcher._cache = _QuickCache(copy)

@@ -18,6 +18,7 @@ _standing = game_kernel("standing")
 _observe = game_kernel("observe", inline=True)
 _reveal = game_kernel("reveal", inline=True)
 imagine = game_kernel("imagine")
+is_playable = game_kernel("is_playable")
 
 
 @inline_kernel

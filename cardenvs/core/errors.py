@@ -7,7 +7,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
+
+# For a list in a file. Otherwise a million faulty entries would each be described.
+FIRST_FAULT_ONLY = Field(fail_fast=True)
 
 
 class CardEnvsError(ValueError):
@@ -30,6 +33,13 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
     raise CardEnvsError(f"{name} must be a whole number from {low} to {high}, not {quoted(value)}")
 
 
+def yes_or_no(name: str, value: Any) -> bool:
+    """Return `value` as a bool. `bool` itself would take the text "false" for yes."""
+    if not (isinstance(value, int | np.integer | np.bool_) and value in (0, 1)):
+        raise CardEnvsError(f"{name} must be True or False, not {quoted(value)}")
+    return bool(value)
+
+
 def as_array(value: Any) -> NDArray[Any]:
     """A ragged list becomes an array of objects, which the caller's own check then refuses."""
     try:
@@ -40,7 +50,10 @@ def as_array(value: Any) -> NDArray[Any]:
 
 def quoted(value: Any) -> str:
     """A caller's value, short and on one line."""
-    return " ".join(f"{value!r:.60}".split())
+    try:
+        return " ".join(f"{value!r:.60}".split())
+    except (ValueError, RecursionError):  # too many digits, or too many levels
+        return f"a huge {type(value).__name__}"
 
 
 @contextmanager
@@ -49,7 +62,7 @@ def explained(subject: str) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        fault = error.errors()[0]
+        fault = error.errors(include_url=False)[0]
         # People count a file's entries from 1.
         place = " ".join(f"#{p + 1}" if isinstance(p, int) else f"{p!r:.40}" for p in fault["loc"])
         if fault["type"] == "value_error":

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from importlib import import_module
 from importlib.util import find_spec
 from numbers import Number
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Protocol
 
 import numpy as np
 import pydantic
@@ -28,12 +28,29 @@ if TYPE_CHECKING:
 
 def _as_list(value: Any) -> Any:
     if isinstance(value, str):
-        return [part for part in value.split(",") if part.strip()]
-    return [value] if isinstance(value, Number) else value
+        return value.split(",") if value.strip() else []
+    return [value] if isinstance(value, Number | np.bool_) else value
 
 
+def _in_order(value: Any) -> Any:
+    if isinstance(value, set | frozenset):
+        raise ValueError("takes its values in order, so give a list and not a set")
+    return value
+
+
+def _not_a_bool(value: Any) -> Any:
+    if isinstance(value, bool) or getattr(value, "dtype", None) == np.bool_:
+        raise ValueError(f"takes a number, not {value}")
+    return value
+
+
+# Numbers in options. They may come as text, from the command line, but True is not 1.
+Whole = Annotated[int, pydantic.BeforeValidator(_not_a_bool)]
+Real = Annotated[float, pydantic.BeforeValidator(_not_a_bool)]
 # Lets a tuple option be given as one number, or as the command line's "1,2,3".
 LISTED = pydantic.BeforeValidator(_as_list)
+# For a tuple option in which a value's place matters.
+ORDERED = pydantic.BeforeValidator(_in_order)
 # The validation context of options that were stored, and so must not name other files.
 FROM_A_FILE = "from a file"
 
@@ -43,10 +60,10 @@ class Options(pydantic.BaseModel):
 
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    players: int = pydantic.Field(
+    players: Whole = pydantic.Field(
         default=2, ge=MIN_PLAYERS, le=MAX_PLAYERS, description="Seats at the table, 2 to 6."
     )
-    shaping: float = pydantic.Field(
+    shaping: Real = pydantic.Field(
         default=0.0,
         ge=0,
         le=1,
@@ -64,6 +81,10 @@ class Options(pydantic.BaseModel):
         state.players = self.players
         state.shaping = self.shaping
 
+    def allows(self, state: Any) -> bool:
+        """Whether a position that was built from a view can come up under these options."""
+        return True
+
 
 class Event(NamedTuple):
     """One thing that happened. The game's `EventKind` says what `value` means."""
@@ -79,6 +100,11 @@ NO_FORECAST = -1.0
 @inline_kernel
 def _forecast_nothing(state: Any, start: Any, seat: int) -> float:
     return NO_FORECAST
+
+
+@inline_kernel
+def _always_playable(state: Any) -> bool:
+    return True
 
 
 class Kernels(NamedTuple):
@@ -102,6 +128,10 @@ class Kernels(NamedTuple):
     """The baseline bot: an action, from an observation and a mask."""
     expert: Callable[[Row, Row, Stream], int]
     """The best rule-based bot."""
+
+    is_playable: Callable[[Any], bool] = _always_playable
+    """Whether a state is as the rules rely on finding it. It must hold in every real position, and
+    go on holding after any legal action. A game needs it if `imagine` can build one that is not."""
 
     # Optional. They only make the search bot stronger.
     guess: Callable[[Any, int, Row], None] | None = None

@@ -14,7 +14,8 @@ from numba.extending import lower_builtin
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without Numba's runtime a kernel cannot allocate, and arrays are passed without reference counts.
-OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+# NUMBA_BOUNDSCHECK=1 overrides `boundscheck`, in every kernel.
+OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "boundscheck": False}
 
 
 def kernel(function: Function) -> Function:

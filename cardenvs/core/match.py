@@ -44,11 +44,12 @@ def _reveal(states: Any, seat: int, row: Row) -> None:
     engine.reveal(states[0], seat, row)
 
 
-def _imagine(states: Any, seat: int, observation: Row, seed: Any) -> None:
+def _imagine(states: Any, seat: int, observation: Row, seed: Any) -> bool:
     state = states[0]
     state.key = derive(seed, seat)
     engine.imagine(state, seat, observation)
     engine.update_legal(state)
+    return bool(engine.is_playable(state))
 
 
 def _collect_rewards(states: Any, rewards: Any) -> None:
@@ -76,13 +77,18 @@ def _allow_only_pass(game: Game, states: Any, row: int) -> None:
     allow(states["legal"][row], game.pass_action)
 
 
-def illegal_action(game: Game, options: Options, action: Any, mask: Any) -> str:
+def legal_in(words: NDArray[np.int64]) -> list[int]:
+    """The actions in a state's `legal`."""
+    return [64 * place + bit for place, word in enumerate(words.tolist()) for bit in members(word)]
+
+
+def illegal_action(game: Game, options: Options, action: Any, words: NDArray[np.int64]) -> str:
     """Say why an action was refused, and what could have been played."""
 
     def named(action: int) -> str:
         return f"{action} ({game.action_name(options, action)})"
 
-    legal = [named(int(choice)) for choice in np.flatnonzero(mask)]
+    legal = [named(choice) for choice in legal_in(words)]
     listed = ", ".join(legal[:8]) + (f" and {len(legal) - 8} more" if len(legal) > 8 else "")
     if not 0 <= action < game.actions.size:
         return f"there is no action {action}; the legal ones are {listed}"
@@ -102,23 +108,25 @@ class Match:
         self.origin = origin
         self.actions: list[int] = []
         self.forfeited = False
-        seed = np.uint64(origin.seed)
         if isinstance(origin, Deal):
-            compiled(self.game, _deal)(self.states, seed, np.uint64(origin.index))
-        else:
-            seat = self._checked_seat(origin.seat)
-            observation = np.array(origin.observation, np.int8)
-            refusal = CardEnvsError(f"no game of {self.game.id} with these options gives that view")
-            high = self.game.observation.high
-            if observation.shape != high.shape or (observation > high).any():
-                raise refusal
-            compiled(self.game, _imagine)(self.states, seat, observation, seed)
-            if self.winners:  # a forfeit ends a game in any phase
-                _allow_only_pass(self.game, self.states, 0)
-            if not (np.array_equal(self.observe(seat)[0], observation) and self.legal_actions()):
-                raise refusal
+            compiled(self.game, _deal)(self.states, np.uint64(origin.seed), np.uint64(origin.index))
+        elif not self._build(origin):
+            raise CardEnvsError(f"no game of {self.game.id} with these options gives that view")
         self.seat = int(self.states["seat"][0])
         self.over = bool(self.states["winners"][0])
+
+    def _build(self, view: View) -> bool:
+        """False unless the position can be played, and shows the seat this very view."""
+        seat, observation = self._checked_seat(view.seat), np.array(view.observation, np.int8)
+        high = self.game.observation.high
+        if observation.shape != high.shape or (observation > high).any():
+            return False
+        if not compiled(self.game, _imagine)(self.states, seat, observation, np.uint64(view.seed)):
+            return False
+        if self.winners:  # a forfeit ends a game in any phase
+            _allow_only_pass(self.game, self.states, 0)
+        is_the_same = np.array_equal(self.observe(seat)[0], observation)
+        return is_the_same and self.options.allows(self.states[0]) and bool(self.legal_actions())
 
     def redeal(self, seed: int, index: int = 0) -> None:
         """Start again, with game number `index` of this seed."""
@@ -137,8 +145,7 @@ class Match:
 
     def legal_actions(self) -> list[int]:
         """The actions open to `seat`."""
-        words = self.states["legal"][0].tolist()
-        return [64 * place + bit for place, word in enumerate(words) for bit in members(word)]
+        return legal_in(self.states["legal"][0])
 
     def action_name(self, action: int) -> str:
         action = whole_number("action", action, 0, self.game.actions.size - 1)
@@ -151,8 +158,8 @@ class Match:
             raise IllegalActionError("the game is over")
         seat = compiled(self.game, _move)(self.states, action)
         if seat == _ILLEGAL:
-            mask = self.observe(self.seat)[1]
-            raise IllegalActionError(illegal_action(self.game, self.options, action, mask))
+            legal = self.states["legal"][0]
+            raise IllegalActionError(illegal_action(self.game, self.options, action, legal))
         self.actions.append(action)
         self.over = seat == _OVER
         self.seat = int(self.states["seat"][0]) if self.over else seat

@@ -1,7 +1,7 @@
 """The format of a saved match: where it began, and the actions since.
 
 Restoring plays the actions again, so altered ones can only give a legal game or an error. A view
-is refused unless the position that is built from it gives the same view back.
+is refused unless the position that is built from it can be played, and gives the same view back.
 """
 
 import codecs
@@ -10,11 +10,12 @@ from typing import Annotated, Any, Literal
 import pydantic
 
 from cardenvs.core.chance import MAX_SEED
-from cardenvs.core.errors import CardEnvsError, explained, quoted
+from cardenvs.core.errors import FIRST_FAULT_ONLY, CardEnvsError, explained, quoted
 
 MAX_SAVE_BYTES = 4_000_000
 
 _Seed = Annotated[int, pydantic.Field(ge=0, le=MAX_SEED)]
+_Entry = Annotated[int, pydantic.Field(ge=0, le=127)]
 
 
 class _Strict(pydantic.BaseModel):
@@ -32,8 +33,20 @@ class View(_Strict):
     """A position guessed from one seat's observation."""
 
     seat: int
-    observation: list[Annotated[int, pydantic.Field(ge=0, le=127)]]
+    observation: Annotated[list[_Entry], FIRST_FAULT_ONLY]
     seed: _Seed
+
+
+def _kind_of(origin: Any) -> str:
+    """Tells the two apart first, so that an error is about the one that was meant."""
+    is_view = "observation" in origin if isinstance(origin, dict) else isinstance(origin, View)
+    return "view" if is_view else "deal"
+
+
+_Origin = Annotated[
+    Annotated[Deal, pydantic.Tag("deal")] | Annotated[View, pydantic.Tag("view")],
+    pydantic.Discriminator(_kind_of),
+]
 
 
 class SavedMatch(_Strict):
@@ -41,8 +54,8 @@ class SavedMatch(_Strict):
     version: Literal[1] = 1
     env: str
     options: dict[str, Any]
-    origin: Deal | View
-    actions: list[int]
+    origin: _Origin
+    actions: Annotated[list[int], FIRST_FAULT_ONLY]
     forfeited: bool = False  # by the seat that was to act next
 
 
@@ -54,4 +67,4 @@ def parse_save(text: str | bytes) -> SavedMatch:
     if len(text) > MAX_SAVE_BYTES:
         raise CardEnvsError(f"a saved match is at most {MAX_SAVE_BYTES:,} bytes")
     with explained("saved match"):
-        return SavedMatch.model_validate_json(text.removeprefix(codecs.BOM_UTF8))
+        return SavedMatch.model_validate_json(text.removeprefix(codecs.BOM_UTF8), strict=True)

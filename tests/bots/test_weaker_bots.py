@@ -51,7 +51,7 @@ def test_mistakes_are_uniform_among_the_legal_actions_and_follow_the_seed():
     assert np.mean(np.equal(played, match.legal_actions()[0])) == pytest.approx(0.2, abs=0.03)
 
 
-@pytest.mark.parametrize("mistakes", [-0.1, 1.5, float("nan"), "some"])
+@pytest.mark.parametrize("mistakes", [-0.1, 1.5, float("nan"), "some", True])
 def test_mistakes_must_be_a_chance(mistakes):
     with pytest.raises(cardenvs.CardEnvsError, match="mistakes is a chance"):
         cardenvs.load_bot("greedy", "zoomout", mistakes=mistakes)

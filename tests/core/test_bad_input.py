@@ -56,6 +56,15 @@ def test_a_wrong_player_count_is_refused_everywhere(game, players):
         ("zoomout", "shaping", float("nan")),
         ("zoomout", "rounds", 0),
         ("zoomout", "rounds", 101),
+        ("zoomout", "rounds", 2.5),
+        ("zoomout", "rounds", True),
+        pytest.param("zoomout", "rounds", 10**5000, id="too many digits to print"),
+        ("zoomout", "shaping", np.True_),
+        ("zoomout", "forget", True),
+        ("zoomout", "forget", ",0.5"),
+        ("zoomout", "speeds", {2, 1}),
+        ("zoomout", "manual_calls", True),
+        ("zoomout", "manual_calls", np.array([True, False])),
         ("zoomout", "rules", "expert"),
         ("zoomout", "rules", 7),
         ("zoomout", "rules", []),
@@ -74,6 +83,8 @@ def test_a_wrong_player_count_is_refused_everywhere(game, players):
         ("animal_rummy", "deck", (7, 7)),
         ("animal_rummy", "deck", 48),
         ("animal_rummy", "deck", "8x6"),
+        ("animal_rummy", "deck", {8, 6}),
+        ("animal_rummy", "first_player", False),
         ("animal_rummy", "first_player", 2),
         ("animal_rummy", "first_player", -1),
     ],
@@ -95,6 +106,14 @@ def test_options_may_be_numpy_values():
 def test_a_wrong_batch_size_or_thread_count_is_refused(keyword, count):
     with refused(keyword, "whole number"):
         cardenvs.batch("zoomout", **{keyword: count})
+
+
+def test_a_word_is_not_taken_for_yes():
+    for entry_point in (cardenvs.batch, SingleAgentEnv):
+        with refused("skip_forced must be True or False"):
+            entry_point("zoomout", skip_forced="false")
+    with refused("deterministic must be True or False"):
+        cardenvs.load_bot("greedy", "zoomout", deterministic="no")
 
 
 def test_a_wrong_action_is_refused(match):
@@ -179,6 +198,9 @@ def test_what_is_no_saved_match_is_refused(saved):
         ({"origin": {"seed": -1}}, "seed"),
         ({"origin": {"seat": 0, "seed": 0, "observation": [1]}}, "view"),
         ({"origin": {"seat": 5, "seed": 0, "observation": [1]}}, "seat"),
+        ({"origin": {"seat": 0, "seed": 0, "observation": [1, -1]}}, "'observation' #2"),
+        ({"origin": {"seed": 1e18}}, "seed"),  # as a tool that has only floats rounds it
+        ({"actions": [True]}, "'actions' #1"),
         ({"actions": [999]}, "move 1"),
         ({"actions": [0] * 9}, "not legal"),
         ({"actions": [0] * 2_000_000}, "bytes"),

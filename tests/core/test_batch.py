@@ -1,6 +1,7 @@
 """The batch plays exactly the games that single matches would."""
 
 import copy
+import multiprocessing
 import pickle
 
 import numpy as np
@@ -140,3 +141,53 @@ def test_a_batch_must_be_reset_before_use(game):
     for use in (batch.random_actions, batch.state, lambda: batch.step([0, 0])):
         with refused("reset()"):
             use()
+
+
+def scribble(array):
+    array[...] = -1
+
+
+def resize(array):
+    with pytest.raises(ValueError, match="resize"):
+        array.resize(1, refcheck=False)
+
+
+def reshape(array):
+    array.resize(1, 1, array.size)
+
+
+def freeze(array):
+    array.flags.writeable = False
+
+
+@pytest.mark.parametrize("spoil", [scribble, resize, reshape, freeze])
+@pytest.mark.parametrize("duplicate", [lambda batch: batch, copy.deepcopy], ids=["own", "copy"])
+def test_nothing_done_to_the_buffers_reaches_the_games(game, spoil, duplicate):
+    batch, plain = duplicate(started(game)), started(game)
+    for _ in range(3):
+        actions = plain.random_actions().copy()
+        plain.step(actions)
+        for array in (batch.random_actions(), *batch.step(actions)):
+            if array.flags.writeable:
+                spoil(array)
+        assert np.array_equal(batch.state(), plain.state())
+
+
+def test_actions_may_lie_in_a_buffer_that_the_step_overwrites(game):
+    batch, plain = cardenvs.batch(game.name, 7, seed=0), started(game)
+    actions = batch.reset().observation.reshape(-1)[: 7 * 8].view(np.int64)
+    actions[:] = plain.random_actions()
+    plain.step(actions.copy())
+    batch.step(actions)
+    assert np.array_equal(batch.state(), plain.state())
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_batch_with_threads_goes_on_in_a_forked_process(game):
+    batch = started(game, threads=2)
+    record(batch, 3)
+    child = multiprocessing.get_context("fork").Process(target=record, args=(batch, 3), daemon=True)
+    child.start()
+    child.join(timeout=60)
+    assert child.exitcode == 0

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import cardenvs
+from tests.games.forgery import check_forged_saves
 from tests.games.inspection import (
     check_cards_are_conserved,
     check_claims,
@@ -78,21 +79,5 @@ def test_at_the_deal_every_unseen_card_is_about_as_likely_to_be_in_the_other_han
     assert chances == pytest.approx(np.full(len(chances), chances.mean()), abs=0.06)
 
 
-def test_a_saved_view_that_was_altered_is_refused_or_is_still_a_real_position(game):
-    rng, refusals = random.Random(0), 0
-    for match in sample_positions(game):
-        seat = rng.randrange(match.options.players)
-        saved = json.loads(match.resample(seat, seed=0).save())
-        field = rng.choice(list(game.observation.fields.values()))
-        saved["origin"]["observation"][rng.randrange(field.start, field.stop)] ^= 1
-        try:
-            altered = cardenvs.restore(json.dumps(saved))
-        except cardenvs.CardEnvsError:
-            refusals += 1
-            continue
-        for _ in range(20):
-            check_cards_are_conserved(altered)
-            assert altered.legal_actions(), field.name
-            if not altered.over:
-                altered.step(rng.choice(altered.legal_actions()))
-    assert refusals > 300
+def test_a_saved_view_that_was_altered_is_refused_or_can_be_played_to_the_end(game):
+    assert 50 < check_forged_saves(game, 500) < 400

@@ -1,7 +1,19 @@
-"""Animal Rummy: collect sets of one animal or one color, and be the first with no cards."""
+"""Animal Rummy: collect sets of one animal or one color, and be the first with no cards.
+
+cards.py has the deck, and rules.py all of the play.
+"""
 
 from cardenvs.core.game import Game, Kernels
-from cardenvs.games.animal_rummy import actions, expert, greedy, guess, imagine, observation, rules
+from cardenvs.games.animal_rummy import (
+    actions,
+    expert,
+    greedy,
+    guess,
+    imagine,
+    invariants,
+    observation,
+    rules,
+)
 from cardenvs.games.animal_rummy.options import Options
 from cardenvs.games.animal_rummy.state import EventKind, State
 
@@ -27,6 +39,7 @@ GAME = Game(
         imagine=imagine.imagine,
         greedy=greedy.choose,
         expert=expert.choose,
+        is_playable=invariants.is_playable,
         guess=guess.guess,
     ),
     deck_options=("deck",),

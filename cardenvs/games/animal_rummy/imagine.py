@@ -1,6 +1,7 @@
 """A whole state from one seat's observation: what it shows is copied, and the rest is dealt.
 
-No card is placed twice, so an impossible observation gives a state that shows a different one.
+No card is placed twice, so an impossible observation gives a state that shows a different one, or
+one that invariants.py refuses.
 """
 
 from cardenvs.core.bits import first, has, lowest, members, only, size
@@ -19,7 +20,7 @@ from cardenvs.games.animal_rummy.cards import (
     GROUPS,
     cards_in,
 )
-from cardenvs.games.animal_rummy.rules import SET_SIZE, hand_size
+from cardenvs.games.animal_rummy.rules import SET_SIZE, hand_size, taken_this_turn
 from cardenvs.games.animal_rummy.state import Phase, State, seed_streams
 
 _PLACING_TRIES = 5000
@@ -156,4 +157,4 @@ def _has_laid_rightly(state: State, seat: int, in_hand: int) -> bool:
     taken = size(state.laid_by[seat]) + in_hand - hand_size(state.players)
     if seat == state.seat and state.phase == Phase.OVER:
         return 0 <= taken <= 1  # it went out with a discard, or without
-    return taken == int(seat == state.seat and state.phase != Phase.TAKE)
+    return taken == taken_this_turn(state, seat)

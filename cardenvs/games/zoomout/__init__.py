@@ -1,4 +1,14 @@
-"""ZOOMout!: shed your cards by matching rank or suit, race after a ZOOM, and add zany rules."""
+"""ZOOMout!: shed your cards by matching rank or suit, race after a ZOOM, and add zany rules.
+
+cards.py      the deck
+rounds.py     the deal, who wins a round, and who wins the game
+turns.py      matching, drawing, the Wild, and Lonesome OO
+race.py       ZOOMING
+zany.py       the rules that players add, in the words of vocabulary.py
+calls.py      the shout, stunts and penalties
+piles.py      how cards move
+decisions.py  which of these an action goes to
+"""
 
 from cardenvs.core.game import Game, Kernels
 from cardenvs.games.zoomout import (
@@ -8,6 +18,7 @@ from cardenvs.games.zoomout import (
     forecast,
     greedy,
     imagine,
+    invariants,
     observation,
     rounds,
 )
@@ -36,6 +47,7 @@ GAME = Game(
         imagine=imagine.imagine,
         greedy=greedy.choose,
         expert=expert.choose,
+        is_playable=invariants.is_playable,
         forecast=forecast.forecast,
     ),
 )

@@ -1,6 +1,7 @@
 """A whole state from one seat's observation: what it shows is copied, and the rest is dealt.
 
-No card is placed twice, so an impossible observation gives a state that shows a different one.
+No card is placed twice, so an impossible observation gives a state that shows a different one, or
+one that invariants.py refuses.
 """
 
 from cardenvs.core.bits import has, lowest, members, only, size

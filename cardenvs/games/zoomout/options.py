@@ -6,16 +6,21 @@ from typing import Annotated, Any, Self
 import pydantic
 
 from cardenvs.core import game
-from cardenvs.core.bits import only
-from cardenvs.games.zoomout.observation import MAX_ROUNDS
+from cardenvs.core.bits import has, only
+from cardenvs.core.errors import FIRST_FAULT_ONLY, quoted
+from cardenvs.games.zoomout.invariants import CALLING
+from cardenvs.games.zoomout.rounds import MAX_ROUNDS
 from cardenvs.games.zoomout.rule_files import BUILT_IN, Strips, read_strips
 
-_Probabilities = Annotated[tuple[Annotated[float, pydantic.Field(ge=0, le=1)], ...], game.LISTED]
-_Speeds = Annotated[tuple[Annotated[float, pydantic.Field(ge=1e-6, le=1e6)], ...], game.LISTED]
+_Probability = Annotated[game.Real, pydantic.Field(ge=0, le=1)]
+_Speed = Annotated[game.Real, pydantic.Field(ge=1e-6, le=1e6)]
+_Probabilities = Annotated[tuple[_Probability, ...], FIRST_FAULT_ONLY, game.LISTED, game.ORDERED]
+_Speeds = Annotated[tuple[_Speed, ...], FIRST_FAULT_ONLY, game.LISTED, game.ORDERED]
+_Seats = Annotated[tuple[game.Whole, ...], FIRST_FAULT_ONLY, game.LISTED]
 
 
 class Options(game.Options):
-    rounds: int = pydantic.Field(
+    rounds: game.Whole = pydantic.Field(
         default=3, ge=1, le=MAX_ROUNDS, description="Rounds in a game, 1 to 100."
     )
     rules: Strips | None = pydantic.Field(
@@ -35,7 +40,7 @@ class Options(game.Options):
     notice: _Probabilities = pydantic.Field(
         default=(1.0,), description="Each seat's chance of catching another's fault."
     )
-    manual_calls: Annotated[tuple[int, ...], game.LISTED] = pydantic.Field(
+    manual_calls: _Seats = pydantic.Field(
         default=(), description="The seats that shout, perform and catch through actions."
     )
 
@@ -59,7 +64,9 @@ class Options(game.Options):
                 raise ValueError(f"{name} takes 1 value or {self.players}, not {given}")
         for seat in self.manual_calls:
             if not 0 <= seat < self.players:
-                raise ValueError(f"manual_calls takes seats 0 to {self.players - 1}, not {seat}")
+                raise ValueError(
+                    f"manual_calls takes seats 0 to {self.players - 1}, not {quoted(seat)}"
+                )
         return self
 
     def configure(self, state: Any) -> None:
@@ -74,3 +81,9 @@ class Options(game.Options):
         for strip in self.rules or ():
             effect, trigger = strip.numbers
             state.strips[..., effect] |= only(trigger)
+
+    def allows(self, state: Any) -> bool:
+        if has(CALLING, int(state["phase"])) and state["seat"] not in self.manual_calls:
+            return False
+        has_foreign_rule = self.rules is not None and (state["rules"] & ~state["strips"]).any()
+        return bool(state["wins"].sum() == state["round"]) and not has_foreign_rule

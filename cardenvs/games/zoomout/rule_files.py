@@ -1,18 +1,21 @@
 """Rule strips, from the project's two sets or a user's TOML file."""
 
+import re
 import tomllib
 import unicodedata
+from numbers import Integral
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import pydantic
 
-from cardenvs.core.errors import CardEnvsError, explained
+from cardenvs.core.errors import FIRST_FAULT_ONLY, CardEnvsError, explained, quoted
 from cardenvs.core.files import is_file
 from cardenvs.games.zoomout.cards import TRAIT_NAMES
 from cardenvs.games.zoomout.vocabulary import Effect
 
 MAX_FILE_BYTES = 64_000
+MAX_DOTS_A_LINE = 100  # each can nest a key, and tomllib's time and memory grow with their square
 MAX_STUNT_LENGTH = 200
 BUILT_IN = ("beginner", "advanced")
 
@@ -23,9 +26,10 @@ def _one_of(names: tuple[str, ...]) -> pydantic.BeforeValidator:
     spellings = {name.lower(): name for name in names}
 
     def spell(word: Any) -> str:
-        key = "_".join(str(word).lower().replace("-", " ").split())
+        text = str(word) if isinstance(word, str | Integral) else ""  # a rank needs no quotes
+        key = re.sub(r"\b[\s-]+\b", "_", text.strip().lower())
         if key not in spellings:
-            raise ValueError(f"{word!r:.40} is not one of {', '.join(names)}")
+            raise ValueError(f"{quoted(word)} is not one of {', '.join(names)}")
         return spellings[key]
 
     return pydantic.BeforeValidator(spell)
@@ -82,7 +86,7 @@ def _no_repeats(strips: tuple[Strip, ...]) -> tuple[Strip, ...]:
     return strips
 
 
-Strips = Annotated[tuple[Strip, ...], pydantic.AfterValidator(_no_repeats)]
+Strips = Annotated[tuple[Strip, ...], FIRST_FAULT_ONLY, pydantic.AfterValidator(_no_repeats)]
 
 
 class _RuleFile(_Table):
@@ -101,12 +105,21 @@ def read_strips(source: str | Path) -> tuple[Strip, ...]:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise ValueError(f"it is larger than {MAX_FILE_BYTES:,} bytes")
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        for number, line in enumerate(text.split("\n"), 1):
+            if line.count(".") > MAX_DOTS_A_LINE:
+                raise ValueError(f"line {number} has more than {MAX_DOTS_A_LINE} dots")
+        table = tomllib.loads(text)
     except UnicodeDecodeError:
         raise CardEnvsError(f"{subject}: it must be saved as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise CardEnvsError(
+            f"{subject}: it is not TOML: {error!s:.150}. Type plain spaces, and put words in "
+            'straight quotes: effect = "skip"'
+        ) from None
     except RecursionError:
         raise CardEnvsError(f"{subject}: it is nested too deeply") from None
     except (OSError, ValueError) as error:
-        raise CardEnvsError(f"{subject}: {error}") from None
+        raise CardEnvsError(f"{subject}: {error!s:.200}") from None
     with explained(subject):
         return _RuleFile.model_validate(table).rule

@@ -5,6 +5,8 @@ from cardenvs.games.animal_rummy.cards import CARDS, DECKS
 from cardenvs.games.animal_rummy.state import EventKind
 
 DECK = list(range(CARDS))
+PLACES = ["hands", "laid_by", "draw_pile", "top", "buried"]  # the fields that hold the cards
+EQUAL_CARDS = []
 
 
 def all_cards(state):

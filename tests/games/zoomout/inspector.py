@@ -1,11 +1,20 @@
 """What the suite for every game needs to know about a state of ZOOMout."""
 
 from cardenvs.core.bits import members
-from cardenvs.games.zoomout.cards import CARD_NAMES, CARDS_OF, FACE_OF, with_card, without_card
+from cardenvs.games.zoomout.cards import (
+    CARD_NAMES,
+    CARDS_OF,
+    COPIES_OF,
+    FACE_OF,
+    with_card,
+    without_card,
+)
 from cardenvs.games.zoomout.state import NO_RACE, EventKind, Phase
 from tests.games.table import refresh
 
 DECK = sorted(CARD_NAMES)
+PLACES = ["hands", "draw_pile", "discards"]  # the fields that hold the cards
+EQUAL_CARDS = [cards for cards in COPIES_OF.tolist() if cards.bit_count() > 1]
 _SECRET = {EventKind.ASKED, EventKind.HELD_BACK}
 _FACE_DOWN = {EventKind.DREW, EventKind.TOOK}
 
