@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 TORCH := torch==2.13.0
 DEMO := runs/demo
 
-.PHONY: install demo test test-slow test-libraries test-rllib lint bench bench-learning clean
+.PHONY: install demo test test-slow test-soak test-libraries test-rllib lint bench bench-learning clean
 
 install: $(VENV)/.installed
 
@@ -31,6 +31,12 @@ test: install
 
 test-slow: install
 	$(BIN)/pytest -q -n 2 -m slow
+
+# A test that hangs, even inside compiled code, ends its worker process and fails.
+test-soak: install
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -n 2 --dist loadgroup \
+		-o faulthandler_timeout=900 -o faulthandler_exit_on_timeout=true \
+		tests/soak tests/core/test_bad_input.py tests/core/test_batch.py tests/bots/test_bad_rows.py
 
 # These libraries pin versions of our dependencies, so they get environments of their own.
 .venv-libraries/.installed: EXTRAS := train,torchrl,tianshou

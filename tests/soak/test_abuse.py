@@ -1,0 +1,73 @@
+"""The worst that callers can pass, at length. A stray index would raise IndexError here."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+import cardenvs
+from cardenvs.envs.vector import CardVectorEnv
+from cardenvs.games.zoomout.vocabulary import Effect
+from tests.games.forgery import check_bots_on_forged_views, check_forged_saves
+from tests.variety import EVERY_STRIP, PLAYER_COUNTS
+
+
+def test_forged_saves_are_refused_or_can_be_played_to_the_end(game):
+    assert check_forged_saves(game, 10_000) > 1000
+
+
+def test_bots_refuse_forged_views_or_keep_to_the_mask(game):
+    assert check_bots_on_forged_views(game, 10_000) > 20_000
+
+
+@pytest.mark.parametrize("name", ["random", "easy", "medium", "greedy", "expert"])
+def test_scripted_bots_refuse_noise_or_keep_to_the_mask(game, name):
+    bot, rng, moves = cardenvs.load_bot(name, game.id, seed=0), np.random.default_rng(0), 0
+    high = game.observation.high
+    for fullness in itertools.product([0, 0.01, 0.1, 0.5, 1], [0.01, 0.05, 0.5, 1]):
+        rows = rng.integers(1, high + 1, (500, len(high)), np.int8)
+        rows *= rng.random(rows.shape) < fullness[0]
+        for row, mask in zip(rows, rng.random((500, game.actions.size)) < fullness[1], strict=True):
+            try:
+                action = bot.act(row, mask)
+            except cardenvs.CardEnvsError:
+                continue
+            assert mask[action]
+            moves += 1
+    assert moves > 1000
+
+
+@pytest.mark.filterwarnings("ignore:the game is forfeited")
+def test_actions_chosen_without_the_mask_only_forfeit(game):
+    rng, ended = np.random.default_rng(0), 0
+    for players in PLAYER_COUNTS:
+        env = CardVectorEnv(game.id, 64, opponents="medium", players=players)
+        masks = env.reset(seed=0)[1]["action_mask"]
+        for _ in range(300):
+            legal = (masks * rng.random(masks.shape)).argmax(axis=1)
+            anything = rng.integers(game.actions.size, size=64)
+            _, _, done, _, info = env.step(np.where(rng.random(64) < 0.1, anything, legal))
+            masks, ended = info["action_mask"], ended + done.sum()
+    assert ended > 5000
+
+
+@pytest.mark.xdist_group("zoomout")
+@pytest.mark.parametrize("players", [2, 6])
+@pytest.mark.parametrize(
+    "effects",
+    [
+        *([effect] for effect in Effect),
+        [Effect.PLAY_AGAIN, Effect.STUNT],
+        [Effect.DRAW_TWO, Effect.SWAP],
+        [Effect.OTHERS_DRAW, Effect.SKIP, Effect.STUNT],
+        list(Effect),
+    ],
+    ids=lambda effects: "+".join(effect.name.lower() for effect in effects),
+)
+def test_rules_that_feed_themselves_still_let_the_game_end(effects, players):
+    """Every card comes to trigger these effects, and every stunt and shout refills the hand."""
+    strips = [strip for strip in EVERY_STRIP if Effect[strip["effect"]] in effects]
+    options = {"players": players, "rules": strips, "rounds": 100, "forget": 1}
+    report = cardenvs.compare("zoomout", ["random", "expert"], games=12, seed=0, **options)
+    ours, theirs = (result.win_share for result in report.results)
+    assert ours + (players - 1) * theirs == pytest.approx(1)
