@@ -27,7 +27,7 @@ BOX = Box(
         Setting(
             "rules",
             "New rules",
-            {"invented": "We make them up", "beginner": "Easy strips", "advanced": "Hard strips"},
+            {"invented": "Our own", "beginner": "Easy ones", "advanced": "Hard ones"},
             "invented",
         ),
         Setting("wild_in_race", "Wilds in a race", {"no": "No", "yes": "Yes"}, "no"),
@@ -50,7 +50,7 @@ _LESSONS = (
     ),
     Lesson("Win a race or a round, and there is a new rule for everyone.", _faces("blue M")),
     Lesson(
-        f'Down to one card? Shout "ZOOMout!" If you are caught forgetting, you draw {SHOUT_PENALTY}.',
+        f'Down to one card? Shout "ZOOMout!" If you forget and get caught, draw {SHOUT_PENALTY}.',
         _faces("green 2"),
     ),
 )

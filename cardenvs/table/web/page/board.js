@@ -1,15 +1,18 @@
 // Draws a scene. It is the same for a game in play and for a replay.
 
-import { capitalized, counted, el, fill, icon, roundButton } from "./dom.js";
+import { capitalized, counted, el, fill, icon, roundButton, withVariables } from "./dom.js";
 import { goHome } from "./notices.js";
 import { Seat } from "./seats.js";
 
 const LEFT = 1;
 const LOG_LINES = 30;
+const SMALLEST_SCALE = 0.7;
 
 export class Board {
   scene = null;
   #rules = "";
+  #scale = 1;
+  #fittedTo = null;
 
   /** A `seat` of null only watches. */
   constructor(kit, title, players, seat) {
@@ -34,7 +37,7 @@ export class Board {
     // From the viewer's left, around the table.
     const far = [...this.seats.slice(near + 1), ...this.seats.slice(0, near)];
     const rivals = el("div.rivals", {}, far.map(({ element }) => element));
-    this.stage = el("div.stage", {}, rivals, this.middle);
+    const stage = el("div.stage", {}, rivals, this.middle);
     this.element = el(
       "main.board",
       { "data-seats": players.length, "data-watching": seat === null && "" },
@@ -45,7 +48,7 @@ export class Board {
         el("h1", {}, title, this.headline),
         roundButton("How to play", "help", () => kit.showLessons()),
       ),
-      el("div.felt", {}, this.stage, this.dock, this.near.element),
+      el("div.felt", {}, stage, this.dock, this.near.element),
       el("aside", {}, this.rules, el("section.history", {}, el("h2", {}, "What happened"), this.log)),
     );
     document.title = title;
@@ -63,6 +66,16 @@ export class Board {
     this.#showDirection(scene.direction);
     this.#showTrack(scene.track);
     this.#showRules(scene.rules);
+    this.fit();
+  }
+
+  /** Shrink the cards until the table fits the window. They do not grow back, which would jitter. */
+  fit() {
+    if (this.#fittedTo !== innerWidth) withVariables(this.element, { fit: (this.#scale = 1) });
+    this.#fittedTo = innerWidth;
+    while (this.element.offsetHeight > innerHeight + 1 && this.#scale > SMALLEST_SCALE) {
+      withVariables(this.element, { fit: (this.#scale -= 0.04) });
+    }
   }
 
   tell(...lines) {

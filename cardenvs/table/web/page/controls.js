@@ -13,7 +13,6 @@ export class Controls {
   #prompt = NO_PROMPT;
   #isLive = false;
   #selected = new Set();
-  #keys = new Map();
   #hint = null;
   #picker = null;
   #usesKeyboard = false;
@@ -25,6 +24,7 @@ export class Controls {
     this.offers = el("div.offers");
     this.calls = el("div.calls");
     this.hintButton = button(".glass", "Hint", "hint", () => send({ type: "hint" }));
+    this.hintButton.setAttribute("aria-keyshortcuts", "h");
     fill(board.dock, this.text, this.offers);
     if (!board.near.own) return;
     const sort = button(".glass", "Sort", "sort", () => this.#sort());
@@ -71,7 +71,7 @@ export class Controls {
       const at = cards.indexOf(document.activeElement);
       cards.at(at < 0 ? 0 : (at + step) % cards.length)?.focus();
     } else if (key === "escape") this.#hint?.remove();
-    else (key === "h" ? this.hintButton : this.#keys.get(key))?.click();
+    else this.board.element.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}"]`)?.click();
   }
 
   #offer(prompt, isLive) {
@@ -91,24 +91,23 @@ export class Controls {
       const call = (offer) => this.#button(offer, () => this.send({ type: "move", to: offer.to }));
       fill(this.calls, prompt.calls.map(call));
     }
-    this.#showPicker(prompt.picker);
+    this.#showPicker(prompt);
     this.#mark();
-    this.board.element.setAttribute("aria-busy", !isLive);
+    this.board.near.hand.element.setAttribute("aria-busy", !isLive);
+    this.board.fit();
   }
 
-  #showPicker(picker) {
+  #showPicker(prompt) {
     const chosen = (choice, words = "") => this.#move({ to: "picker", choice, words });
     this.#picker?.element.remove();
-    this.#picker = picker && pickerPanel(this.board.kit, picker, this.longestWords, chosen);
-    if (picker) this.board.stage.append(this.#picker.element);
+    this.#picker = prompt.picker && pickerPanel(this.board.kit, prompt, this.longestWords, chosen);
+    if (this.#picker) this.board.dock.after(this.#picker.element);
   }
 
   #button({ to, label, icon: picture, symbol, key }, onclick) {
     const attributes = { "data-offer": to, "aria-keyshortcuts": key || null, onclick };
     const face = picture ? icon(picture) : this.board.kit.symbol(symbol);
-    const element = el("button.button", attributes, face, label);
-    if (key) this.#keys.set(key, element);
-    return element;
+    return el("button.button", attributes, face, label);
   }
 
   /** Light up the cards and places of the legal moves. */
@@ -132,7 +131,8 @@ export class Controls {
       place.classList.toggle("legal", inviting);
     }
     offers.filter((offer) => offer.label).forEach((offer, index) => {
-      const isReady = isOpen(offer) || this.#takesAll(offer);
+      const isSecondBest = offer.to === "pass" && offers.length > 1;
+      const isReady = !isSecondBest && (isOpen(offer) || this.#takesAll(offer));
       this.offers.children[index].classList.toggle("go", isReady);
     });
     for (const old of this.board.element.querySelectorAll(".hinted")) old.classList.remove("hinted");

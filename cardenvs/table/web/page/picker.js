@@ -8,20 +8,21 @@ function pickButton(kit, { token, choice, taken }, onclick) {
 }
 
 /** `chosen(choice, words)` is called once the person has decided. */
-export function pickerPanel(kit, { groups, confirm }, longestWords, chosen) {
-  const panel = el("section.picker", { "aria-label": "Your choice" });
+export function pickerPanel(kit, { text, picker }, longestWords, chosen) {
+  const { groups, confirm } = picker;
+  const panel = el("section.picker", { "aria-label": "Your choice" }, el("p.lead", {}, text));
   if (confirm) return ruleBuilder(panel, kit, groups, confirm, longestWords, chosen);
   const group = ({ name, picks }) => [
     el("h2", {}, name),
     el("div.picks", {}, picks.map((pick) => pickButton(kit, pick, () => chosen(pick.choice)))),
   ];
-  return { element: fill(panel, groups.map(group)), suggest() {} };
+  return { element: fill(panel, [...panel.children], groups.map(group)), suggest() {} };
 }
 
 /** It opens with a whole rule in place, so that one press is enough. */
 function ruleBuilder(panel, kit, groups, confirm, maxlength, chosen) {
   const [picks, ideas, sentence] = [el("div.picks"), el("div.ideas"), el("p.sentence")];
-  const label = "Or type your own";
+  const label = "Your own idea";
   const words = el("input", { type: "text", maxlength, placeholder: label, "aria-label": label });
   const isFree = (pick) => !pick.taken;
   let group, pick, idea;
@@ -73,6 +74,7 @@ function ruleBuilder(panel, kit, groups, confirm, maxlength, chosen) {
   choose(groups.find((each) => each.picks.some(isFree)));
   fill(
     panel,
+    [...panel.children],
     [el("h2", {}, "What happens?"), el("div.picks.tiles", {}, tiles), ideas],
     [el("h2", {}, "On which card?"), picks],
     el("footer", {}, sentence, button(".go", confirm, "star", finish)),

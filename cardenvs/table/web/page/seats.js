@@ -30,7 +30,7 @@ export class Seat {
       this.stars,
       this.count,
     );
-    const parts = [this.plate, this.hand.element, this.laid];
+    const parts = [this.plate, el("div.cards", {}, this.hand.element, this.laid)];
     this.element = el(`section.seat.${near ? "near" : "far"}`, { "aria-label": name }, parts);
   }
 

@@ -93,7 +93,7 @@ class Table {
   #end(text, winners) {
     const hasLost = this.seat !== null && !winners.includes(this.seat);
     this.ending = endingPanel(this.token, text, hasLost, () => this.#send({ type: "again" }));
-    this.board.stage.append(this.ending);
+    this.board.dock.after(this.ending);
     this.ending.querySelector("button").focus();
   }
 }

@@ -1,0 +1,53 @@
+import os
+import shutil
+
+import pytest
+
+from tests.browser.player import DESKTOP, Player
+from tests.serving import serving
+
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-gpu",
+]
+# Only the cards are hurried. The clock of a race keeps its seconds.
+HURRIED = {"slow": 1.0, "normal": 0.02, "fast": 0.01}
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
+    if not chromium:
+        pytest.fail("install Chromium, or set CHROMIUM to the path of one")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+
+
+@pytest.fixture(scope="session")
+def server():
+    with serving(paces=HURRIED) as running:
+        yield running
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Opens the page for one more person. Any error, or outside request, fails the test."""
+    url, lobby = server
+    players = []
+
+    def open_page(link=None, seed=0, device=DESKTOP):
+        lobby.draw_seed = lambda: seed
+        players.append(Player(browser.new_context(**device), url))
+        players[-1].page.goto(link or url)
+        return players[-1]
+
+    yield open_page
+    for player in players:
+        player.page.context.close()
+    assert [problem for player in players for problem in player.problems] == []

@@ -1,0 +1,25 @@
+"""A real table server on loopback, for the tests of the server and of the page."""
+
+import threading
+from contextlib import contextmanager
+from functools import cache
+
+from cardenvs.table.web.lobby import Lobby
+from cardenvs.table.web.server import TableServer
+from cardenvs.table.web.shelf import Shelf
+
+built_in_bots = cache(Shelf)
+
+
+@contextmanager
+def serving(shelf=None, **lobby_fields):
+    """Yields the page's address and the lobby."""
+    lobby = Lobby(shelf or built_in_bots(), **lobby_fields)
+    server = TableServer(lobby, "127.0.0.1", 0)
+    thread = threading.Thread(target=server.run, daemon=True)
+    thread.start()
+    try:
+        yield server.url, lobby
+    finally:
+        server.stop()
+        thread.join()
