@@ -11,6 +11,7 @@ from cardenvs.core.batch import Batch
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, IllegalActionError
 from cardenvs.core.extras import needs_extra
+from cardenvs.core.game import Game
 from cardenvs.core.match import Match
 from cardenvs.core.saves import Deal, parse_save
 from cardenvs.envs.aec import CardEnv, parallel_env
@@ -27,6 +28,7 @@ __version__ = "0.1.0"
 __all__ = [
     "CardEnvsError",
     "IllegalActionError",
+    "add_game",
     "batch",
     "compare",
     "decode",
@@ -40,13 +42,21 @@ __all__ = [
     "sb3_vec_env",
 ]
 
-_VERSIONED = {f"{game.name}_v{game.version}": register(game) for game in GAMES}
+_VERSIONED = dict(map(register, GAMES))
 
 
 def __getattr__(name: str) -> SimpleNamespace:
     if name not in _VERSIONED:
         raise AttributeError(f"module 'cardenvs' has no attribute {name!r}")
     return _VERSIONED[name]
+
+
+def add_game(game: Game) -> None:
+    """Make a game of your own known to every function here, and to both registries."""
+    if any(known.id == game.id for known in GAMES):
+        raise CardEnvsError(f"there is already a game {game.id}")
+    GAMES.append(game)
+    _VERSIONED.update([register(game, built_in=False)])
 
 
 def env(

@@ -83,6 +83,10 @@ def _animal_rummy(rng, players, stall):
     return options, never_lay if stall else at_random if rng.random() < 0.3 else go_out
 
 
+def _any_game(rng, players, stall):
+    return {}, at_random
+
+
 _SETUPS = {"zoomout": _zoomout, "animal_rummy": _animal_rummy}
 _STALL_EVERY = 101  # such games are long; a prime, so that they meet every player count
 
@@ -91,7 +95,8 @@ def varied_game(game, number, **fixed):
     """Game `number` of an endless series, as dealt, and a function from legal actions to a move."""
     rng = random.Random(number)
     players = PLAYER_COUNTS[number % len(PLAYER_COUNTS)]
-    options, style = _SETUPS[game.name](rng, players, number % _STALL_EVERY == 0)
+    setup = _SETUPS.get(game.name, _any_game)
+    options, style = setup(rng, players, number % _STALL_EVERY == 0)
     match = cardenvs.match(game.name, seed=number, players=players, **options | fixed)
     return match, lambda legal: style(match, legal, rng)
 
@@ -112,13 +117,17 @@ def play_out(match, seed=0):
     return match
 
 
+def _phase(match):
+    return int(match.states["phase"][0]) if "phase" in match.states.dtype.names else match.over
+
+
 @functools.cache
 def _sample(game):
     rng, kept = random.Random(0), []
     for number in range(120):
         every = [match.clone() for match in positions(*varied_game(game, number))]
         # Rare phases get as many places as common ones, and long games more than short ones.
-        phases = {int(match.states["phase"][0]): match for match in rng.sample(every, len(every))}
+        phases = {_phase(match): match for match in rng.sample(every, len(every))}
         kept += [every[0], *phases.values(), *rng.sample(every, min(len(every) // 25, 40))]
     return kept
 

@@ -7,8 +7,10 @@ from cardenvs.games import animal_rummy, zoomout
 GAMES = [zoomout.GAME, animal_rummy.GAME]
 
 
-def find_game(name: str) -> Game:
+def find_game(name: str | Game) -> Game:
     """The game with this name ("zoomout": its newest version) or id ("zoomout-v0")."""
+    if isinstance(name, Game):
+        return name
 
     def plain(text: str) -> str:
         return "".join(filter(str.isalnum, text.lower()))

@@ -97,7 +97,7 @@ def test_scores_foretell_the_results_of_experts(game):
     experts_moves = cardenvs.load_bot("expert", game.name, seed=0).act(rows, masks)
     scores = cardenvs.load_bot("search@40", game.name, seed=0).scores(rows, masks)
     foretold = scores[np.arange(len(rows)), experts_moves]
-    won = np.array([match.seat in winners for match, winners in positions])
+    won = np.array([(match.seat in winners) / len(winners) for match, winners in positions])
     assert abs(foretold.mean() - won.mean()) < 0.07
     assert np.corrcoef(foretold, won)[0, 1] > 0.35
 

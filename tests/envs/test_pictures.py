@@ -36,6 +36,13 @@ cardenvs.env("zoomout", render_mode="rgb_array")
 """
 
 
+@pytest.fixture
+def game(game):
+    if not game.has_art:
+        pytest.skip("art is optional, and this game has none")
+    return game
+
+
 def picture(match, viewer):
     return match.game.art.picture(match, viewer, NAMES[: match.options.players])
 

@@ -89,7 +89,7 @@ def test_the_player_count_and_the_options_hold_after_every_reset(game, make, ste
     option, value, field, expected = {
         "zoomout": ("rounds", 9, "rounds_left", 9),
         "animal_rummy": ("deck", (12, 4), "deck", [0, 1, 0, 0, 0, 0]),
-    }[game.name]
+    }.get(game.name, ("shaping", 0.5, "winners", [0] * 6))
     env = make(game, players=players, **{option: value})
     for seed in (0, None, 1):
         view = cardenvs.decode(game.name, seeded(env, seed).state()[: game.observation.size])

@@ -68,7 +68,7 @@ def test_in_the_batch(game, skip_forced):
     plain = cardenvs.batch(game.name, 8, seed=0, skip_forced=skip_forced, players=3)
     shaped.reset()
     plain.reset()
-    totals, finished = np.zeros((8, 3)), 0
+    totals, finished, advanced = np.zeros((8, 3)), 0, False
     while finished < 24:
         actions = plain.random_actions()
         step = plain.step(actions)
@@ -76,7 +76,8 @@ def test_in_the_batch(game, skip_forced):
         assert np.allclose(totals[step.done], step.rewards[step.done], atol=1e-4)
         totals[step.done] = 0
         finished += step.done.sum()
-    assert totals.any()
+        advanced |= totals.any()
+    assert advanced
 
 
 def test_in_the_stable_baselines_vector_which_also_reports_each_ending(game):

@@ -84,7 +84,7 @@ def test_what_an_observation_claims_of_hidden_cards_is_true(game):
     for match, seat in views(game):
         view = check_claims(match, seat)
         made.update(claim for claim in inspector(game).CLAIMS if np.any(view[claim]))
-    assert min(made[claim] for claim in inspector(game).CLAIMS) > 100
+    assert all(made[claim] > 100 for claim in inspector(game).CLAIMS)
 
 
 def test_the_mask_is_empty_off_turn(game):
