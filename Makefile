@@ -4,8 +4,10 @@ BIN := $(VENV)/bin
 # Pinned here, and not in the package's metadata, so that every checkout measures the same torch.
 TORCH := torch==2.13.0
 DEMO := runs/demo
+GAMES := zoomout animal_rummy
 
-.PHONY: install demo test test-slow test-soak test-libraries test-rllib lint bench bench-learning clean
+.PHONY: install demo test test-slow test-soak test-libraries test-rllib test-install lint
+.PHONY: bench bench-learning champions attacks leaderboard clean
 
 install: $(VENV)/.installed
 
@@ -17,11 +19,11 @@ $(VENV)/.installed: pyproject.toml
 demo: install
 	rm -rf $(DEMO)
 	mkdir -p $(DEMO)
-	set -e; for game in zoomout animal_rummy; do \
+	set -e; for game in $(GAMES); do \
 		$(BIN)/cardenvs train $$game --minutes 1 --seed 0 --out $(DEMO)/$$game.onnx; \
 		$(BIN)/cardenvs play $$game --watch --against $(DEMO)/$$game.onnx --seed 1; \
 	done
-	set -e; for game in zoomout animal_rummy; do for rival in random greedy; do \
+	set -e; for game in $(GAMES); do for rival in random greedy; do \
 		$(BIN)/cardenvs arena $$game $(DEMO)/$$game.onnx $$rival --seed 1; \
 	done; done
 	@echo "Now play one yourself: $(BIN)/cardenvs play zoomout --against $(DEMO)/zoomout.onnx"
@@ -38,6 +40,10 @@ test-soak: install
 		-o faulthandler_timeout=900 -o faulthandler_exit_on_timeout=true \
 		tests/soak tests/core/test_bad_input.py tests/core/test_batch.py tests/bots/test_bad_rows.py
 
+# It needs python3.13 on the PATH.
+test-install: install
+	$(BIN)/pytest -q -n 2 -m install
+
 # These libraries pin versions of our dependencies, so they get environments of their own.
 .venv-libraries/.installed: EXTRAS := train,torchrl,tianshou
 .venv-rllib/.installed: EXTRAS := train,rllib
@@ -47,7 +53,7 @@ test-soak: install
 	touch $@
 
 test-libraries: .venv-libraries/.installed
-	$(<D)/bin/pytest -q -m library tests/libraries --ignore-glob '*rllib*'
+	$(<D)/bin/pytest -q -m library tests/libraries tests/test_manual.py --ignore-glob '*rllib*'
 
 test-rllib: .venv-rllib/.installed
 	$(<D)/bin/pytest -q -m 'not slow' tests/libraries/test_rllib*.py tests/envs
@@ -56,6 +62,7 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 $(VENV)/.bench-installed: $(VENV)/.installed
 	$(BIN)/pip install --quiet -e ".[bench]"
@@ -66,6 +73,24 @@ bench: $(VENV)/.bench-installed
 
 bench-learning: $(VENV)/.bench-installed
 	$(BIN)/python benchmarks/learning.py
+
+champions: install
+	mkdir -p runs
+	set -e; for game in $(GAMES); do \
+		$(BIN)/python training/champion.py $$game --out runs/$$game-champion.onnx; \
+	done
+
+# A stopped attack goes on from runs/attacks. With -j, several run at once.
+ATTACKS := $(foreach game,$(GAMES),$(addprefix attack-$(game)-,champion expert greedy random))
+attacks: $(ATTACKS)
+%-champion %-expert: EFFORT := --steps 20000000 --seeds 1
+%-greedy %-random: EFFORT := --steps 1000000 --seeds 1
+$(ATTACKS): attack-%: install
+	$(BIN)/cardenvs exploit $(subst -, ,$*) $(EFFORT) --games 50000 --out runs/attacks/$*
+	cp runs/attacks/$*/report.json policies/attacks/$*.json
+
+leaderboard: install
+	$(BIN)/python benchmarks/leaderboard.py
 
 clean:
 	rm -rf build dist runs .hypothesis .mypy_cache .pytest_cache .ruff_cache

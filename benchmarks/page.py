@@ -7,11 +7,17 @@ from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
+from cardenvs.arena.report import Share
+
 DOCS = Path(__file__).parent.parent / "docs"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+
+
+def shown(share: Share) -> str:
+    return "{:.3f} ({:.3f} to {:.3f})".format(share.win_share, *share.interval)
 
 
 def machine(*packages: str) -> str:
@@ -22,7 +28,7 @@ def machine(*packages: str) -> str:
     return f"Measured on {processor}, with Python {platform.python_version()}, {versions}."
 
 
-def publish(page: str, name: str, text: str) -> None:
+def publish(page: str | Path, name: str, text: str) -> None:
     print(text, end="\n\n", flush=True)
     path = DOCS / page
     block = re.compile(rf"(<!-- measured: {name} -->\n).*?(<!-- end -->)", re.DOTALL)

@@ -1,0 +1,136 @@
+"""The package as a stranger installs it."""
+
+import json
+import os
+import re
+import shutil
+import socket
+import stat
+import subprocess
+import sys
+import time
+import tomllib
+import urllib.request
+import zipfile
+from multiprocessing import get_all_start_methods
+
+import pytest
+
+from tests.install.conftest import ROOT
+
+pytestmark = pytest.mark.install
+
+TORCH = "torch==2.13.0"  # as in the Makefile
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+
+
+def rates_and_plays(place, game, bot):
+    arena = place.run("cardenvs", "arena", game, bot, "random", "--games", 400, "--json")
+    story = place.run("cardenvs", "play", game, "--watch", "--against", bot, "--seed", 0)
+    assert "the game!" in story.stdout
+    return json.loads(arena.stdout)["results"][0]["win_share"]
+
+
+def served_page(place):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [place.bin / "cardenvs", "serve", "--port", str(port)]
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with subprocess.Popen(command, cwd=place.work, env=place.env) as server:
+        try:
+            while server.poll() is None:
+                try:
+                    return direct.open(f"http://127.0.0.1:{port}/", timeout=300).read().decode()
+                except urllib.error.URLError as error:
+                    assert isinstance(error.reason, ConnectionRefusedError)
+                    time.sleep(0.5)
+            pytest.fail("the server ended")
+        finally:
+            server.kill()
+
+
+def does_everything(place):
+    for learner in ("maskable-ppo", "selfplay"):
+        flags = "--learner", learner, "--steps", 100_000, "--seed", 0
+        place.run("cardenvs", "train", "animal_rummy", *flags, "--out", f"{learner}.onnx")
+    checkpoint = "runs/selfplay-1/checkpoint.pt"
+    place.run("cardenvs", "export", checkpoint, "--game", "animal_rummy", "--out", "bot.onnx")
+    assert rates_and_plays(place, "animal_rummy", "bot.onnx") > 0.6
+    assert "<html" in served_page(place)
+
+
+def test_the_wheel_holds_every_file_of_the_package(wheel, repository):
+    shipped = set(zipfile.ZipFile(wheel).namelist())
+    files = [path for path in (repository / "cardenvs").rglob("*") if path.is_file()]
+    assert {path.relative_to(repository).as_posix() for path in files} <= shipped
+    assert {"cardenvs/py.typed", "cardenvs/policies/zoomout-champion-v0.onnx"} <= shipped
+    assert {name.partition("/")[0].partition("-")[0] for name in shipped} == {"cardenvs"}
+
+
+def test_from_a_wheel_first_without_torch_and_then_with_the_extras(wheel, new_place):
+    place = new_place()
+    place.install(wheel)
+    assert "torch" not in place.run("pip", "list").stdout
+    for game in ("zoomout", "animal_rummy"):
+        assert rates_and_plays(place, game, "champion") > 0.7
+    place.install(TORCH, f"{wheel}[train,web]")
+    does_everything(place)
+
+
+def test_from_a_git_url(repository, new_place):
+    place = new_place()
+    place.install(TORCH, f"cardenvs[train,web] @ git+{repository.as_uri()}")
+    does_everything(place)
+
+
+def test_from_a_read_only_install_with_processes_that_start_cold_at_once(wheel, new_place):
+    place = new_place()
+    place.install(wheel)
+    home = place.work / "home"
+    home.mkdir()
+    (package,) = place.venv.glob("**/site-packages/cardenvs")
+    for path in [package, *package.rglob("*")]:
+        path.chmod(path.stat().st_mode & ~stat.S_IWUSR)
+    # Root writes anywhere, unless it gives that right up.
+    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    before = ["setpriv", "--bounding-set=-dac_override"] if as_root else []
+
+    def crowd(method):
+        script, caches = ROOT / "tests/install/crowd.py", str(home / method)
+        done = place.run("python", script, method, before=before, XDG_CACHE_HOME=caches)
+        assert len(set(done.stdout.split())) == 1
+        return "compiling" in done.stderr
+
+    for method in {"fork", "spawn"} & set(get_all_start_methods()):
+        assert [crowd(method), crowd(method)] == [True, False]
+    assert not list(package.rglob("*.nbi"))
+    shutil.rmtree(home)
+    home.mkdir(mode=0o500)  # now there is nowhere to keep compiled code
+    assert crowd("spawn")
+
+
+def passes_the_tests(place):
+    """Those of the adapters and the bots, where other packages' versions matter most."""
+    shutil.copytree(ROOT / "tests", place.work / "tests")
+    shutil.copy(ROOT / "pyproject.toml", place.work)
+    place.install("pytest", "hypothesis")
+    folders = "tests/envs/test_library_checks.py", "tests/envs/test_pictures.py", "tests/stored"
+    place.run("pytest", "-q", *folders, "tests/arena", "tests/core/test_bad_input.py")
+
+
+def test_at_the_lowest_versions(wheel, new_place):
+    extras = [PROJECT["optional-dependencies"][extra] for extra in ("train", "web", "render")]
+    asked = [each for group in (PROJECT["dependencies"], *extras) for each in group]
+    lowest = [re.sub(r">=([^,]+).*", r"==\1", each) for each in asked]
+    place = new_place()
+    # On Linux, PyPI's older torch comes only with gigabytes of CUDA.
+    place.install(wheel, TORCH, *(each for each in lowest if not each.startswith("torch=")))
+    passes_the_tests(place)
+    does_everything(place)
+
+
+def test_at_the_newest_versions_on_python_3_13(wheel, new_place):
+    place = new_place(sys.executable if sys.version_info[:2] == (3, 13) else "python3.13")
+    place.install(f"{wheel}[web,render]")
+    passes_the_tests(place)
+    assert "<html" in served_page(place)

@@ -1,0 +1,52 @@
+"""All that a program can be written against. Run this to record a name that is new on purpose."""
+
+import inspect
+import pkgutil
+from pathlib import Path
+
+import cardenvs
+from cardenvs.cli import main
+
+LIST = Path(__file__).parent / "public_names.txt"
+# What the functions return, and what the manual names beside them.
+FURTHER = [
+    "cardenvs.arena.report:Report",
+    "cardenvs.bots.exported:ExportedBot",
+    "cardenvs.bots.search:SearchBot",
+    "cardenvs.core.batch:Batch",
+    "cardenvs.core.batch:Step",
+    "cardenvs.core.game:Game",
+    "cardenvs.core.game:Kernels",
+    "cardenvs.core.match:Match",
+]
+
+
+def signature(function):
+    parameters = inspect.signature(function).parameters.values()
+    return inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
+
+
+def described(name, thing):
+    if not inspect.isclass(thing):
+        yield f"{name}{signature(thing)}" if inspect.isfunction(thing) else name
+        return
+    yield name
+    for member in sorted({*vars(thing), *inspect.get_annotations(thing)} - {"model_config"}):
+        if not member.startswith("_"):
+            value = vars(thing).get(member)
+            yield from described(f"{name}.{member}", value if inspect.isfunction(value) else None)
+
+
+def public_names():
+    for name in cardenvs.__all__:
+        yield from described(f"cardenvs.{name}", getattr(cardenvs, name))
+    for name in FURTHER:
+        yield from described(name.partition(":")[2], pkgutil.resolve_name(name))
+    for game in cardenvs.GAMES:
+        yield f"{game.id}: {', '.join(game.options.model_fields)}"
+    for name, command in sorted(main.commands.items()):
+        yield " ".join(["cardenvs", name, *(flag for each in command.params for flag in each.opts)])
+
+
+if __name__ == "__main__":
+    LIST.write_text("\n".join(public_names()) + "\n", encoding="utf-8")
