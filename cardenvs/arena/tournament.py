@@ -18,7 +18,7 @@ from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.protocol import can_reseed
 from cardenvs.core.batch import MAX_THREADS
 from cardenvs.core.chance import checked_seed
-from cardenvs.core.errors import CardEnvsError, whole_number
+from cardenvs.core.errors import CardEnvsError, whole_number, yes_or_no
 from cardenvs.core.game import Game, Options
 
 DEFAULT_GAMES, MAX_GAMES = 20_000, 10_000_000  # for each matchup
@@ -87,8 +87,10 @@ class _Arena:
         if not all(can_reseed(entrant.bot) for entrant in entrants):
             self.threads = 1  # such a bot cannot be copied for each thread
         self.given = len(entrants)
-        pairs = options.players == 2 and not form.one_table
-        self.rated = pairs and self.given > 2 if form.ratings is None else bool(form.ratings)
+        pairs = options.players == 2 and not yes_or_no("one_table", form.one_table)
+        self.rated = (
+            pairs and self.given > 2 if form.ratings is None else yes_or_no("ratings", form.ratings)
+        )
         if self.rated and not pairs:
             raise CardEnvsError("ratings come from two-player matches")
         if self.rated and summary.anchor(entrants) is None:

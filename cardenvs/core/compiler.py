@@ -1,5 +1,6 @@
 """Compiles code that is written for any game into cached machine code for one game."""
 
+import contextlib
 import functools
 import hashlib
 import sys
@@ -55,7 +56,8 @@ def compiled(game: Game, function: Function) -> Function:
     copy.__qualname__ = f"{function.__name__}_{game.name}_{_digest(*sorted(packages))}{checks}"
     copy.game = game  # type: ignore[attr-defined]
     dispatcher = numba.njit(nogil=True, **OPTIONS)(copy)
-    dispatcher._cache = _QuickCache(copy)
+    with contextlib.suppress(RuntimeError):  # no folder may be written, so each process compiles
+        dispatcher._cache = _QuickCache(copy)
     return cast(Function, dispatcher)
 
 
@@ -85,10 +87,13 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         self.told: set[Game] = set()
 
     def on_start(self, started: Any) -> None:
-        game = getattr(started.data["dispatcher"].py_func, "game", None)
+        dispatcher = started.data["dispatcher"]
+        game = getattr(dispatcher.py_func, "game", None)
         if isinstance(game, Game) and game not in self.told:
             self.told.add(game)
-            print(f"cardenvs: compiling {game.title}; later runs reuse the result", file=sys.stderr)
+            kept = isinstance(dispatcher._cache, _QuickCache)
+            after = "later runs reuse the result" if kept else "set NUMBA_CACHE_DIR to keep it"
+            print(f"cardenvs: compiling {game.title}; {after}", file=sys.stderr)
 
     def on_end(self, ended: Any) -> None:
         pass

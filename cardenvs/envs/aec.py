@@ -10,7 +10,7 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.conversions import turn_based_aec_to_parallel
 
 from cardenvs.core.chance import checked_seed
-from cardenvs.core.errors import CardEnvsError, IllegalActionError, quoted, whole_number
+from cardenvs.core.errors import CardEnvsError, IllegalActionError, quoted, whole_number, yes_or_no
 from cardenvs.core.game import Event
 from cardenvs.core.match import Match
 from cardenvs.core.saves import Deal
@@ -34,7 +34,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         self.options = self.game.checked_options(options)
         self.render_mode = common.checked_render_mode(self.game, render_mode)
         self.on_illegal = common.one_of("on_illegal", on_illegal, common.ON_ILLEGAL)
-        self.skip_forced = bool(skip_forced)
+        self.skip_forced = yes_or_no("skip_forced", skip_forced)
         self.metadata = {
             "name": f"{self.game.name}_v{self.game.version}",
             **common.render_metadata(self.game),

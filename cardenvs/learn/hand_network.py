@@ -99,8 +99,8 @@ class HandNetwork(ActorCritic):
         return torch.zeros_like(holding[: _SLOTS + 1]).scatter_add(0, place, numbered)[1:]
 
     def evaluate(self, facts: Tensor) -> tuple[Tensor, Tensor]:
-        held, slots, table = facts.split(self.sizes, dim=1)
-        hand = each_group(self.read_card, held.unflatten(1, (_SLOTS, -1)).permute(1, 2, 0))
+        held, slots, table = torch.split(facts, self.sizes, dim=1)
+        hand = each_group(self.read_card, torch.unflatten(held, 1, (_SLOTS, -1)).permute(1, 2, 0))
         hand = hand.add_(self.read_card.bias[:, None]).relu_()
         table = self.read_table(torch.cat([table, pooled(hand)], dim=1)).relu_()
         for news, of_card, of_table in (
@@ -121,7 +121,7 @@ class HandNetwork(ActorCritic):
 
 def _of(seen: Tensor, field: Field) -> Tensor:
     """A field as [slot, flag, row]."""
-    return seen[field.start : field.stop].unflatten(0, (field.slots, field.width))
+    return torch.unflatten(seen[field.start : field.stop], 0, (field.slots, field.width))
 
 
 def _live_cards(seen: Tensor) -> Tensor:

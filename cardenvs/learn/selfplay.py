@@ -65,7 +65,7 @@ class Decisions:
         self.count = len(rows)
 
 
-@numba.njit(cache=True)  # type: ignore[untyped-decorator]
+@numba.njit  # type: ignore[untyped-decorator]
 def credit(
     first: int, seats: Any, paid: Any, done: Any, latest: Any, reward: Any, following: Any
 ) -> None:
@@ -82,7 +82,7 @@ def credit(
                     following[decision], latest[game, seat] = _GAME_OVER, _NONE
 
 
-@numba.njit(cache=True)  # type: ignore[untyped-decorator]
+@numba.njit  # type: ignore[untyped-decorator]
 def estimate_advantages(reward: Any, value: Any, following: Any, gae_lambda: float) -> Any:
     """Undiscounted GAE along each seat's own decisions. One that is still waiting gets zero."""
     advantage = np.zeros_like(value)

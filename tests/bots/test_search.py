@@ -91,6 +91,8 @@ def test_with_no_budget_to_speak_of_it_plays_as_the_expert(game):
     assert (actions[0] == actions[1]).mean() > 0.95
 
 
+# Not for every game: where play says much about a hand, this takes a good `guess`.
+@pytest.mark.parametrize("game", [find_game("zoomout"), find_game("animal_rummy")], ids=repr)
 def test_scores_foretell_the_results_of_experts(game):
     positions = expert_positions(game.name, 150)[::7]
     rows, masks = views(match for match, _ in positions)

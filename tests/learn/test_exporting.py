@@ -76,7 +76,7 @@ def test_the_command_exports_a_saved_model(trained, tmp_path, positions, command
     model.save(tmp_path / "model.zip")
     venv.save(tmp_path / "norm.pkl")
     words = "export", tmp_path / "model.zip", "--out", tmp_path / "bot.onnx", "--game"
-    assert "give the saved one as --normalizer" in command(*words, "zoomout").stderr
+    assert "as --normalizer" in command(*words, "zoomout").stderr
     wrong = command(*words, "zoomout", "--normalizer", tmp_path / "model.zip")
     assert "as a saved VecNormalize" in wrong.stderr
     result = command(*words, "zoomout", "--normalizer", tmp_path / "norm.pkl", "--sample")

@@ -24,6 +24,7 @@ GAME = Game(
         observe=observation.observe,
         reveal=observation.reveal,
         imagine=observation.imagine,
+        is_playable=rules.is_playable,
         greedy=bots.lead_high_follow_low,
         expert=bots.lead_high_follow_low,
     ),

@@ -99,3 +99,16 @@ def take_trick(state):
 @kernel
 def standing(state, seat):
     return state.taken[seat]
+
+
+@kernel
+def is_playable(state):
+    """What these rules keep true. A position built from an edited view may not."""
+    tricks = 0
+    for seat in range(state.players):
+        tricks += state.taken[seat]
+        if size(state.hands[seat]) != HAND_SIZE:
+            return False
+    played = size(state.discards)
+    in_time = state.winners != 0 or played < CARDS_PLAYED
+    return in_time and played == tricks * state.players and size(state.trick) < state.players
