@@ -6,7 +6,7 @@ TORCH := torch==2.13.0
 DEMO := runs/demo
 GAMES := zoomout animal_rummy
 
-.PHONY: install demo test test-slow test-soak test-libraries test-rllib test-install lint
+.PHONY: install demo test test-browser test-slow test-soak test-libraries test-rllib test-install lint
 .PHONY: bench bench-learning champions attacks leaderboard clean
 
 install: $(VENV)/.installed
@@ -43,6 +43,10 @@ test-soak: install
 # It needs python3.13 on the PATH.
 test-install: install
 	$(BIN)/pytest -q -n 2 -m install
+
+# Needs Chromium: on the PATH as `chromium`, or named by CHROMIUM.
+test-browser: install
+	$(BIN)/pytest -q -m browser tests/browser
 
 # These libraries pin versions of our dependencies, so they get environments of their own.
 .venv-libraries/.installed: EXTRAS := train,torchrl,tianshou
