@@ -10,9 +10,9 @@ INVITING = (
     ".picker .pick",
     '.offers [data-offer="spread"]',
     ".offers .go:not([data-offer='pass'])",
-    ".card.legal",
+    ".card.legal:not([aria-pressed])",
     ".offers .go",
-    '.board:has([data-offer="discard"]) button.card',
+    ".card.legal",  # only selects it
 )
 _FIRST_ON_SHOW = "selectors => selectors.find(selector => document.querySelector(selector))"
 _MOVES_MADE = "() => window.answers"

@@ -10,8 +10,8 @@ from cardenvs.core.tabletop.prompt import Gesture
 from cardenvs.table.typed import Name, Words
 
 
-class _Message(pydantic.BaseModel, strict=True, frozen=True, extra="forbid"):
-    pass
+class _Message(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(strict=True, frozen=True, extra="forbid")
 
 
 class Sitter(_Message):

@@ -75,7 +75,7 @@ def _beat(step: Step, run: list[Event], lens: Lens) -> Beat:
         case EventKind.DEALT:
             hands = state_of(step.after).hands[: options.players]
             flights = deal([list(members(cards)) for cards in hands], lens)
-            return Beat(line, 2.8, flights, splash=Splash("Let's play!", GOAL), clears=True)
+            return Beat(line, 4.2, flights, splash=Splash("Let's play!", GOAL), clears=True)
         case EventKind.TURNED_UP:
             return Beat(line, 0.6, [Flight(DRAW_PILE, DISCARD_PILE, card)])
         case EventKind.DREW:

@@ -31,7 +31,7 @@ from cardenvs.games.zoomout.vocabulary import Effect
 
 _TOLD_TOGETHER = (EventKind.PASSED_ODD_CARDS, EventKind.WON_GAME)
 _ONLY_IN_REPLAYS = (EventKind.HELD_BACK, EventKind.FORGOT)
-_PASSING_SECONDS = 3.4  # time to read the news, and then to follow every card
+_PASSING_SECONDS = 3.8  # time to read the news, and then to follow every card
 
 
 def beats(step: Step, lens: Lens) -> list[Beat]:
@@ -74,7 +74,7 @@ class _Story:
             case EventKind.DEALT:
                 self._hands = self._hands_in(self._after.states["hands"][0].tolist())
                 splash = Splash(f"Round {value + 1}", GOAL)
-                return Beat(line, 2.8, deal(self._hands, self._lens), splash=splash, clears=True)
+                return Beat(line, 4.2, deal(self._hands, self._lens), splash=splash, clears=True)
             case EventKind.TURNED_UP:
                 return Beat(line, 0.6, [Flight(DRAW_PILE, DISCARD_PILE, value)])
             case EventKind.PLAYED if value == ZOOM:

@@ -115,8 +115,9 @@ export class Controls {
     const { offers, selects } = this.#prompt;
     const selected = [...this.#selected];
     const isOpen = (offer) => !offer.least || this.#fits(offer) || !selects;
-    // Any card may be discarded, so where cards are selected only those for a set stand out.
-    const playable = offers.filter((offer) => !selects || offer.to === "spread");
+    // Where any card may be discarded, those for a set stand out, or else all until one is picked.
+    const sets = offers.filter((offer) => offer.to === "spread");
+    const playable = selects && (sets.length || selected.length) ? sets : offers;
     for (const card of this.#cards()) {
       const isLegal = playable.some((offer) => offer.cards.includes(faceOf(card)));
       card.classList.toggle("legal", isLegal);
@@ -158,7 +159,9 @@ export class Controls {
     const card = target.closest("button.card");
     const place = target.closest("[data-to]");
     if (card && this.#prompt.selects) {
-      if (!this.#selected.delete(faceOf(card))) this.#selected.add(faceOf(card));
+      const wasSelected = this.#selected.delete(faceOf(card));
+      if (this.#prompt.offers.every(({ most }) => most <= 1)) this.#selected.clear();
+      if (!wasSelected) this.#selected.add(faceOf(card));
       this.#mark();
     } else if (card) this.#move({ to: "discard", cards: [faceOf(card)] });
     else if (place) {

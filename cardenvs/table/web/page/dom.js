@@ -52,6 +52,8 @@ export function toast(text) {
   fill(document.getElementById("toasts"), note);
 }
 
+export const clearToast = () => fill(document.getElementById("toasts"));
+
 export function showDialog(title, ...content) {
   const dialog = el(
     "dialog.sheet",

@@ -3,7 +3,7 @@
 import { el, icon, prefersStillness, sleep, withVariables } from "./dom.js";
 
 const LONGEST_FLIGHT = 1.2; // seconds, at the normal pace
-const READING = 0.35; // the part of a beat for reading its news, before a crowd of cards moves
+const READING = 0.42; // the part of a beat for reading its news, before a crowd of cards moves
 
 /** Take the board from its scene to this one. `pace()` stretches the time of each beat. */
 export async function perform(board, beats, scene, pace) {
@@ -23,22 +23,28 @@ function beforeTheDeal(scene, beats) {
   return { ...scene, places: scene.places.map(emptied), draw_count, top: null, wanted: [] };
 }
 
-async function act(board, { seconds, flights, bubble, splash }, goal, pace) {
+async function act(board, { seconds, flights, bubble, splash, clears }, goal, pace) {
   const time = seconds * pace;
-  const lead = splash && flights.length > 1 ? READING * time : 0;
-  const flight = Math.min(0.8 * (time - lead), (splash && !lead ? 0.5 : LONGEST_FLIGHT) * pace);
-  const shown = [];
-  const show = (parent, element) => shown.push(parent.appendChild(element));
   const ended = sleep(time);
-  if (bubble) show(board.seats[bubble.seat].plate, el("p.bubble", {}, bubble.text));
-  if (splash && flights.length === 1) await fly(board, flights, goal, flight, flight);
-  if (splash) show(board.middle, news(splash));
-  if (!splash || flights.length > 1) {
-    await sleep(lead);
-    await fly(board, flights, goal, flight, 0.9 * (time - lead));
+  const speech = bubble && el("p.bubble", {}, bubble.text);
+  const banner = splash && news(splash);
+  if (speech) board.seats[bubble.seat].plate.append(speech);
+  if (!banner) {
+    await fly(board, flights, goal, Math.min(0.8 * time, LONGEST_FLIGHT * pace), 0.9 * time);
+  } else if (flights.length === 1) {
+    // One card causes its news, and a crowd of them follows from it.
+    await fly(board, flights, goal, time / 4, time / 4);
+    board.middle.append(banner);
+  } else {
+    board.middle.append(banner);
+    await sleep(READING * time);
+    if (clears) banner.remove(); // it hides the pile that is dealt from
+    const rest = (1 - READING) * time;
+    await fly(board, flights, goal, Math.min(0.8 * rest, LONGEST_FLIGHT * pace), 0.9 * rest);
   }
   await ended;
-  for (const element of shown) element.remove();
+  speech?.remove();
+  banner?.remove();
 }
 
 function news({ title, text, icon: picture }) {
@@ -72,7 +78,7 @@ function move(scene, goal, where, card, change) {
   const { kind, seat, key } = parse(where);
   const place = scene.places[seat];
   if (kind === "draw") scene.draw_count = Math.max(scene.draw_count + change, 0);
-  else if (kind === "discard") scene.top = change > 0 ? card : null;
+  else if (kind === "discard") Object.assign(scene, { top: change > 0 ? card : null, wanted: [] });
   else if (kind === "hand") {
     place.count = Math.max(place.count + change, 0);
     if (change > 0) place.cards?.push(card);

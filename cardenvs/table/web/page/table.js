@@ -3,7 +3,7 @@
 import { Connection } from "./api.js";
 import { Board } from "./board.js";
 import { Controls } from "./controls.js";
-import { button, el, fill, toast } from "./dom.js";
+import { button, clearToast, el, fill, toast } from "./dom.js";
 import { endingPanel } from "./ending.js";
 import { loadKit } from "./kit.js";
 import { perform } from "./motion.js";
@@ -44,6 +44,7 @@ class Table {
   #send(message) {
     if (this.#awaitsAnswer) return;
     this.#awaitsAnswer = true;
+    clearToast();
     this.connection.send({ ...message, turn: this.#turn });
   }
 
