@@ -1,6 +1,7 @@
 """What people type at a table: their names, and stunts in their own words."""
 
-from typing import Annotated
+import unicodedata
+from typing import Annotated, Any
 
 import pydantic
 
@@ -21,12 +22,19 @@ def _nobody_is_you(name: str) -> str:
     return name
 
 
+def _composed(text: Any) -> Any:
+    """An accent counts with its letter, however it was typed."""
+    return unicodedata.normalize("NFC", text) if isinstance(text, str) else text
+
+
+_COMPOSED = pydantic.BeforeValidator(_composed)
 _TIDIED = pydantic.AfterValidator(_one_visible_line)
 
-Words = Annotated[str, pydantic.Field(max_length=MAX_WORDS_LENGTH), _TIDIED]
+Words = Annotated[str, pydantic.Field(max_length=MAX_WORDS_LENGTH), _COMPOSED, _TIDIED]
 Name = Annotated[
     str,
     pydantic.Field(max_length=MAX_NAME_LENGTH),
+    _COMPOSED,
     _TIDIED,
     pydantic.AfterValidator(_nobody_is_you),
 ]

@@ -78,6 +78,11 @@ def test_a_replay_that_an_editor_saved_opens_the_same(content):
     assert story(content) == story(ZOOMOUT)
 
 
+def test_accents_count_with_their_letters():
+    players = [{"name": "e\u0301" * 15 + str(n), "bot": None} for n in range(3)]
+    assert Replay(changed(players=players)).players[0].name == "\u00e9" * 15 + "0"
+
+
 DAMAGED = {
     "is damaged": ZOOMOUT[:200],
     "no cardenvs replay": b'{"format": "cardenvs-match", "version": 1}',

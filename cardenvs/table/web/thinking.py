@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -16,8 +17,8 @@ from cardenvs.core.tabletop.scene import Lens
 
 _MOST_SCORES = 5
 
-# Searches queue apart from the quick bots. Both release the GIL while they work.
-_SEARCHES = ThreadPoolExecutor(2, "search")
+# Searches queue apart from the quick bots, and leave the event loop a core of its own.
+_SEARCHES = ThreadPoolExecutor(2 if (os.cpu_count() or 1) > 2 else 1, "search")
 _QUICK_BOTS = ThreadPoolExecutor(2, "bot")
 
 
