@@ -39,7 +39,10 @@ _STATUS = {NotFoundError: 404, _TooLargeError: 413, OverLimitError: 503}
 
 
 def create_app(lobby: Lobby) -> FastAPI:
-    app = FastAPI(openapi_url=None)  # its documentation pages load scripts from the internet
+    app = FastAPI(
+        openapi_url=None,  # its documentation pages load scripts from the internet
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
+    )
     replay_readers = asyncio.Semaphore(_REPLAYS_AT_ONCE)
 
     @app.exception_handler(CardEnvsError)

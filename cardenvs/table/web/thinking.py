@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cardenvs.bots.protocol import Bot, bot_name
+from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.bots.search import SearchBot
 from cardenvs.core.match import Match
 from cardenvs.core.tabletop.prompt import Suggestion
@@ -17,9 +18,9 @@ from cardenvs.core.tabletop.scene import Lens
 
 _MOST_SCORES = 5
 
-# Searches queue apart from the quick bots, and leave the event loop a core of its own.
+# Searches queue apart from the networks, and leave the event loop a core of its own.
 _SEARCHES = ThreadPoolExecutor(2 if (os.cpu_count() or 1) > 2 else 1, "search")
-_QUICK_BOTS = ThreadPoolExecutor(2, "bot")
+_NETWORKS = ThreadPoolExecutor(2, "network")
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ async def _consult(
     # With a copy, threads share no randomness, and asking again gives the same answer.
     twin: Any = copy.copy(bot)
     twin.reseed(seed)
-    pool = _SEARCHES if isinstance(bot, SearchBot) else _QUICK_BOTS
     view = position.observe(position.seat)
+    if isinstance(bot, ScriptedBot):  # quicker than waking a thread
+        return method(twin)(*view)
+    pool = _SEARCHES if isinstance(bot, SearchBot) else _NETWORKS
     return await asyncio.get_running_loop().run_in_executor(pool, method(twin), *view)
