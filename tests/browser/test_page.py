@@ -105,6 +105,7 @@ def test_two_people_share_a_table_and_one_catches_the_others_missed_shout(visit)
                 player.move(inviting)
                 break
     catcher, forgetter = sorted(players, key=is_down_to_one)
+    expect(catcher.page.locator(".far .count")).to_have_text("1")
     catcher.press(catcher.button("Catch"))
     expect(catcher.page.get_by_role("alert")).to_contain_text("Not so fast")
     forgetter.move('[data-offer="pass"]')
