@@ -16,7 +16,7 @@ def measured(game, players):
         bots = ["expert", "greedy"]
         return cardenvs.compare(game.name, bots, players=players, games=games, seed=seed).matches[0]
 
-    long = match(GAMES_FOR_THE_TRUTH, seed=RUNS)
+    long = match(GAMES_FOR_THE_TRUTH, seed=10**6)
     truth = long.results[0].win_share
     intervals = [match(GAMES_A_RUN, seed).results[0].interval for seed in range(RUNS)]
     coverage = np.mean([low <= truth <= high for low, high in intervals])
