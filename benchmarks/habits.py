@@ -9,7 +9,7 @@ from page import publish, shown, table
 import cardenvs
 from cardenvs.games.animal_rummy import actions as rummy
 from cardenvs.games.zoomout import actions as zoomout
-from cardenvs.games.zoomout.cards import RANK_NAMES, WILD, ZOOM
+from cardenvs.games.zoomout.cards import CARD_NAMES, RANK_NAMES, WILD, ZOOM
 from cardenvs.games.zoomout.vocabulary import INVENTIONS, invented_rule
 
 SEED, WATCHED_GAMES, RATED_GAMES = 2026, 3000, 40_000
@@ -36,9 +36,17 @@ class Habit(NamedTuple):
     words: str
     actions: list[int]
     when: Callable[[Positions], np.ndarray] = lambda at: np.full(len(at.mask), True)
+    only: Callable[[Positions], np.ndarray] = lambda at: np.True_  # [position, one of `actions`]
+
+    def share(self, at, moves):
+        fitting = at.mask[:, self.actions].astype(bool) & self.only(at)
+        where = fitting.any(axis=1) & self.when(at)
+        return (fitting & np.equal.outer(moves, self.actions)).any(axis=1)[where].mean()
 
 
 RULES = range(zoomout.ANNOUNCE, zoomout.ANNOUNCE + INVENTIONS)
+RANKS = [zoomout.DECLARE + rank for rank in range(len(RANK_NAMES))]
+OF_RANK = np.array([[name.split()[-1] == rank for rank in RANK_NAMES] for name in CARD_NAMES], int)
 ORDINARY = range(zoomout.PLAY, zoomout.PLAY + WILD)
 DISCARDS = range(rummy.DISCARD, rummy.LAY_BY_ANIMAL)
 LAYS = range(rummy.LAY_BY_ANIMAL, rummy.DRAW)
@@ -47,6 +55,16 @@ LETTERS = len(RANK_NAMES) - RANK_NAMES.index("Z")
 
 def announcing(pattern):
     return [rule for rule in RULES if invented_rule(rule - RULES.start)[0] == pattern]
+
+
+def held(at, pile):
+    return at.seen[pile] @ OF_RANK
+
+
+def scarcest(at):
+    unseen = OF_RANK.sum(axis=0) - held(at, "hand") - held(at, "discards")
+    unseen = np.where(at.mask[:, RANKS], unseen, 99)
+    return unseen == unseen.min(axis=1, keepdims=True)
 
 
 def in_letters(at):
@@ -60,6 +78,8 @@ def cannot_go_out(at):
 
 HABITS = {
     "zoomout": [
+        Habit("Declares a rank that it lacks", RANKS, only=lambda at: held(at, "hand") == 0),
+        Habit("Declares a rank with the fewest cards unseen", RANKS, only=scarcest),
         *(
             Habit(f"Announces a {name}", announcing(pattern))
             for pattern, name in enumerate(["skip", "reverse", "swap", "stunt"])
@@ -127,8 +147,7 @@ def frequencies(game, players):
     experts = cardenvs.load_bot("expert", game, seed=SEED).act(rows, masks)
     at = Positions(cardenvs.decode(game, rows) | {"expert_lays": np.isin(experts, LAYS)}, masks)
     for habit in HABITS[game]:
-        where = at.allow(habit.actions) & habit.when(at)
-        yield [f"{np.isin(moves[where], habit.actions).mean():.1%}" for moves in (ours, experts)]
+        yield [f"{habit.share(at, moves):.1%}" for moves in (ours, experts)]
 
 
 def share(game, bot):
