@@ -91,17 +91,17 @@ def test_ctrl_c_keeps_the_work_and_resume_finishes_it(run, command, monkeypatch)
 
     monkeypatch.setattr(MaskablePPOLearner, "improve", interrupted_once)
     handler = signal.getsignal(signal.SIGINT)
-    result = command("train", "animal_rummy", "--resume", "--steps", 16384, "--out", BOT)
+    result = command("train", "animal_rummy", "--resume", "--steps", 24576, "--out", BOT)
     assert result.exit_code == 130
     assert "can run code" in result.stderr
     assert "add --resume" in result.stderr
     assert signal.getsignal(signal.SIGINT) is handler
-    assert load_checkpoint(run / CHECKPOINT).steps == 12288
-    assert cardenvs.load_bot(BOT, "animal_rummy").metadata.provenance["steps"] == 12288
+    assert load_checkpoint(run / CHECKPOINT).steps == 16384
+    assert cardenvs.load_bot(BOT, "animal_rummy").metadata.provenance["steps"] == 16384
 
     assert command("train", "animal_rummy", "--resume", "--out", BOT).exit_code == 0
-    assert load_checkpoint(run / CHECKPOINT).steps == 16384
-    assert progresses == [0.5, 0.75]
+    assert load_checkpoint(run / CHECKPOINT).steps == 24576
+    assert progresses == [1 / 3, 2 / 3]
 
 
 RESUME = "--resume", "--out", BOT
