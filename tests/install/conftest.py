@@ -31,7 +31,7 @@ class Place:
         return done
 
     def install(self, *requirements):
-        self.run("pip", "install", "--quiet", *requirements)
+        self.run("pip", "install", "--quiet", "--no-compile", *requirements)
 
 
 @pytest.fixture(scope="session")
@@ -59,5 +59,4 @@ def wheel(repository, tmp_path_factory):
 
 @pytest.fixture
 def new_place(tmp_path):
-    yield lambda *python: Place(tmp_path, *python)
-    shutil.rmtree(tmp_path / "venv", ignore_errors=True)  # pytest would keep gigabytes
+    return lambda *python: Place(tmp_path, *python)

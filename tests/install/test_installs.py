@@ -79,7 +79,8 @@ def test_from_a_wheel_first_without_torch_and_then_with_the_extras(wheel, new_pl
 
 def test_from_a_git_url(repository, new_place):
     place = new_place()
-    place.install(TORCH, f"cardenvs[train,web] @ git+{repository.as_uri()}")
+    place.install(f"git+{repository.as_uri()}")
+    place.install(TORCH, "cardenvs[train,web]")
     does_everything(place)
 
 
