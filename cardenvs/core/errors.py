@@ -26,7 +26,10 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
     if type(value) is int and low <= value <= high:  # the usual case, on every step
         return value
     try:
-        if not isinstance(value, bool | np.bool_) and low <= (number := operator.index(value)) <= high:
+        if (
+            not isinstance(value, bool | np.bool_)
+            and low <= (number := operator.index(value)) <= high
+        ):
             return number
     except TypeError:
         pass

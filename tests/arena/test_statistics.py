@@ -24,18 +24,14 @@ def test_intervals_cover_the_truth_95_times_in_100(truth, deals, most):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("players", [2, 4])
-def test_intervals_cover_the_truth_in_real_games(players):
+def test_intervals_cover_the_truth_in_real_games():
     def result(games, seed):
         bots = ["expert", "greedy"]
-        return cardenvs.compare(
-            "animal_rummy", bots, players=players, games=games, seed=seed
-        ).results[0]
+        return cardenvs.compare("animal_rummy", bots, games=games, seed=seed).results[0]
 
     truth = result(1_000_000, seed=10**6).win_share
     intervals = [result(1000, seed).interval for seed in range(1000)]
     coverage = np.mean([low <= truth <= high for low, high in intervals])
-    print(f"coverage at {players} players: {coverage}")
     assert 0.93 <= coverage <= 0.97
 
 

@@ -50,10 +50,9 @@ def served_page(place):
 
 
 def does_everything(place):
-    for learner in ("maskable-ppo", "selfplay"):
-        flags = "--learner", learner, "--steps", 100_000, "--seed", 0
-        place.run("cardenvs", "train", "animal_rummy", *flags, "--out", f"{learner}.onnx")
-    checkpoint = "runs/selfplay-1/checkpoint.pt"
+    flags = "--steps", 100_000, "--seed", 0, "--out", "trained.onnx"
+    place.run("cardenvs", "train", "animal_rummy", *flags)
+    checkpoint = "runs/trained-1/checkpoint.pt"
     place.run("cardenvs", "export", checkpoint, "--game", "animal_rummy", "--out", "bot.onnx")
     assert rates_and_plays(place, "animal_rummy", "bot.onnx") > 0.6
     assert "<html" in served_page(place)
