@@ -97,5 +97,5 @@ leaderboard: install
 	$(BIN)/python benchmarks/leaderboard.py
 
 clean:
-	rm -rf build dist runs .hypothesis .mypy_cache .pytest_cache .ruff_cache
+	rm -rf build dist $(DEMO) .hypothesis .mypy_cache .pytest_cache .ruff_cache
 	find cardenvs tests -name __pycache__ -prune -exec rm -r {} +

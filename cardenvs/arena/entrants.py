@@ -4,7 +4,7 @@ import copy
 import pkgutil
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any, cast
@@ -37,13 +37,6 @@ class Entrant:
         return {"bot": self.name, **getattr(self.bot, "identity", {})}
 
 
-@dataclass(frozen=True)
-class _Function:
-    name: str
-    act: Callable[[Any, Any], Any]
-    batched: bool
-
-
 def enter(sources: Sequence[Any], game: Game, options: Options) -> list[Entrant]:
     if not isinstance(sources, list | tuple):
         raise CardEnvsError(f"bots must be a list, not {type(sources).__name__}")
@@ -59,7 +52,7 @@ def enter(sources: Sequence[Any], game: Game, options: Options) -> list[Entrant]
 
 
 def as_bot_source(source: Any) -> Any:
-    """Beyond what `load_bot` takes: a function, a class, or `module:name` for either."""
+    """Beyond what `load_bot` takes: a class, or `module:name` for a class or a bot."""
     name = source if isinstance(source, str) else getattr(source, "__name__", "function")
     try:
         if isinstance(source, str) and _IMPORTABLE.fullmatch(source) and not is_file(source):
@@ -68,6 +61,4 @@ def as_bot_source(source: Any) -> Any:
             source = source()
     except Exception as error:  # a user's module can raise anything
         raise CardEnvsError(f"cannot load {name}: {type(error).__name__}: {error}") from error
-    if callable(source) and not isinstance(source, Bot):
-        return _Function(name, source, getattr(source, "batched", False))
     return source

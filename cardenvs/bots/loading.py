@@ -1,9 +1,11 @@
-"""From a name, a path or an object to a bot."""
+"""From a name, a path, a function or an object to a bot."""
 
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from cardenvs.bots.protocol import Bot
 from cardenvs.bots.scripted import Script, ScriptedBot
@@ -12,13 +14,20 @@ from cardenvs.core.errors import CardEnvsError, quoted, yes_or_no
 from cardenvs.core.files import is_file
 from cardenvs.core.game import Game, Options
 
-BotSource: TypeAlias = "str | PathLike[str] | Bot"
+BotSource: TypeAlias = "str | PathLike[str] | Bot | Callable[[Any, Any], Any]"
 
 BUILT_IN = (*(script.name.lower() for script in Script), "search", "champion")
 
 _BUILT_IN_NAME = re.compile(
     rf"(?P<name>{'|'.join(BUILT_IN)})(-v(?P<version>[0-9]{{1,9}}))?(@(?P<budget>.*))?"
 )
+
+
+@dataclass(frozen=True)
+class _Function:
+    name: str
+    act: Callable[[Any, Any], Any]
+    batched: bool
 
 
 def resolve_bot(
@@ -46,14 +55,18 @@ def resolve_bot(
         if not is_file(source):
             raise CardEnvsError(
                 f"there is no bot {str(source)!r:.200}; give {', '.join(BUILT_IN)}, "
-                "or the path of an exported file"
+                "or the path of an exported file that exists"
             )
         from cardenvs.bots.exported import ExportedBot  # onnxruntime is slow to import
 
         return ExportedBot(Path(source), game, options, seed, deterministic)
+    if callable(source) and not isinstance(source, Bot | type):
+        name = getattr(source, "__name__", "function")
+        return _Function(name, source, getattr(source, "batched", False))
     if not isinstance(source, Bot):
         raise CardEnvsError(
-            f"a bot is a name, a path or an object with act(), not {type(source).__name__}"
+            f"a bot is a name, a path, a function or an object with act(), "
+            f"not {type(source).__name__}"
         )
     its_game = getattr(source, "game", None)
     if isinstance(its_game, Game) and its_game is not game:

@@ -1,5 +1,7 @@
 """The `cardenvs` command. Each subcommand has a module here."""
 
+import io
+import sys
 import warnings
 from typing import Any
 
@@ -17,6 +19,8 @@ def _show_warning(message: Warning | str, *source: Any, **more: Any) -> None:
 
 class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # a name or a stunt may be in any alphabet
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = _show_warning

@@ -77,13 +77,15 @@ def arena(
             )
         except ArenaError as error:
             report, failure = error.report, error
-    if as_json:
-        click.echo(report.to_json())
-    else:
-        Console().print(*for_terminal(report), sep="\n")
-    for out in outs:
-        with replacing(out) as draft:
-            text = getattr(report, f"to_{out.suffix.lower()[1:]}")()
-            draft.write_text(text, encoding="utf-8")
+    try:
+        for out in outs:
+            with replacing(out) as draft:
+                text = getattr(report, f"to_{out.suffix.lower()[1:]}")()
+                draft.write_text(text, encoding="utf-8")
+    finally:  # a full disk must not cost the result, nor a closed pipe the files
+        if as_json:
+            click.echo(report.to_json().encode())
+        else:
+            Console().print(*for_terminal(report), sep="\n")
     if failure:
         raise CardEnvsError(printable(str(failure)))

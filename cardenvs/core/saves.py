@@ -66,5 +66,7 @@ def parse_save(text: str | bytes) -> SavedMatch:
         raise CardEnvsError(f"a saved match is the text that save() returns, not {quoted(text)}")
     if len(text) > MAX_SAVE_BYTES:
         raise CardEnvsError(f"a saved match is at most {MAX_SAVE_BYTES:,} bytes")
+    if text.lower().endswith(b".json"):
+        raise CardEnvsError("restore takes the contents of a saved match, and not its path")
     with explained("saved match"):
         return SavedMatch.model_validate_json(text.removeprefix(codecs.BOM_UTF8), strict=True)

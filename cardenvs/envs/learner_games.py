@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -60,7 +61,11 @@ class LearnerGames:
         sources = self._sources(opponents)
         bots = [resolve_bot(source, game, options) for source in sources]
         # The caller's own objects keep their own randomness.
-        self._own_bots = [bot for bot, given in zip(bots, sources, strict=True) if bot is not given]
+        self._own_bots = [
+            bot
+            for bot, given in zip(bots, sources, strict=True)
+            if isinstance(given, str | PathLike)
+        ]
         self.tables = Autoplay(game, options, [None, *bots], self.count, skip_forced)
         self.tables.lineups[:, 1:] = 1 + np.arange(self.players - 1) % len(bots)
         self.started = False

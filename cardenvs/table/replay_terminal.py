@@ -1,6 +1,5 @@
 """A replay in the terminal. It shows the same frames as the page, in words."""
 
-import io
 import sys
 from collections.abc import Iterator, Sequence
 
@@ -18,8 +17,6 @@ class ReplayTerminal:
     def __init__(self, replay: Replay) -> None:
         self._replay = replay
         self._card_names = tabletop_of(replay.game).deck(replay.options).names
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")  # a name may be in any alphabet
 
     def print_all(self) -> None:
         self._introduce()

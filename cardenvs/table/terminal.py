@@ -1,6 +1,5 @@
 """A game in the terminal. Every word about the game itself comes from its text view."""
 
-import io
 import sys
 
 from rich.console import Console
@@ -32,8 +31,6 @@ class Terminal:
         self._names = [bots[seat].name if seat in bots else YOU for seat in seats]
         self._action_names = [match.action_name(a) for a in range(match.game.actions.size)]
         self._untold = match.events
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")  # a stunt may be in any alphabet
         self._console = Console(markup=False, highlight=False, emoji=False)
 
     def run(self) -> None:

@@ -97,3 +97,14 @@ def test_a_wrong_command_gets_one_line(words, message):
     assert result.exit_code == 1
     assert len(result.stderr.splitlines()) == 1
     assert message in result.stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+def test_a_name_that_the_console_cannot_show_costs_nothing(tmp_path, flags):
+    bot, out = tmp_path / "机器.onnx", tmp_path / "report.json"
+    bot.write_bytes(cardenvs.load_bot("champion", "animal_rummy").graph)
+    words = "arena", "animal_rummy", str(bot), "greedy", "--games", "2", "--out", str(out), *flags
+    result = CliRunner(charset="cp1252").invoke(main, words, catch_exceptions=False)
+    assert result.exit_code == 0
+    for report in [out.read_bytes(), *[result.stdout_bytes] * len(flags)]:
+        assert json.loads(report)["results"][0]["bot"] == str(bot)

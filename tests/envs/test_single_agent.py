@@ -207,3 +207,17 @@ def test_masks_reach_a_vector_of_subprocesses(game):
         assert np.array_equal(envs.call("action_masks"), infos["action_mask"])
     finally:
         envs.close()
+
+
+def test_a_plain_function_can_be_the_opponent(game):
+    asked = []
+
+    def first_legal(observation, action_mask):
+        asked.append(action_mask.sum())
+        return action_mask.argmax()
+
+    env = make_gym(game, opponents=first_legal)
+    env.reset(seed=0)
+    while not env.step(env.action_masks().argmax())[2]:
+        pass
+    assert min(asked) > 1

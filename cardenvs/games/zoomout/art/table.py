@@ -1,12 +1,11 @@
 """The picture of the table. It shows a viewer what the text does."""
 
-from collections import defaultdict
 from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.core.bits import members, only, size
+from cardenvs.core.bits import members, size
 from cardenvs.core.match import Match
 from cardenvs.core.state import LEFT
 from cardenvs.games.drawing.letters import word
@@ -14,12 +13,11 @@ from cardenvs.games.drawing.scene import Group, Pile, Rule, Scene, Seat
 from cardenvs.games.drawing.svg import INK, drawing, icon_document
 from cardenvs.games.wording import Cast, counted
 from cardenvs.games.zoomout.art.faces import back, card, symbol
-from cardenvs.games.zoomout.cards import FACE_OF, OO, RACE_ORDER, RANK_NAMES, RANKS
+from cardenvs.games.zoomout.cards import FACE_OF, RACE_ORDER, RANK_NAMES, RANKS
 from cardenvs.games.zoomout.options import Options
 from cardenvs.games.zoomout.state import NO_RACE, Phase, State
-from cardenvs.games.zoomout.text.names import any_trait, effect_words
+from cardenvs.games.zoomout.text.names import any_trait, rules_in_force
 from cardenvs.games.zoomout.text.position import state_of, table
-from cardenvs.games.zoomout.vocabulary import Effect
 
 
 def picture(match: Match, viewer: int | None, names: list[str]) -> NDArray[np.uint8]:
@@ -84,9 +82,5 @@ def _trait(options: Options, trait: int) -> str:
 
 
 def _rules(state: State, options: Options) -> list[Rule]:
-    """A line for each thing that can happen, with all the cards that cause it."""
-    triggers = defaultdict(int, {"everyone passes their 3s, 5s, 7s and 9s to the right": only(OO)})
-    for effect in Effect:
-        for trigger in members(state.rules[effect]):
-            triggers[effect_words(options, effect, trigger)] |= only(trigger)
+    triggers = rules_in_force(state, options)
     return [Rule(f"On {any_trait(traits).plain}:", words) for words, traits in triggers.items()]

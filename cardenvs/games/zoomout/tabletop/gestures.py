@@ -32,7 +32,7 @@ _ASKING = {
     Phase.SUIT: "And now a color.",
     Phase.RACE_RULE: "You won the race! Make up a rule for everyone.",
     Phase.ROUND_RULE: "You won the round! Make up a rule for everyone.",
-    Phase.APPOINT: "Who deals next? The player after the dealer starts.",
+    Phase.APPOINT: "Who goes first? The player before them deals.",
 }
 
 
@@ -59,8 +59,9 @@ def _wanted(state: State) -> str:
 
 def _picker(state: State, legal: list[int], lens: Lens) -> Picker:
     if state.phase == Phase.APPOINT:
-        dealers = [Pick(Token(_dealer(state, action, lens)), action) for action in legal]
-        return Picker([PickGroup("Dealer", dealers)])
+        in_order = legal[-1:] + legal[:-1]  # the last seat deals to this one first
+        leaders = [Pick(Token(_leader(state, action, lens)), action) for action in in_order]
+        return Picker([PickGroup("Goes first", leaders)])
     if state.phase in (Phase.RACE_RULE, Phase.ROUND_RULE):
         return Picker(
             [_rules(Effect(effect), legal) for effect in range(PATTERNS)], "Make the rule"
@@ -76,8 +77,9 @@ def _picker(state: State, legal: list[int], lens: Lens) -> Picker:
     return Picker([group for group in groups if group.picks])
 
 
-def _dealer(state: State, action: int, lens: Lens) -> str:
-    places = action - actions.APPOINT
+def _leader(state: State, action: int, lens: Lens) -> str:
+    """Who leads under this dealer, which is all that the choice changes for a player."""
+    places = (action - actions.APPOINT + 1) % state.players
     return lens.names[(state.seat + places) % state.players] if places else "Me"
 
 
@@ -137,4 +139,4 @@ def suggestion(match: Match, action: int, lens: Lens) -> Suggestion:
             effect, trigger = invented_rule(place)
             return Suggestion(f"{LOOKS[Effect(effect)][0]} on {TRAIT_NAMES[trigger]}", picked)
         case _:
-            return Suggestion(f"Dealer: {_dealer(state_of(match), action, lens)}", picked)
+            return Suggestion(f"Goes first: {_leader(state_of(match), action, lens)}", picked)

@@ -1,12 +1,15 @@
 """What cards, traits and zany rules are called."""
 
+from collections import defaultdict
+
 from rich.text import Text
 
-from cardenvs.core.bits import members
+from cardenvs.core.bits import members, only
 from cardenvs.core.errors import printable
 from cardenvs.games.wording import listed, text
-from cardenvs.games.zoomout.cards import FACE_NAMES, RACE_ORDER, TRAIT_NAMES, WILD
+from cardenvs.games.zoomout.cards import FACE_NAMES, OO, RACE_ORDER, TRAIT_NAMES, WILD
 from cardenvs.games.zoomout.options import Options
+from cardenvs.games.zoomout.state import State
 from cardenvs.games.zoomout.vocabulary import Effect
 
 INVENTED_STUNT = "whistle"
@@ -65,3 +68,12 @@ def effect_words(options: Options, effect: Effect, trigger: int) -> str:
     if effect == Effect.STUNT and (stunt := stunts(options).get(trigger)):
         return f'do the stunt "{stunt}"'
     return EFFECT_WORDS[effect]
+
+
+def rules_in_force(state: State, options: Options) -> dict[str, int]:
+    """Each thing that can happen, with the set of triggers that cause it."""
+    triggers = defaultdict(int, {"everyone passes their 3s, 5s, 7s and 9s to the right": only(OO)})
+    for effect in Effect:
+        for trigger in members(state.rules[effect]):
+            triggers[effect_words(options, effect, trigger)] |= only(trigger)
+    return triggers

@@ -1,19 +1,17 @@
 """The table, as one seat or a spectator sees it."""
 
-from collections import defaultdict
 from typing import cast
 
 from rich.text import Text
 
-from cardenvs.core.bits import members, only, size
+from cardenvs.core.bits import members, size
 from cardenvs.core.match import Match
 from cardenvs.core.state import LEFT
 from cardenvs.games.wording import Cast, counted, flowed, row, snapshot, text, with_commas
-from cardenvs.games.zoomout.cards import FACE_OF, OO, RANKS
+from cardenvs.games.zoomout.cards import FACE_OF, RANKS
 from cardenvs.games.zoomout.options import Options
 from cardenvs.games.zoomout.state import NO_RACE, EventKind, Phase, State
-from cardenvs.games.zoomout.text.names import any_trait, card, effect_words, race_rank
-from cardenvs.games.zoomout.vocabulary import Effect
+from cardenvs.games.zoomout.text.names import any_trait, card, race_rank, rules_in_force
 
 _BETWEEN_ROUNDS = (Phase.ROUND_RULE, Phase.APPOINT)
 _DECIDING = {
@@ -80,11 +78,7 @@ def _hand(state: State, seat: int) -> list[Text]:
 
 
 def _rules(state: State, options: Options) -> list[Text]:
-    """A line for each thing that can happen, with all the cards that cause it."""
-    triggers = defaultdict(int, {"everyone passes their 3s, 5s, 7s and 9s to the right": only(OO)})
-    for effect in Effect:
-        for trigger in members(state.rules[effect]):
-            triggers[effect_words(options, effect, trigger)] |= only(trigger)
+    triggers = rules_in_force(state, options)
     rules = [text("On ", any_trait(traits), ": ", words) for words, traits in triggers.items()]
     return [row("" if place else "Rules", *rule.split(" ")) for place, rule in enumerate(rules)]
 
