@@ -103,6 +103,7 @@ DECISIONS = {
         "Announcing": RULES,
         "Racing": [zoomout.HOLD_BACK],
         "Declaring": range(zoomout.DECLARE, zoomout.ANNOUNCE),
+        "Drawing": [zoomout.DRAW],
     },
     "animal_rummy": {"Choosing a pile": [rummy.TAKE], "Laying and discarding": DISCARDS},
 }

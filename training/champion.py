@@ -1,22 +1,31 @@
-"""Train a game's champion, as it was trained for `policies/`."""
+"""Train a game's champion, as it was trained for `policies/`.
 
-from functools import partial
+Each stage starts from the bot file of the one before, which is written beside --out.
+"""
+
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
 
+from cardenvs.bots.exported import ExportedBot
+from cardenvs.core.game import Game
 from cardenvs.games import find_game
-from cardenvs.learn.blueprint import Blueprint
-from cardenvs.learn.budget import Budget
-from cardenvs.learn.run import Plan, Run, tune_torch
+from cardenvs.learn.blueprint import Blueprint, reopened
+from cardenvs.learn.budget import Budget, Spent
+from cardenvs.learn.checkpoints import find_checkpoint
+from cardenvs.learn.run import AlreadyFinished, Plan, Run, tune_torch
 from cardenvs.learn.selfplay import SelfPlayLearner, Settings
 
 SEED = 1
 
 
-class Recipe(NamedTuple):
-    steps: int
+class Stage(NamedTuple):
+    """The settings' pairs span all the steps so far, so a later stage joins them part way."""
+
+    until: int  # steps, with those of the earlier stages
     tables: list[dict[str, Any]]  # one that is listed twice gets twice the games
     settings: Settings
 
@@ -25,60 +34,86 @@ def at(*sizes: int, **options: Any) -> list[dict[str, Any]]:
     return [{"players": size, **options} for size in sizes]
 
 
+STRIPS = [*at(2, 4, rules="beginner"), *at(2, 3, 6, rules="advanced")]
+ZOOMOUT = Settings(
+    games=2048,
+    minibatch=2048,
+    learning_rate=(6e-3, 0.0),
+    entropy_bonus=(0.025, 0.004),
+    gae_lambda=0.6,
+    opponent_share=0.4,
+)
+RUMMY = Settings(
+    games=1600,
+    minibatch=1600,
+    learning_rate=(4e-3, 0.0),
+    entropy_bonus=(0.015, 0.004),
+    shaping=0.0,  # it would reward laying a set early
+    opponent_share=0.5,
+    teaching=0.04,
+)
 RECIPES = {
-    "zoomout": Recipe(
-        steps=80_000_000,
-        tables=[
-            *at(2) * 7,
-            *at(3, 4, 5, 6) * 2,
-            *at(2, 4, rules="beginner"),
-            *at(2, 3, 6, rules="advanced"),
-        ],
-        settings=Settings(
-            games=2048,
-            minibatch=2048,
-            learning_rate=(6e-3, 0.0),
-            entropy_bonus=(0.025, 0.004),
-            gae_lambda=0.6,
-            opponent_share=0.4,
+    "zoomout": [
+        Stage(80_000_000, [*at(2) * 7, *at(3, 4, 5, 6) * 2, *STRIPS], ZOOMOUT),
+        Stage(
+            200_000_000,
+            [*at(2) * 17, *at(3, 4, 5, 6) * 2, *STRIPS],
+            replace(
+                ZOOMOUT,
+                games=3000,
+                minibatch=3000,
+                learning_rate=(5e-3, 0.0),
+                entropy_bonus=(0.02, 0.003),
+                shaping=0.0,
+                opponent_share=0.25,
+            ),
         ),
-    ),
-    "animal_rummy": Recipe(
-        steps=110_000_000,
-        tables=[*at(2) * 8, *at(3, 4, 5, 6) * 2],
-        settings=Settings(
-            games=1600,
-            minibatch=1600,
-            learning_rate=(4e-3, 0.0),
-            entropy_bonus=(0.015, 0.004),
-            shaping=0.0,  # it would reward laying a set early
-            opponent_share=0.5,
-            teaching=0.04,
-        ),
-    ),
+    ],
+    "animal_rummy": [
+        # As many steps again, spread evenly over the tables, gain nothing that we can measure.
+        Stage(110_000_000, [*at(2) * 8, *at(3, 4, 5, 6) * 2], RUMMY),
+    ],
 }
+
+
+def train(game: Game, stage: Stage, earlier: Path | None, out: Path, resume: bool) -> bool:
+    """Returns False if it was told to stop early."""
+    options = game.options()
+    plan = Plan(
+        game,
+        options,
+        out,
+        Budget(steps=stage.until),
+        SEED,
+        resume=resume and find_checkpoint(out) is not None,
+        rivals=["expert"],
+        variants=tuple(stage.tables),
+        blueprint=Blueprint(seats=6, large=True),
+    )
+    with suppress(AlreadyFinished):
+        run = Run(plan, lambda task: SelfPlayLearner(task, stage.settings))
+        if earlier and not plan.resume:
+            bot = ExportedBot(earlier, game, options)
+            _, network = reopened(bot, options)
+            run.spent = Spent(bot.metadata.provenance["steps"], bot.metadata.provenance["seconds"])
+            start = {"network": network.state_dict(), "steps": run.spent.steps}
+            run.learner.load_state_dict(run.learner.state_dict() | start)
+        return run.train()
+    return True
 
 
 @click.command(help=__doc__)
 @click.argument("game", type=click.Choice(list(RECIPES)))
 @click.option("--out", required=True, type=Path, help="The bot file to write.")
-@click.option("--steps", type=click.IntRange(1), help="Train for longer or shorter.")
+@click.option("--scale", default=1.0, type=click.FloatRange(1e-6), help="Of each stage's steps.")
 @click.option("--resume", is_flag=True, help="Go on with the latest run for --out.")
-def main(game: str, out: Path, steps: int | None, resume: bool) -> None:
-    found, recipe = find_game(game), RECIPES[game]
+def main(game: str, out: Path, scale: float, resume: bool) -> None:
     tune_torch(threads=1)
-    plan = Plan(
-        found,
-        found.options(),
-        out,
-        Budget(steps=steps or recipe.steps),
-        SEED,
-        resume=resume,
-        rivals=["expert"],
-        variants=tuple(recipe.tables),
-        blueprint=Blueprint(seats=6, large=True),
-    )
-    Run(plan, partial(SelfPlayLearner, settings=recipe.settings)).train()
+    stages = [stage._replace(until=round(stage.until * scale)) for stage in RECIPES[game]]
+    files = [*(out.with_stem(f"{out.stem}-stage{n}") for n in range(1, len(stages))), out]
+    for stage, earlier, file in zip(stages, [None, *files], files, strict=False):
+        if not train(find_game(game), stage, earlier, file, resume):
+            break
 
 
 if __name__ == "__main__":

@@ -1,0 +1,30 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import cardenvs
+
+RECIPE = Path(__file__).parents[2] / "training" / "champion.py"
+
+
+def run_briefly(game, out, *flags):
+    command = [sys.executable, RECIPE, game, "--out", out, "--scale", "0.002", *flags]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("game", "stages"), [("zoomout", 2), ("animal_rummy", 1)])
+def test_the_recipe_makes_the_champions_network_and_counts_every_stage(game, stages, tmp_path):
+    out = tmp_path / "bot.onnx"
+    run_briefly(game, out)
+    made, shipped = (cardenvs.load_bot(bot, game).metadata.provenance for bot in (out, "champion"))
+    assert len(list(tmp_path.glob("*.onnx"))) == stages
+    assert made["steps"] == pytest.approx(shipped["steps"] * 0.002, rel=0.1)
+    assert made["network"] == shipped["network"]
+
+    finished = out.read_bytes()
+    run_briefly(game, out, "--resume")
+    assert out.read_bytes() == finished
