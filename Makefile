@@ -89,6 +89,7 @@ ATTACKS := $(foreach game,$(GAMES),$(addprefix attack-$(game)-,champion expert g
 attacks: $(ATTACKS)
 %-champion %-expert: EFFORT := --steps 20000000 --seeds 1
 %-greedy %-random: EFFORT := --steps 1000000 --seeds 1
+attack-zoomout-champion: EFFORT := --steps 20000000 --seeds 3
 $(ATTACKS): attack-%: install
 	$(BIN)/cardenvs exploit $(subst -, ,$*) $(EFFORT) --games 50000 --out runs/attacks/$*
 	cp runs/attacks/$*/report.json policies/attacks/$*.json
