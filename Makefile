@@ -87,11 +87,13 @@ champions: install
 # A stopped attack goes on from runs/attacks. With -j, several run at once.
 ATTACKS := $(foreach game,$(GAMES),$(addprefix attack-$(game)-,champion expert greedy random))
 attacks: $(ATTACKS)
-%-champion %-expert: EFFORT := --steps 20000000 --seeds 1
-%-greedy %-random: EFFORT := --steps 1000000 --seeds 1
-attack-zoomout-champion: EFFORT := --steps 20000000 --seeds 3
+%-champion %-expert: STEPS := 20000000
+%-greedy %-random: STEPS := 1000000
+SEEDS := 1
+attack-zoomout-champion: SEEDS := 3
 $(ATTACKS): attack-%: install
-	$(BIN)/cardenvs exploit $(subst -, ,$*) $(EFFORT) --games 50000 --out runs/attacks/$*
+	$(BIN)/cardenvs exploit $(subst -, ,$*) --steps $(STEPS) --seeds $(SEEDS) --games 50000 \
+		--out runs/attacks/$*
 	cp runs/attacks/$*/report.json policies/attacks/$*.json
 
 leaderboard: install
