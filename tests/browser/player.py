@@ -14,15 +14,26 @@ INVITING = (
     ".offers .go",
     ".card.legal",  # only selects it
 )
-_FIRST_ON_SHOW = "selectors => selectors.find(selector => document.querySelector(selector))"
-_MOVES_MADE = "() => window.answers"
-_COUNT_ANSWERS = """
-    window.answers = 0;
+# What is on show while a move is under way is about to vanish.
+_FIRST_ON_SHOW = """
+    selectors => !window.awaitsAnswer && selectors.find(one => document.querySelector(one))
+"""
+# Each move is held up, so that a test that does not wait for its answer fails on any machine.
+_WATCH_THE_SOCKET = """
+    window.answers = window.updates = 0;
     window.WebSocket = class extends WebSocket {
         constructor(address) {
             super(address);
             window.socket = this;
-            this.addEventListener("message", () => window.answers++);
+            this.addEventListener("message", ({ data }) => {
+                window.awaitsAnswer = false;
+                window.answers++;
+                if (JSON.parse(data).type === "update") window.updates++;
+            });
+        }
+        send(message) {
+            window.awaitsAnswer = true;
+            setTimeout(() => super.send(message), 60);
         }
     };
 """
@@ -31,7 +42,7 @@ _COUNT_ANSWERS = """
 class Player:
     def __init__(self, context, url):
         context.set_default_timeout(PATIENCE)
-        context.add_init_script(_COUNT_ANSWERS)
+        context.add_init_script(_WATCH_THE_SOCKET)
         self.page = page = context.new_page()
         self.has_touch = page.viewport_size == PHONE["viewport"]
         self.problems = problems = []
@@ -69,19 +80,24 @@ class Player:
         self.press(self.button("Start"))
 
     def hand(self):
-        self.page.wait_for_selector('.hand[aria-busy="false"]', state="attached")
+        self.page.wait_for_function(_FIRST_ON_SHOW, arg=['.hand[aria-busy="false"]'])
         pictures = self.page.locator(".near .hand img")
         return pictures.evaluate_all("pictures => pictures.map(picture => picture.alt)")
 
     def on_show(self, selectors):
         return self.page.evaluate(_FIRST_ON_SHOW, list(selectors))
 
-    def move(self, selector):
-        """Press it, and if that sent a move, wait for the answer."""
-        answers = self.page.evaluate(_MOVES_MADE)
+    def move(self, selector, watchers=()):
+        """Press it, and wait until this page and the watchers' know what came of it."""
+        answers = self.page.evaluate("answers")
         self.press(selector)
-        if selector != INVITING[-1]:
-            self.page.wait_for_function("answers => window.answers > answers", arg=answers)
+        if selector == INVITING[-1]:
+            self.page.wait_for_selector('.card[aria-pressed="true"]')
+            return
+        self.page.wait_for_function("before => answers > before", arg=answers)
+        updates = self.page.evaluate("updates")
+        for watcher in watchers:
+            watcher.page.wait_for_function("count => updates >= count", arg=updates)
 
     def play_until(self, goal=".ending"):
         selectors = [goal, *INVITING]

@@ -102,13 +102,13 @@ def test_two_people_share_a_table_and_one_catches_the_others_missed_shout(visit)
     while not any(map(is_down_to_one, players)):
         for player in players:
             if inviting := player.on_show(INVITING):
-                player.move(inviting)
+                player.move(inviting, watchers=players)
                 break
     catcher, forgetter = sorted(players, key=is_down_to_one)
     expect(catcher.page.locator(".far .count")).to_have_text("1")
     catcher.press(catcher.button("Catch"))
     expect(catcher.page.get_by_role("alert")).to_contain_text("Not so fast")
-    forgetter.move('[data-offer="pass"]')
+    forgetter.move('[data-offer="pass"]', watchers=players)
     catcher.press(catcher.button("Catch"))
     expect(log(forgetter)).to_contain_text("catches you forgetting!")
     expect(forgetter.page.locator(".near .hand .card")).to_have_count(5)
