@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import click
 
 from cardenvs.bots.exported import ExportedBot
+from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Game
 from cardenvs.games import find_game
 from cardenvs.learn.blueprint import Blueprint, reopened
@@ -76,6 +77,12 @@ RECIPES = {
 }
 
 
+def has_begun(out: Path, earlier: Path) -> bool:
+    """A checkpoint from before the earlier stage ended is another run's."""
+    checkpoint = find_checkpoint(out)
+    return checkpoint is not None and checkpoint.stat().st_mtime > earlier.stat().st_mtime
+
+
 def train(game: Game, stage: Stage, earlier: Path | None, out: Path, resume: bool) -> bool:
     """Returns False if it was told to stop early."""
     options = game.options()
@@ -85,7 +92,7 @@ def train(game: Game, stage: Stage, earlier: Path | None, out: Path, resume: boo
         out,
         Budget(steps=stage.until),
         SEED,
-        resume=resume and find_checkpoint(out) is not None,
+        resume=resume and (earlier is None or has_begun(out, earlier)),
         rivals=["expert"],
         variants=tuple(stage.tables),
         blueprint=Blueprint(seats=6, large=True),
@@ -111,9 +118,12 @@ def main(game: str, out: Path, scale: float, resume: bool) -> None:
     tune_torch(threads=1)
     stages = [stage._replace(until=round(stage.until * scale)) for stage in RECIPES[game]]
     files = [*(out.with_stem(f"{out.stem}-stage{n}") for n in range(1, len(stages))), out]
-    for stage, earlier, file in zip(stages, [None, *files], files, strict=False):
-        if not train(find_game(game), stage, earlier, file, resume):
-            break
+    try:
+        for stage, earlier, file in zip(stages, [None, *files], files, strict=False):
+            if not train(find_game(game), stage, earlier, file, resume):
+                break
+    except CardEnvsError as error:
+        raise click.ClickException(str(error)) from None
 
 
 if __name__ == "__main__":
