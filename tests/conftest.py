@@ -1,3 +1,7 @@
+import random
+import sys
+
+import numpy as np
 import pytest
 
 from cardenvs.games import GAMES
@@ -19,3 +23,16 @@ pytest.register_assert_rewrite(
 def game(request):
     """Runs a test once for each registered game."""
     return request.param
+
+
+@pytest.fixture(autouse=True)
+def same_luck_each_run(request, monkeypatch):
+    """What a test leaves unseeded still differs from call to call, but not from run to run."""
+    luck = random.Random(request.node.nodeid)
+    monkeypatch.setattr("secrets.randbits", luck.getrandbits)
+    monkeypatch.setattr("secrets.randbelow", luck.randrange)
+    monkeypatch.setattr("numpy.random.bit_generator.randbits", luck.getrandbits)
+    random.seed(luck.getrandbits(32))
+    np.random.seed(luck.getrandbits(32))
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(luck.getrandbits(32))

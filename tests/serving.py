@@ -14,7 +14,7 @@ built_in_bots = cache(Shelf)
 @contextmanager
 def serving(shelf=None, **lobby_fields):
     """Yields the page's address and the lobby."""
-    lobby = Lobby(shelf or built_in_bots(), **lobby_fields)
+    lobby = Lobby(shelf or built_in_bots(), draw_seed=lambda: 1234567890123, **lobby_fields)
     server = TableServer(lobby, "127.0.0.1", 0)
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()

@@ -76,7 +76,8 @@ def test_a_multi_agent_collector_plays_whole_games(game):
     seats = [Random(env.action_space) for _ in env.agents]
     algorithm = MultiAgentOffPolicyAlgorithm(algorithms=seats, env=env)
     collector = Collector(algorithm, DummyVectorEnv([lambda: env]))
-    returns = collector.collect(n_episode=2, reset_before_collect=True).returns
-    assert returns.shape == (2, 3)
-    assert returns.sum(axis=1) == pytest.approx([0, 0])
+    games = 12  # a tie among all three pays nothing, and is common in ZOOMout
+    returns = collector.collect(n_episode=games, reset_before_collect=True).returns
+    assert returns.shape == (games, 3)
+    assert returns.sum(axis=1) == pytest.approx([0] * games)
     assert returns.any()

@@ -6,7 +6,7 @@ from tests.table.clients import INSTANT, Client
 
 @pytest.fixture(scope="session")
 def server():
-    with serving(paces=INSTANT, draw_seed=lambda: 1234567890123) as running:
+    with serving(paces=INSTANT) as running:
         yield running
 
 
