@@ -89,11 +89,8 @@ ATTACKS := $(foreach game,$(GAMES),$(addprefix attack-$(game)-,champion expert g
 attacks: $(ATTACKS)
 %-champion %-expert: STEPS := 20000000
 %-greedy %-random: STEPS := 1000000
-SEEDS := 1
-attack-zoomout-champion: SEEDS := 3
 $(ATTACKS): attack-%: install
-	$(BIN)/cardenvs exploit $(subst -, ,$*) --steps $(STEPS) --seeds $(SEEDS) --games 50000 \
-		--out runs/attacks/$*
+	$(BIN)/cardenvs exploit $(subst -, ,$*) --steps $(STEPS) --games 50000 --out runs/attacks/$*
 	cp runs/attacks/$*/report.json policies/attacks/$*.json
 
 leaderboard: install
