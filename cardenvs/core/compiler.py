@@ -74,9 +74,9 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
 
 @functools.cache
 def _digest(*packages: str) -> str:
-    """A hash of these packages' sources."""
+    """A hash of these packages' sources, with those of their subpackages."""
     folders = [Path(import_module(package).__path__[0]) for package in packages]
-    sources = [path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py"))]
+    sources = [path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py"))]
     return hashlib.sha256(b"".join(sources)).hexdigest()[:12]
 
 

@@ -53,6 +53,17 @@ def test_an_edit_to_a_callee_in_another_file_is_noticed(package):
     assert run(package, HAND_SIZE) == (["5"], True)
 
 
+def test_an_edit_in_a_subpackage_is_noticed(package):
+    folder = package / "games" / "animal_rummy"
+    (folder / "house").mkdir()
+    (folder / "house" / "__init__.py").write_text("HAND = 7")
+    rules = (folder / "rules.py").read_text().replace("return 7 if", "return HAND if")
+    (folder / "rules.py").write_text(f"{rules}\nfrom .house import HAND\n")
+    assert run(package, HAND_SIZE) == (["7"], True)
+    (folder / "house" / "__init__.py").write_text("HAND = 7 - 2")
+    assert run(package, HAND_SIZE) == (["5"], True)
+
+
 def test_games_compiled_in_separate_processes_load_into_one(package):
     names = [game.name for game in cardenvs.GAMES]
     ends = [str(play_out(cardenvs.match(name, seed=0)).full_state().tolist()) for name in names]
