@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from cardenvs.bots.fallible import FallibleBot
 from cardenvs.bots.loading import BotSource, resolve_bot
-from cardenvs.core.batch import Batch
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, IllegalActionError
 from cardenvs.core.extras import needs_extra
 from cardenvs.core.game import Game
-from cardenvs.core.match import Match
-from cardenvs.core.saves import Deal, parse_save
+from cardenvs.engine.batch import Batch
+from cardenvs.engine.match import Match
+from cardenvs.engine.saves import Deal, parse_save
 from cardenvs.envs.aec import CardEnv, parallel_env
 from cardenvs.envs.registration import register
 from cardenvs.games import GAMES, find_game

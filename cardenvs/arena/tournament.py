@@ -16,10 +16,10 @@ from cardenvs.arena.report import Failure, Report
 from cardenvs.bots.autoplay import BotError
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.protocol import can_reseed
-from cardenvs.core.batch import MAX_THREADS
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, whole_number, yes_or_no
 from cardenvs.core.game import Game, Options
+from cardenvs.engine.batch import MAX_THREADS
 
 DEFAULT_GAMES, MAX_GAMES = 20_000, 10_000_000  # for each matchup
 FINEST_PRECISION = 0.0005  # reached within MAX_GAMES at any table

@@ -12,18 +12,18 @@ from numpy.typing import NDArray
 
 from cardenvs.bots.protocol import Bot, bot_name
 from cardenvs.bots.scripted import ScriptedBot, choose
-from cardenvs.core import engine
 from cardenvs.core.actions import NO_ACTION, is_legal, nth_legal
-from cardenvs.core.batch import checked_actions
 from cardenvs.core.chance import derive
-from cardenvs.core.coding import write_mask
-from cardenvs.core.compiler import compiled
 from cardenvs.core.errors import CardEnvsError, IllegalActionError, yes_or_no
+from cardenvs.core.fields import write_mask
 from cardenvs.core.game import Game, Options
-from cardenvs.core.jit import inline_kernel
-from cardenvs.core.match import Match, forfeit, illegal_action
-from cardenvs.core.saves import Deal
+from cardenvs.core.kernels import inline_kernel
 from cardenvs.core.state import neighbor
+from cardenvs.engine import steps
+from cardenvs.engine.batch import checked_actions
+from cardenvs.engine.cpu.compiler import compiled
+from cardenvs.engine.match import Match, forfeit, illegal_action
+from cardenvs.engine.saves import Deal
 
 ANY_SEAT = -1
 
@@ -55,7 +55,7 @@ _PROGRESS = np.dtype(
 def _deal_next(state: Any, game: Any, streams: Any, seed: Any, stride: int) -> None:
     game.index, game.moves = game.next_index, 0
     game.next_index += stride
-    engine.deal(state, seed, game.index)
+    steps.deal(state, seed, game.index)
     game.opener = state.seat
     by_lot = np.int64(derive(state.key, _VIEWER_DRAW) % np.uint64(state.players))
     game.viewer = by_lot if game.next_viewer == ANY_SEAT else game.next_viewer
@@ -91,17 +91,17 @@ def _advance(
         game.settled, game.awaited = False, _NOBODY
         while True:
             if action >= 0 and not state.winners:
-                engine.move(state, action)
+                steps.move(state, action)
                 log[row, game.moves] = action
                 game.moves += 1
             if game.moves == log.shape[1]:
                 outcome = _LOG_FULL
                 break
-            if skip_forced and engine.is_forced(state):
+            if skip_forced and steps.is_forced(state):
                 action = nth_legal(state.legal, 0)
                 continue
             seat = game.viewer if state.winners else state.seat
-            engine.observe(state, seat, observation[row])
+            steps.observe(state, seat, observation[row])
             write_mask(state, action_mask[row])
             bot = lineups[row, neighbor(state, seat, -game.viewer)]
             if not 0 <= bot < len(scripts):
@@ -109,7 +109,7 @@ def _advance(
             script = scripts[bot]
             if state.winners or script == _CALLER:
                 game.settled, game.over = True, state.winners != 0
-                game.reward = engine.collect_reward(state, seat) if pay else 0.0
+                game.reward = steps.collect_reward(state, seat) if pay else 0.0
                 break
             if script == _PYTHON:
                 game.awaited = bot

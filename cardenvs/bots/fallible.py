@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from cardenvs.bots.protocol import Bot, bot_name, can_reseed, checked_rows
-from cardenvs.core.batch import checked_actions
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, quoted
 from cardenvs.core.game import Game
+from cardenvs.engine.batch import checked_actions
 
 
 class FallibleBot:

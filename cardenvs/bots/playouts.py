@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.core import engine
 from cardenvs.core.actions import NO_ACTION, is_legal, nth_legal
 from cardenvs.core.chance import Stream, derive, random_below, random_word
-from cardenvs.core.coding import write_mask
-from cardenvs.core.compiler import compiled, game_kernel
 from cardenvs.core.errors import CardEnvsError
+from cardenvs.core.fields import write_mask
 from cardenvs.core.game import NO_FORECAST, Game
-from cardenvs.core.jit import inline_kernel
+from cardenvs.core.kernels import inline_kernel
 from cardenvs.core.layout import Row
 from cardenvs.core.state import BaseState
+from cardenvs.engine import steps
+from cardenvs.engine.cpu.compiler import compiled, game_kernel
 
 _expert = game_kernel("expert", pass_state=False)
 _guess = game_kernel("best_guess")
@@ -38,18 +38,18 @@ def _same(one: Row, other: Row) -> bool:
 def _imagine(world: BaseState, seat: int, view: Any, scratch: Any) -> bool:
     """False unless the world can be played, and shows the seat this very observation and mask."""
     _guess(world, seat, view[0])
-    engine.update_legal(world)
-    engine.observe(world, seat, scratch[0])
+    steps.update_legal(world)
+    steps.observe(world, seat, scratch[0])
     write_mask(world, scratch[1])
     has_a_move = world.winners != 0 or (world.seat == seat and _same(view[1], scratch[1]))
-    return has_a_move and _same(view[0], scratch[0]) and engine.is_playable(world)
+    return has_a_move and _same(view[0], scratch[0]) and steps.is_playable(world)
 
 
 @inline_kernel
 def _experts_move(state: BaseState, scratch: Any, stream: Stream) -> int:
-    if engine.is_forced(state):
+    if steps.is_forced(state):
         return nth_legal(state.legal, 0)
-    engine.observe(state, state.seat, scratch[0])
+    steps.observe(state, state.seat, scratch[0])
     write_mask(state, scratch[1])
     return int(_expert(state, scratch[0], scratch[1], stream))
 
@@ -61,7 +61,7 @@ def _play_out(
     """The seat's share after this action, and how many moves it took to find out."""
     for moves in range(1, _ENDLESS):
         if state.winners:
-            return engine.share(state, seat), moves
+            return steps.share(state, seat), moves
         forecast = _forecast(state, world, seat)
         if forecast != NO_FORECAST:
             return forecast, moves
@@ -69,7 +69,7 @@ def _play_out(
             action = _experts_move(state, scratch, stream)
         if not is_legal(state.legal, action):
             break
-        engine.move(state, action)
+        steps.move(state, action)
         action = NO_ACTION
     return 0.0, _IMPOSSIBLE
 

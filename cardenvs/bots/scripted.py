@@ -8,12 +8,12 @@ import numpy as np
 from cardenvs.bots.protocol import checked_rows
 from cardenvs.core.chance import Stream, checked_seed, happens
 from cardenvs.core.choice import random_in_mask
-from cardenvs.core.compiler import compiled, game_kernel
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Game
-from cardenvs.core.jit import inline_kernel
+from cardenvs.core.kernels import inline_kernel
 from cardenvs.core.layout import Row
 from cardenvs.core.state import BaseState
+from cardenvs.engine.cpu.compiler import compiled, game_kernel
 
 _greedy = game_kernel("greedy", pass_state=False)
 _expert = game_kernel("expert", pass_state=False)

@@ -7,8 +7,8 @@ import click
 
 from cardenvs.cli.game_flags import chosen_game, game_flags
 from cardenvs.core.chance import checked_seed
-from cardenvs.core.match import Match
-from cardenvs.core.saves import Deal
+from cardenvs.engine.match import Match
+from cardenvs.engine.saves import Deal
 
 _SHORT_SEEDS = 1_000_000  # short enough to type again
 

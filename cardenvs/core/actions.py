@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cardenvs.core.bits import has, nth, size
 from cardenvs.core.chance import Stream, random_below
-from cardenvs.core.jit import inline_kernel
+from cardenvs.core.kernels import inline_kernel
 
 ActionSet: TypeAlias = Any  # three int64 words, one bit for each action
 

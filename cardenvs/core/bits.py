@@ -9,7 +9,7 @@ from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from cardenvs.core.jit import inline_kernel
+from cardenvs.core.kernels import inline_kernel
 
 _ALL_64 = (1 << 64) - 1
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from cardenvs.core.bits import nth, size
 from cardenvs.core.errors import whole_number
-from cardenvs.core.jit import inline_kernel
+from cardenvs.core.kernels import inline_kernel
 
 Stream: TypeAlias = Any
 

@@ -6,7 +6,7 @@ from typing import TypeAlias
 from cardenvs.core.actions import NO_ACTION
 from cardenvs.core.bits import only
 from cardenvs.core.chance import Stream, random_below, random_member
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.layout import Row
 
 Best: TypeAlias = tuple[float, int]  # the top score, and the set of choices that have it

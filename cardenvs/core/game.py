@@ -7,23 +7,17 @@ from functools import cached_property, lru_cache
 from importlib import import_module
 from importlib.util import find_spec
 from numbers import Number
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Protocol
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import pydantic
-from numpy.typing import NDArray
 
 from cardenvs.core.actions import Actions
 from cardenvs.core.chance import Stream
 from cardenvs.core.errors import CardEnvsError, explained
-from cardenvs.core.jit import inline_kernel
+from cardenvs.core.kernels import inline_kernel
 from cardenvs.core.layout import Layout, Row
 from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS, BaseState, record_type
-
-if TYPE_CHECKING:
-    from rich.text import Text
-
-    from cardenvs.core.match import Match
 
 
 def _as_list(value: Any) -> Any:
@@ -145,61 +139,6 @@ class Kernels(NamedTuple):
         return self.guess or self.imagine
 
 
-class Choice(NamedTuple):
-    """A legal action, as a person is offered it."""
-
-    action: int
-    label: "Text"
-    heading: str = ""  # neighbors with the same heading are listed together under it
-
-
-class Question(NamedTuple):
-    """The decision at hand."""
-
-    prompt: "Text"
-    choices: list[Choice]
-    hint: str = ""  # why other actions are refused
-    default: int | None = None  # the action for an empty answer
-    first_number: int = 1  # lets choices that are themselves numbers keep them in a menu
-
-
-class TextView(Protocol):
-    """A game in words. A `viewer` of None sees every card. A module can be one."""
-
-    def table(self, match: "Match", viewer: int | None, names: list[str]) -> "Text":
-        """The position."""
-
-    def narrate(
-        self, options: Any, events: list[Event], viewer: int | None, names: list[str]
-    ) -> list["Text"]:
-        """What the viewer saw of these events, a line for each thing."""
-
-    def question(self, match: "Match", names: list[str]) -> Question:
-        """What the seat to act is asked, with every legal action once. For that seat's eyes."""
-
-    def how_to_play(self, options: Any) -> list[str]:
-        """The rules for a newcomer, in a few short paragraphs."""
-
-    def just_dealt(self, match: "Match") -> bool:
-        """Whether the hands are new, so that a spectator should be shown the table."""
-
-
-class Art(Protocol):
-    """A game in pictures. Each SVG is a whole document that needs no font. A module can be one."""
-
-    def card(self, options: Any, face: int) -> str:
-        """The SVG of a face, 200 wide and 280 high, with its index in the top left corner."""
-
-    def back(self) -> str:
-        """The SVG of a card that lies face down."""
-
-    def symbol(self, options: Any, index: int) -> str:
-        """The SVG of a suit or another group of cards, 100 square."""
-
-    def picture(self, match: "Match", viewer: int | None, names: list[str]) -> NDArray[np.uint8]:
-        """What `TextView.table` tells, in RGB. Only this needs the `render` extra."""
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Game:
     name: str
@@ -236,8 +175,8 @@ class Game:
         return self.state.__module__.rpartition(".")[0]
 
     @property
-    def text_view(self) -> TextView:
-        """The package's `text` module, imported on first use to keep start-up short."""
+    def text_view(self) -> Any:
+        """The package's `text` module, a `TextView`. Imported late, to keep start-up short."""
         return import_module(f"{self.package}.text")
 
     @cached_property
@@ -245,8 +184,8 @@ class Game:
         return find_spec(f"{self.package}.art") is not None
 
     @property
-    def art(self) -> Art:
-        """The package's `art` module, imported on first use. A game may have none."""
+    def art(self) -> Any:
+        """The package's `art` module, an `Art`. A game may have none."""
         return import_module(f"{self.package}.art")
 
     @cached_property

@@ -6,7 +6,7 @@ import numpy as np
 
 from cardenvs.core.actions import WORDS
 from cardenvs.core.bits import first
-from cardenvs.core.jit import inline_kernel
+from cardenvs.core.kernels import inline_kernel
 
 MIN_PLAYERS, MAX_PLAYERS = 2, 6
 MAX_EVENTS = 48  # of one action

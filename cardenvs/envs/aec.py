@@ -12,8 +12,8 @@ from pettingzoo.utils.conversions import turn_based_aec_to_parallel
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, IllegalActionError, quoted, whole_number, yes_or_no
 from cardenvs.core.game import Event
-from cardenvs.core.match import Match
-from cardenvs.core.saves import Deal
+from cardenvs.engine.match import Match
+from cardenvs.engine.saves import Deal
 from cardenvs.envs import common
 from cardenvs.games import find_game
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from cardenvs.core.errors import CardEnvsError, IllegalActionError, quoted
 from cardenvs.core.game import Event, Game
-from cardenvs.core.match import Match
+from cardenvs.engine.match import Match
 
 TEXT_MODES = ("ansi", "human")
 PICTURE_MODE = "rgb_array"
@@ -64,12 +64,13 @@ def checked_render_mode(game: Game, mode: Any, text_modes: Sequence[str] = TEXT_
     one_of("render_mode", mode, [None, *text_modes, *([PICTURE_MODE] if game.has_art else [])])
     if mode == PICTURE_MODE:
         # A missing extra is reported now, and not at the first frame of a long run.
-        import_module("cardenvs.games.drawing.canvas")
+        import_module("cardenvs.views.drawing.canvas")
     return mode
 
 
 def picture(match: Match, viewer: int | None) -> NDArray[np.uint8]:
-    return match.game.art.picture(match, viewer, _names(match))
+    frame: NDArray[np.uint8] = match.game.art.picture(match, viewer, _names(match))
+    return frame
 
 
 def _names(match: Match) -> list[str]:

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from cardenvs.bots.autoplay import ANY_SEAT, Autoplay, BotError
 from cardenvs.bots.loading import BotSource, resolve_bot
-from cardenvs.core.batch import MAX_ENVS, checked_actions
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, IllegalActionError, whole_number
 from cardenvs.core.game import Game, Options
+from cardenvs.engine.batch import MAX_ENVS, checked_actions
 from cardenvs.envs import common
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, whole_number
 from cardenvs.core.game import Event
-from cardenvs.core.match import Match, full_state
+from cardenvs.engine.match import Match, full_state
 from cardenvs.envs import common
 from cardenvs.envs.learner_games import LearnerGames, Opponents
 from cardenvs.games import find_game

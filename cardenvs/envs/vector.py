@@ -9,9 +9,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from cardenvs.core.batch import checked_actions
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError
+from cardenvs.engine.batch import checked_actions
 from cardenvs.envs import common
 from cardenvs.envs.learner_games import LearnerGames, Opponents
 from cardenvs.games import find_game

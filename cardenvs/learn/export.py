@@ -21,10 +21,10 @@ from torch import Tensor, nn
 
 from cardenvs.bots.exported import INPUTS, OUTPUT, ExportedBot
 from cardenvs.bots.metadata import METADATA_KEY, Metadata
-from cardenvs.core.batch import Batch
 from cardenvs.core.errors import CardEnvsError, explained, printable
 from cardenvs.core.files import check_writable, replacing
 from cardenvs.core.game import Game, Options
+from cardenvs.engine.batch import Batch
 from cardenvs.learn.networks import frozen_copy, takes_mask
 from cardenvs.learn.sb3_models import PolicyLogits, normalizations
 

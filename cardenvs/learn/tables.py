@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardenvs.bots.loading import BotSource
-from cardenvs.core.batch import Batch, Step
 from cardenvs.core.game import Game, Options
+from cardenvs.engine.batch import Batch, Step
 from cardenvs.envs.learner_games import LearnerGames
 
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from rich.text import Text
 
 from cardenvs.core.errors import CardEnvsError, printable
-from cardenvs.core.game import Choice, Question
+from cardenvs.views.protocols import Choice, Question
 
 _GAP = 2
 _MOST_SUGGESTIONS = 4

@@ -11,14 +11,14 @@ import pydantic
 
 from cardenvs.core.chance import MAX_SEED
 from cardenvs.core.errors import CardEnvsError, explained, printable
-from cardenvs.core.match import Match
-from cardenvs.core.saves import Deal
 from cardenvs.core.state import MAX_PLAYERS
-from cardenvs.core.tabletop.host import Host, play_all
-from cardenvs.core.tabletop.protocol import has_tabletop, tabletop_of
-from cardenvs.core.tabletop.scene import Beat, Lens, Scene, Step
+from cardenvs.engine.match import Match
+from cardenvs.engine.saves import Deal
 from cardenvs.games import find_game
 from cardenvs.table.typed import Name, Words
+from cardenvs.views.tabletop.host import Host, play_all
+from cardenvs.views.tabletop.protocol import has_tabletop, tabletop_of
+from cardenvs.views.tabletop.scene import Beat, Lens, Scene, Step
 
 FORMAT_VERSION = 1
 MAX_REPLAY_BYTES = 500_000

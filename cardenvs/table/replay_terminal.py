@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 import click
 
 from cardenvs.core.errors import printable
-from cardenvs.core.tabletop.protocol import tabletop_of
-from cardenvs.core.tabletop.scene import Scene
 from cardenvs.table.replay import Frame, Replay
+from cardenvs.views.tabletop.protocol import tabletop_of
+from cardenvs.views.tabletop.scene import Scene
 
 _KEYS = 'Enter goes on, "b" goes back, a number jumps to that step, and "q" quits.'
 

@@ -6,10 +6,11 @@ from rich.console import Console
 from rich.text import Text
 
 from cardenvs.core.errors import printable
-from cardenvs.core.match import Match
-from cardenvs.games.wording import WIDTH, YOU, flowed
+from cardenvs.engine.match import Match
 from cardenvs.table.menu import AnswerError, Menu
 from cardenvs.table.seating import BotPlayer
+from cardenvs.views.protocols import TextView
+from cardenvs.views.wording import WIDTH, YOU, flowed
 
 _HELP = ("help", "?", "rules")
 _QUIT = ("quit", "q", "exit")
@@ -25,7 +26,7 @@ class Terminal:
 
     def __init__(self, match: Match, bots: dict[int, BotPlayer]) -> None:
         self._match, self._bots = match, bots
-        self._view = match.game.text_view
+        self._view: TextView = match.game.text_view
         seats = range(match.options.players)
         self._person = next((seat for seat in seats if seat not in bots), None)
         self._names = [bots[seat].name if seat in bots else YOU for seat in seats]

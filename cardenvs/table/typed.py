@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import pydantic
 
-from cardenvs.games.wording import YOU
+from cardenvs.views.wording import YOU
 
 MAX_NAME_LENGTH = 16
 MAX_WORDS_LENGTH = 60

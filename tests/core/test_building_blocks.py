@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from cardenvs.core import actions, bits
-from cardenvs.core.coding import read
+from cardenvs.core.fields import read
 from cardenvs.core.files import replacing
 from cardenvs.core.layout import Layout
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import cardenvs
 from cardenvs.bots.metadata import MAX_METADATA_BYTES, check_fit, parse_metadata
-from cardenvs.core.saves import MAX_SAVE_BYTES
+from cardenvs.engine.saves import MAX_SAVE_BYTES
 from tests.refusals import refused
 from tests.variety import play_out
 

@@ -10,10 +10,10 @@ import pytest
 
 import cardenvs
 from cardenvs.core.bits import first, size
-from cardenvs.games.drawing.scene import Group, Rule
 from cardenvs.games.zoomout.art.table import scene as zoomout_scene
 from cardenvs.games.zoomout.cards import CARDS
 from cardenvs.games.zoomout.state import Phase
+from cardenvs.views.drawing.scene import Group, Rule
 from tests.envs.episodes import gym_story, make_gym
 
 needs_the_extra = pytest.mark.skipif(
@@ -97,8 +97,8 @@ def test_who_is_asked_in_a_race_shows_only_to_that_seat_and_to_a_spectator():
 
 @needs_the_extra
 def test_cards_of_any_number_stay_apart_and_inside_a_seat():
-    from cardenvs.games.drawing.canvas import Box
-    from cardenvs.games.drawing.fans import card_height, lay_out
+    from cardenvs.views.drawing.canvas import Box
+    from cardenvs.views.drawing.fans import card_height, lay_out
 
     class Recorder(list):
         def draw(self, card, x, y, width):

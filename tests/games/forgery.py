@@ -7,8 +7,8 @@ import numpy as np
 
 import cardenvs
 from cardenvs.bots.search import SearchBot
-from cardenvs.core import match as match_kernels
-from cardenvs.core.compiler import compiled
+from cardenvs.engine import match as match_kernels
+from cardenvs.engine.cpu.compiler import compiled
 from tests.games.inspection import check_cards_are_conserved
 from tests.variety import sample_positions
 

@@ -1,8 +1,8 @@
 """A match that is played and read by the names of its cards and actions."""
 
-from cardenvs.core import engine
 from cardenvs.core.bits import members
-from cardenvs.core.compiler import compiled
+from cardenvs.engine import steps
+from cardenvs.engine.cpu.compiler import compiled
 
 
 def names(listed):
@@ -17,7 +17,7 @@ def ordered(listed):
 
 def refresh(match):
     """Call this after writing to a match's state."""
-    compiled(match.game, engine.update_legal)(match.states[0])
+    compiled(match.game, steps.update_legal)(match.states[0])
     match.seat = int(match.states["seat"][0])
 
 

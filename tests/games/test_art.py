@@ -6,9 +6,9 @@ import pytest
 
 from cardenvs.games import animal_rummy, zoomout
 from cardenvs.games.animal_rummy.cards import ANIMAL_NAMES, CARDS, COLOR_NAMES, DECKS
-from cardenvs.games.drawing.colors import COLORS
-from cardenvs.games.drawing.letters import word
 from cardenvs.games.zoomout.cards import FACE_NAMES, FACES, SUIT_NAMES, SUITS
+from cardenvs.views.drawing.colors import COLORS
+from cardenvs.views.drawing.letters import word
 
 SVG = "{http://www.w3.org/2000/svg}"
 PLAIN_SHAPES = {SVG + tag for tag in ("svg", "g", "path", "rect", "circle", "ellipse")}

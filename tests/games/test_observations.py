@@ -6,8 +6,8 @@ from collections import Counter
 import numpy as np
 
 import cardenvs
-from cardenvs.core import match as match_kernels
-from cardenvs.core.compiler import compiled
+from cardenvs.engine import match as match_kernels
+from cardenvs.engine.cpu.compiler import compiled
 from cardenvs.envs import common
 from tests.games.inspection import (
     as_numbers,

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 import cardenvs
-from cardenvs.core import engine
-from cardenvs.core.coding import blank_observation, read, write, write_mask
-from cardenvs.core.compiler import compiled
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.fields import blank_observation, read, write, write_mask
+from cardenvs.core.kernels import inline_kernel, kernel
+from cardenvs.engine import steps
+from cardenvs.engine.cpu.compiler import compiled
 from cardenvs.games.animal_rummy import GAME
 from cardenvs.games.animal_rummy.cards import GROUPS
 from cardenvs.games.animal_rummy.observation import SHOWN
@@ -55,7 +55,7 @@ def read_a_row(states, row):
 
 
 def write_a_row(states, row):
-    engine.observe(states[0], 0, row)
+    steps.observe(states[0], 0, row)
 
 
 def write_a_mask(states, row):

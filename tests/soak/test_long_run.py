@@ -4,8 +4,8 @@ import numpy as np
 import psutil
 
 import cardenvs
-from cardenvs.core import engine
-from cardenvs.core.compiler import compiled
+from cardenvs.engine import steps
+from cardenvs.engine.cpu.compiler import compiled
 from tests.games.inspection import inspector
 from tests.variety import varied_game
 
@@ -30,7 +30,7 @@ BOTS = ["expert", "greedy", "easy"]
 def all_playable(states):
     playable = True
     for row in range(len(states)):
-        playable &= engine.is_playable(states[row])
+        playable &= steps.is_playable(states[row])
     return playable
 
 

@@ -16,11 +16,11 @@ FURTHER = [
     "cardenvs.arena.report:Report",
     "cardenvs.bots.exported:ExportedBot",
     "cardenvs.bots.search:SearchBot",
-    "cardenvs.core.batch:Batch",
-    "cardenvs.core.batch:Step",
+    "cardenvs.engine.batch:Batch",
+    "cardenvs.engine.batch:Step",
     "cardenvs.core.game:Game",
     "cardenvs.core.game:Kernels",
-    "cardenvs.core.match:Match",
+    "cardenvs.engine.match:Match",
 ]
 
 

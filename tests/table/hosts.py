@@ -3,12 +3,12 @@
 import random
 
 import cardenvs
-from cardenvs.core.tabletop.host import BotTurn, Plan, Player
-from cardenvs.core.tabletop.prompt import PICKER, Gesture
-from cardenvs.core.tabletop.protocol import tabletop_of
-from cardenvs.core.tabletop.scene import Lens
 from cardenvs.games import find_game
 from cardenvs.table.web.catalog import checked_settings, options_for
+from cardenvs.views.tabletop.host import BotTurn, Plan, Player
+from cardenvs.views.tabletop.prompt import PICKER, Gesture
+from cardenvs.views.tabletop.protocol import tabletop_of
+from cardenvs.views.tabletop.scene import Lens
 
 NAMES = ["Kim", "Ada", "Ben", "Cleo", "Dev", "Eli"]
 

@@ -6,11 +6,11 @@ import random
 import pytest
 
 from cardenvs.core.bits import members, only
-from cardenvs.core.tabletop.prompt import Gesture, Refusal
-from cardenvs.core.tabletop.protocol import tabletop_of
 from cardenvs.games.zoomout.cards import FACE_NAMES, FACE_OF, TRAIT_NAMES, WILD
 from cardenvs.games.zoomout.tabletop.reflexes import RACE_SECONDS, reflexes_of
 from cardenvs.table.replay import Replay, write_replay
+from cardenvs.views.tabletop.prompt import Gesture, Refusal
+from cardenvs.views.tabletop.protocol import tabletop_of
 from tests.refusals import refused
 from tests.table.hosts import follow_cues, lens, new_host, play_out, told
 

@@ -1,8 +1,8 @@
 import pytest
 from rich.text import Text
 
-from cardenvs.core.game import Choice, Question
 from cardenvs.table.menu import AnswerError, Menu
+from cardenvs.views.protocols import Choice, Question
 
 NAMES = ["play red 7", "play red 10", "play blue 2", "play ZOOM", "draw", "play green Z"]
 

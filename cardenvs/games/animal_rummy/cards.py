@@ -6,7 +6,7 @@ A *group* is all the cards of one animal, or of one color. The animals are numbe
 import numpy as np
 
 from cardenvs.core.bits import first, members, only
-from cardenvs.core.jit import inline_kernel
+from cardenvs.core.kernels import inline_kernel
 
 CARDS = 48
 DECK = first(CARDS)

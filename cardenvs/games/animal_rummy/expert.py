@@ -9,8 +9,8 @@ from cardenvs.core.actions import NO_ACTION
 from cardenvs.core.bits import has, lowest, members, only, size
 from cardenvs.core.chance import Stream
 from cardenvs.core.choice import NO_BEST, consider, pick
-from cardenvs.core.coding import read
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.fields import read
+from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.layout import Row
 from cardenvs.games.animal_rummy import greedy
 from cardenvs.games.animal_rummy import observation as fields

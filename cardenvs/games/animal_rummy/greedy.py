@@ -3,8 +3,8 @@
 from cardenvs.core.bits import has, lowest, members, nth, only, size
 from cardenvs.core.chance import Stream, random_below
 from cardenvs.core.choice import NO_BEST, Best, consider, first_legal, pick
-from cardenvs.core.coding import read
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.fields import read
+from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.layout import Field, Row
 from cardenvs.games.animal_rummy import observation as fields
 from cardenvs.games.animal_rummy.actions import DISCARD, DRAW, LAY_BY_ANIMAL, LAY_BY_COLOR, TAKE

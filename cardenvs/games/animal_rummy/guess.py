@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cardenvs.core.bits import only, size
 from cardenvs.core.chance import random_fraction, random_member
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.layout import Row
 from cardenvs.games.animal_rummy.cards import CARDS_OF, DECK, GROUPS
 from cardenvs.games.animal_rummy.imagine import fill_state

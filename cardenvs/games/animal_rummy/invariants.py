@@ -1,7 +1,7 @@
 """What the rules keep true, and rely on. A position built from an edited view may break it."""
 
 from cardenvs.core.bits import size
-from cardenvs.core.jit import kernel
+from cardenvs.core.kernels import kernel
 from cardenvs.games.animal_rummy.cards import cards_in
 from cardenvs.games.animal_rummy.rules import (
     SET_SIZE,

@@ -1,8 +1,8 @@
 """What a seat sees and remembers. Seats are counted from the observer, going left."""
 
 from cardenvs.core.bits import first, only, size
-from cardenvs.core.coding import Draft, write
-from cardenvs.core.jit import kernel
+from cardenvs.core.fields import Draft, write
+from cardenvs.core.kernels import kernel
 from cardenvs.core.layout import Layout
 from cardenvs.core.state import MAX_PLAYERS, neighbor, seen_from
 from cardenvs.games.animal_rummy.cards import CARDS, DECKS, MAX_GROUPS

@@ -3,7 +3,7 @@
 from cardenvs.core.actions import allow, allow_each
 from cardenvs.core.bits import has, lowest, members, only, size
 from cardenvs.core.chance import random_below, random_member, random_word
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.state import LEFT, neighbor, report
 from cardenvs.games.animal_rummy.actions import (
     DISCARD,

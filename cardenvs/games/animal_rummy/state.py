@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from cardenvs.core.chance import derive
-from cardenvs.core.jit import inline_kernel
+from cardenvs.core.kernels import inline_kernel
 from cardenvs.core.state import BaseState, Index, OwnStream, SetPerSeat
 
 BY_LOT = -1

@@ -6,7 +6,7 @@ After each card there is a window for calls: first the player's, then the others
 
 from cardenvs.core.bits import has, members, only, size
 from cardenvs.core.chance import happens
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.state import LEFT, neighbor, report
 from cardenvs.games.zoomout.piles import take_cards
 from cardenvs.games.zoomout.state import Duty, EventKind, Phase, State, ask

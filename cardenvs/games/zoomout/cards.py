@@ -8,7 +8,7 @@ apart. A *trait* is a rank, a suit, or being a Wild: what is matched, and what t
 import numpy as np
 
 from cardenvs.core.bits import first, highest, lowest, members, only
-from cardenvs.core.jit import inline_kernel
+from cardenvs.core.kernels import inline_kernel
 
 RANK_NAMES = ("2", "3", "4", "5", "6", "7", "8", "9", "10", "Z", "OO", "M")
 SUIT_NAMES = ("red", "yellow", "green", "blue")

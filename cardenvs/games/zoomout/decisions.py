@@ -2,7 +2,7 @@
 
 from cardenvs.core.actions import allow, allow_each, allow_if
 from cardenvs.core.bits import first
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.state import neighbor
 from cardenvs.games.zoomout import calls, race, rounds, turns, zany
 from cardenvs.games.zoomout.actions import (

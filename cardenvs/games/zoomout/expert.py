@@ -5,8 +5,8 @@ from typing import NamedTuple
 from cardenvs.core.bits import has, lowest, members, only, size
 from cardenvs.core.chance import Stream
 from cardenvs.core.choice import NO_BEST, consider, pick
-from cardenvs.core.coding import read
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.fields import read
+from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.layout import Row
 from cardenvs.games.zoomout import greedy
 from cardenvs.games.zoomout import observation as fields

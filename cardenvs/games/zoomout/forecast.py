@@ -2,7 +2,7 @@
 
 from cardenvs.core.chance import random_below
 from cardenvs.core.game import NO_FORECAST
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.games.zoomout.state import State
 
 _FUTURES = 16  # enough to add little noise to that of the round that was played

@@ -3,8 +3,8 @@
 from cardenvs.core.bits import has, members, size
 from cardenvs.core.chance import Stream, random_member
 from cardenvs.core.choice import NO_BEST, consider, first_legal, pick
-from cardenvs.core.coding import read
-from cardenvs.core.jit import kernel
+from cardenvs.core.fields import read
+from cardenvs.core.kernels import kernel
 from cardenvs.core.layout import Field, Row
 from cardenvs.games.zoomout import observation as fields
 from cardenvs.games.zoomout.actions import (

@@ -6,8 +6,8 @@ one that invariants.py refuses.
 
 from cardenvs.core.bits import has, lowest, members, only, size
 from cardenvs.core.chance import derive, random_below, random_member
-from cardenvs.core.coding import read
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.fields import read
+from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.layout import Row
 from cardenvs.core.state import LEFT, RIGHT, absolute, neighbor
 from cardenvs.games.zoomout import memory

@@ -1,7 +1,7 @@
 """What the rules keep true, and rely on. A position built from an edited view may break it."""
 
 from cardenvs.core.bits import has, only, size
-from cardenvs.core.jit import kernel
+from cardenvs.core.kernels import kernel
 from cardenvs.games.zoomout.cards import ALL_SUITS, NUMBERS, TRAITS_OF, WILD, ZOOM
 from cardenvs.games.zoomout.race import racers
 from cardenvs.games.zoomout.rounds import MAX_ROUNDS, MAX_TURNS

@@ -5,7 +5,7 @@ has the traits of which everyone knows that it has no card, and `at_most_one[hol
 which it has one card or none. All three are certain: they forget rather than guess.
 """
 
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.state import MAX_PLAYERS
 from cardenvs.games.zoomout.cards import TRAITS_OF, without_card
 from cardenvs.games.zoomout.state import State

@@ -1,8 +1,8 @@
 """What a seat sees and remembers. Seats are counted from the observer, going left."""
 
 from cardenvs.core.bits import first, has, only, size
-from cardenvs.core.coding import Draft, write
-from cardenvs.core.jit import kernel
+from cardenvs.core.fields import Draft, write
+from cardenvs.core.kernels import kernel
 from cardenvs.core.layout import Layout
 from cardenvs.core.state import MAX_PLAYERS, RIGHT, neighbor, seen_from
 from cardenvs.games.zoomout.cards import CARDS, RANKS, SUITS, TRAITS, WILD

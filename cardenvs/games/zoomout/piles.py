@@ -2,7 +2,7 @@
 
 from cardenvs.core.bits import size
 from cardenvs.core.chance import random_member, random_word
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.state import Array, neighbor, report
 from cardenvs.games.zoomout import memory
 from cardenvs.games.zoomout.cards import FACE_OF, MATCHABLE, TRAITS_OF, with_card, without_card

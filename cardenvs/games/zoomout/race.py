@@ -2,7 +2,7 @@
 
 from cardenvs.core.bits import lowest, members, only
 from cardenvs.core.chance import random_fraction
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.state import neighbor, report
 from cardenvs.games.zoomout.calls import open_calls, owe_shout_if_one_card_left
 from cardenvs.games.zoomout.cards import CARDS_OF, RACE_ORDER, RANKS, WILDS

@@ -2,7 +2,7 @@
 
 from cardenvs.core.bits import members, only, size
 from cardenvs.core.chance import derive, random_below
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.state import LEFT, MAX_PLAYERS, neighbor, report
 from cardenvs.games.zoomout import memory
 from cardenvs.games.zoomout.cards import DECK, WILD, ZOOM, with_card

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from cardenvs.core.chance import derive
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.state import MAX_PLAYERS, Array, BaseState, Index, OwnStream, SetPerSeat
 from cardenvs.games.zoomout.vocabulary import EFFECTS
 

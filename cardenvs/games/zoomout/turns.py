@@ -1,7 +1,7 @@
 """A turn: match, play a Wild or a ZOOM, or draw."""
 
 from cardenvs.core.bits import has, only, size
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.state import RIGHT, neighbor, report
 from cardenvs.games.zoomout import memory
 from cardenvs.games.zoomout.calls import open_calls, owe_shout_if_one_card_left

@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from cardenvs.core.jit import inline_kernel
+from cardenvs.core.kernels import inline_kernel
 from cardenvs.games.zoomout.cards import RANKS, TRAITS, WILD_TRAIT
 
 

@@ -2,7 +2,7 @@
 
 from cardenvs.core.bits import first, has, nth, only, size
 from cardenvs.core.chance import random_below
-from cardenvs.core.jit import inline_kernel, kernel
+from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.state import LEFT, RIGHT, neighbor, report
 from cardenvs.games.zoomout.cards import ALL_RANKS, DECK, MATCHABLE, RANKS, TRAITS_OF, WILD_TRAIT
 from cardenvs.games.zoomout.piles import pass_cards, take_cards

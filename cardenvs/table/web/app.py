@@ -15,7 +15,6 @@ from starlette.requests import ClientDisconnect
 
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
-from cardenvs.core.tabletop.protocol import tabletop_of
 from cardenvs.table.replay import MAX_REPLAY_BYTES, Replay
 from cardenvs.table.typed import MAX_NAME_LENGTH, MAX_WORDS_LENGTH
 from cardenvs.table.web import catalog
@@ -24,6 +23,7 @@ from cardenvs.table.web.lobby import Lobby
 from cardenvs.table.web.messages import parse_setup
 from cardenvs.table.web.shelf import GENTLEST
 from cardenvs.table.web.sockets import attend
+from cardenvs.views.tabletop.protocol import tabletop_of
 
 _PAGE = Path(__file__).parent / "page"
 _FRAMES_AT_ONCE = 100

@@ -11,8 +11,8 @@ from pydantic_core import to_json
 
 from cardenvs.core.errors import CardEnvsError, explained, quoted
 from cardenvs.core.game import Game, Options
-from cardenvs.core.tabletop.protocol import has_tabletop, tabletop_of
 from cardenvs.games import GAMES, find_game
+from cardenvs.views.tabletop.protocol import has_tabletop, tabletop_of
 
 _JSON_OBJECT = TypeAdapter(dict[str, Any])
 

@@ -8,9 +8,9 @@ from functools import partial
 
 from cardenvs.bots.protocol import Bot
 from cardenvs.core.errors import CardEnvsError
-from cardenvs.core.tabletop.host import BotTurn, Plan, Timer
-from cardenvs.core.tabletop.protocol import tabletop_of
 from cardenvs.table.web import thinking
+from cardenvs.views.tabletop.host import BotTurn, Plan, Timer
+from cardenvs.views.tabletop.protocol import tabletop_of
 
 _log = logging.getLogger(__name__)
 

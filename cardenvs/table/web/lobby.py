@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from cardenvs.core.errors import CardEnvsError, quoted
-from cardenvs.core.tabletop.host import Plan, Player
 from cardenvs.table.seating import BOT_NAMES
 from cardenvs.table.web.catalog import checked_settings, offered_game, options_for
 from cardenvs.table.web.limits import Limits, NotFoundError, OverLimitError
@@ -15,6 +14,7 @@ from cardenvs.table.web.line import Line
 from cardenvs.table.web.messages import Setup, Sitter
 from cardenvs.table.web.room import Room, Viewer
 from cardenvs.table.web.shelf import Shelf
+from cardenvs.views.tabletop.host import Plan, Player
 
 PACES = {"slow": 1.5, "normal": 1.0, "fast": 0.6}
 

@@ -6,8 +6,8 @@ import pydantic
 
 from cardenvs.core.errors import explained
 from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
-from cardenvs.core.tabletop.prompt import Gesture
 from cardenvs.table.typed import Name, Words
+from cardenvs.views.tabletop.prompt import Gesture
 
 
 class _Message(pydantic.BaseModel):

@@ -5,11 +5,6 @@ from collections import deque
 from collections.abc import Callable
 
 from cardenvs.core.errors import CardEnvsError
-from cardenvs.core.tabletop.host import Host, Plan
-from cardenvs.core.tabletop.prompt import Refusal
-from cardenvs.core.tabletop.protocol import tabletop_of
-from cardenvs.core.tabletop.scene import Beat, Lens, Step
-from cardenvs.games.wording import YOU
 from cardenvs.table.replay import write_replay
 from cardenvs.table.web import thinking
 from cardenvs.table.web.catalog import kit_address
@@ -17,6 +12,11 @@ from cardenvs.table.web.dealer import Dealer
 from cardenvs.table.web.line import Line
 from cardenvs.table.web.messages import AskHint, Move, parse_request
 from cardenvs.table.web.shelf import Shelf
+from cardenvs.views.tabletop.host import Host, Plan
+from cardenvs.views.tabletop.prompt import Refusal
+from cardenvs.views.tabletop.protocol import tabletop_of
+from cardenvs.views.tabletop.scene import Beat, Lens, Step
+from cardenvs.views.wording import YOU
 
 Viewer = int | None  # a person's seat, or None for whoever watches a table of bots
 

@@ -13,11 +13,11 @@ from cardenvs.bots.metadata import check_fit
 from cardenvs.bots.protocol import Bot
 from cardenvs.core.errors import CardEnvsError, quoted
 from cardenvs.core.game import Game, Options
-from cardenvs.core.match import Match
-from cardenvs.core.saves import Deal
 from cardenvs.core.state import MIN_PLAYERS
-from cardenvs.core.tabletop.protocol import tabletop_of
+from cardenvs.engine.match import Match
+from cardenvs.engine.saves import Deal
 from cardenvs.table.web.catalog import offered_games, options_for
+from cardenvs.views.tabletop.protocol import tabletop_of
 
 GENTLEST = "easy"
 _COMPILED = ("random", GENTLEST, "medium", "greedy", "expert", "search")

@@ -11,10 +11,10 @@ from typing import Any
 from cardenvs.bots.protocol import Bot, bot_name
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.bots.search import SearchBot
-from cardenvs.core.match import Match
-from cardenvs.core.tabletop.prompt import Suggestion
-from cardenvs.core.tabletop.protocol import tabletop_of
-from cardenvs.core.tabletop.scene import Lens
+from cardenvs.engine.match import Match
+from cardenvs.views.tabletop.prompt import Suggestion
+from cardenvs.views.tabletop.protocol import tabletop_of
+from cardenvs.views.tabletop.scene import Lens
 
 _MOST_SCORES = 5
 

@@ -2,8 +2,8 @@
 
 from cardenvs.core.bits import highest
 from cardenvs.core.choice import first_legal
-from cardenvs.core.coding import read
-from cardenvs.core.jit import kernel
+from cardenvs.core.fields import read
+from cardenvs.core.kernels import kernel
 from tests.games.tricks.observation import HAND, TRICK
 from tests.games.tricks.rules import PASS, PLAY
 

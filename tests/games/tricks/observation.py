@@ -2,8 +2,8 @@
 
 from cardenvs.core.bits import first, lowest, only
 from cardenvs.core.chance import derive
-from cardenvs.core.coding import read, write
-from cardenvs.core.jit import kernel
+from cardenvs.core.fields import read, write
+from cardenvs.core.kernels import kernel
 from cardenvs.core.layout import Layout
 from cardenvs.core.state import MAX_PLAYERS, absolute, neighbor, seen_from
 from tests.games.tricks.rules import CARDS, CARDS_PLAYED, refill

@@ -8,7 +8,7 @@ from enum import IntEnum
 from cardenvs.core.actions import Actions, allow, allow_each
 from cardenvs.core.bits import first, highest, only, size
 from cardenvs.core.chance import derive, random_below, random_member
-from cardenvs.core.jit import kernel
+from cardenvs.core.kernels import kernel
 from cardenvs.core.state import LEFT, BaseState, OwnStream, SetPerSeat, neighbor, report
 
 CARDS, HAND_SIZE = 48, 3

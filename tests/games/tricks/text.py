@@ -3,8 +3,8 @@
 from rich.text import Text
 
 from cardenvs.core.bits import members
-from cardenvs.core.game import Choice, Question
-from cardenvs.games.wording import Cast, counted, row, snapshot, text
+from cardenvs.views.protocols import Choice, Question
+from cardenvs.views.wording import Cast, counted, row, snapshot, text
 from tests.games.tricks.rules import EventKind
 
 

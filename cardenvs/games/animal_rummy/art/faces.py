@@ -2,10 +2,10 @@
 
 from cardenvs.games.animal_rummy.cards import ANIMAL_NAMES, COLOR_NAMES
 from cardenvs.games.animal_rummy.options import Options
-from cardenvs.games.drawing.backs import patterned_back
-from cardenvs.games.drawing.colors import COLORS, Color
-from cardenvs.games.drawing.letters import word
-from cardenvs.games.drawing.svg import (
+from cardenvs.views.drawing.backs import patterned_back
+from cardenvs.views.drawing.colors import COLORS, Color
+from cardenvs.views.drawing.letters import word
+from cardenvs.views.drawing.svg import (
     INK,
     PAPER,
     card_document,

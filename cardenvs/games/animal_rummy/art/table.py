@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardenvs.core.bits import has, lowest, members, size
-from cardenvs.core.match import Match
+from cardenvs.engine.match import Match
 from cardenvs.games.animal_rummy.art.faces import back, card
 from cardenvs.games.animal_rummy.cards import ANIMAL_GROUPS, CARDS_OF
 from cardenvs.games.animal_rummy.options import Options
@@ -14,8 +14,8 @@ from cardenvs.games.animal_rummy.rules import SET_SIZE
 from cardenvs.games.animal_rummy.state import State
 from cardenvs.games.animal_rummy.text.names import set_name
 from cardenvs.games.animal_rummy.text.position import state_of, table
-from cardenvs.games.drawing.scene import Group, Pile, Rule, Scene, Seat
-from cardenvs.games.wording import Cast, counted
+from cardenvs.views.drawing.scene import Group, Pile, Rule, Scene, Seat
+from cardenvs.views.wording import Cast, counted
 
 _RULES = [
     Rule("Take", "a card from either pile."),

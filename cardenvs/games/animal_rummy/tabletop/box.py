@@ -1,9 +1,9 @@
 """The settings, the cards, and how to play."""
 
-from cardenvs.core.tabletop.protocol import Box, Deck, Lesson, Setting
 from cardenvs.games.animal_rummy.cards import CARDS, DECKS, card_name
 from cardenvs.games.animal_rummy.options import Options
 from cardenvs.games.animal_rummy.rules import SET_SIZE
+from cardenvs.views.tabletop.protocol import Box, Deck, Lesson, Setting
 
 GOAL = "Be the first with no cards left!"
 

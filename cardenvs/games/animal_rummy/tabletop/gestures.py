@@ -3,9 +3,7 @@
 from typing import cast
 
 from cardenvs.core.bits import has, lowest, members
-from cardenvs.core.match import Match
-from cardenvs.core.tabletop.prompt import SPREAD, Gesture, Offer, Refusal, Suggestion
-from cardenvs.core.tabletop.scene import DISCARD_PILE, DRAW_PILE, Lens
+from cardenvs.engine.match import Match
 from cardenvs.games.animal_rummy import actions
 from cardenvs.games.animal_rummy.cards import CARDS_OF, card_name, group_name
 from cardenvs.games.animal_rummy.options import Options
@@ -13,6 +11,8 @@ from cardenvs.games.animal_rummy.rules import SET_SIZE
 from cardenvs.games.animal_rummy.state import Phase, State
 from cardenvs.games.animal_rummy.text.names import group_of
 from cardenvs.games.animal_rummy.text.position import state_of
+from cardenvs.views.tabletop.prompt import SPREAD, Gesture, Offer, Refusal, Suggestion
+from cardenvs.views.tabletop.scene import DISCARD_PILE, DRAW_PILE, Lens
 
 _WHAT_A_SET_IS = f"A set is {SET_SIZE} or more cards of one animal, or of one color."
 

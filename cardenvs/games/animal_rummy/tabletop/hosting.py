@@ -3,16 +3,16 @@
 from dataclasses import replace
 from typing import cast
 
-from cardenvs.core.tabletop.host import BotTurn, Host, Timer, as_one
-from cardenvs.core.tabletop.prompt import Gesture, Prompt, Refusal
-from cardenvs.core.tabletop.scene import Lens, Step
 from cardenvs.games.animal_rummy.options import Options
 from cardenvs.games.animal_rummy.rules import SET_SIZE
 from cardenvs.games.animal_rummy.state import Phase
 from cardenvs.games.animal_rummy.tabletop.gestures import actions_for, offers
 from cardenvs.games.animal_rummy.tabletop.scenes import mid_move
 from cardenvs.games.animal_rummy.text.position import state_of
-from cardenvs.games.wording import Cast
+from cardenvs.views.tabletop.host import BotTurn, Host, Timer, as_one
+from cardenvs.views.tabletop.prompt import Gesture, Prompt, Refusal
+from cardenvs.views.tabletop.scene import Lens, Step
+from cardenvs.views.wording import Cast
 
 
 class RummyHost(Host):

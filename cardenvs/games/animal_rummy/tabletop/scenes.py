@@ -4,8 +4,15 @@ from typing import cast
 
 from cardenvs.core.bits import lowest, members, size
 from cardenvs.core.game import Event
-from cardenvs.core.match import Match
-from cardenvs.core.tabletop.scene import (
+from cardenvs.engine.match import Match
+from cardenvs.games.animal_rummy.cards import CARDS_OF, group_name
+from cardenvs.games.animal_rummy.options import Options
+from cardenvs.games.animal_rummy.state import EventKind, Phase, State
+from cardenvs.games.animal_rummy.tabletop.box import GOAL
+from cardenvs.games.animal_rummy.text import narrate
+from cardenvs.games.animal_rummy.text.names import group_of
+from cardenvs.games.animal_rummy.text.position import state_of
+from cardenvs.views.tabletop.scene import (
     DISCARD_PILE,
     DRAW_PILE,
     Beat,
@@ -21,14 +28,7 @@ from cardenvs.core.tabletop.scene import (
     hand_of,
     spread_of,
 )
-from cardenvs.games.animal_rummy.cards import CARDS_OF, group_name
-from cardenvs.games.animal_rummy.options import Options
-from cardenvs.games.animal_rummy.state import EventKind, Phase, State
-from cardenvs.games.animal_rummy.tabletop.box import GOAL
-from cardenvs.games.animal_rummy.text import narrate
-from cardenvs.games.animal_rummy.text.names import group_of
-from cardenvs.games.animal_rummy.text.position import state_of
-from cardenvs.games.wording import runs
+from cardenvs.views.wording import runs
 
 _LAID = (EventKind.LAID_BY_ANIMAL, EventKind.LAID_BY_COLOR)
 

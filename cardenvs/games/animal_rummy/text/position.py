@@ -5,13 +5,13 @@ from typing import cast
 from rich.text import Text
 
 from cardenvs.core.bits import has, lowest, members, size
-from cardenvs.core.match import Match
+from cardenvs.engine.match import Match
 from cardenvs.games.animal_rummy.cards import ANIMAL_GROUPS, CARDS_OF
 from cardenvs.games.animal_rummy.options import Options
 from cardenvs.games.animal_rummy.rules import SET_SIZE
 from cardenvs.games.animal_rummy.state import EventKind, State
 from cardenvs.games.animal_rummy.text.names import card, set_name
-from cardenvs.games.wording import Cast, counted, flowed, row, snapshot, text, with_commas
+from cardenvs.views.wording import Cast, counted, flowed, row, snapshot, text, with_commas
 
 
 def state_of(match: Match) -> State:

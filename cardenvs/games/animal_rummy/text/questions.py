@@ -5,15 +5,15 @@ from typing import cast
 from rich.text import Text
 
 from cardenvs.core.bits import has, lowest
-from cardenvs.core.game import Choice, Question
-from cardenvs.core.match import Match
+from cardenvs.engine.match import Match
 from cardenvs.games.animal_rummy import actions
 from cardenvs.games.animal_rummy.options import Options
 from cardenvs.games.animal_rummy.rules import SET_SIZE
 from cardenvs.games.animal_rummy.state import Phase, State
 from cardenvs.games.animal_rummy.text.names import card, group_of, set_name
 from cardenvs.games.animal_rummy.text.position import state_of
-from cardenvs.games.wording import counted, text
+from cardenvs.views.protocols import Choice, Question
+from cardenvs.views.wording import counted, text
 
 
 def how_to_play(options: Options) -> list[str]:

@@ -9,7 +9,7 @@ from cardenvs.games.animal_rummy.options import Options
 from cardenvs.games.animal_rummy.rules import TURNS_EACH
 from cardenvs.games.animal_rummy.state import EventKind
 from cardenvs.games.animal_rummy.text.names import card, group_of, set_name
-from cardenvs.games.wording import Cast, listed, runs, text
+from cardenvs.views.wording import Cast, listed, runs, text
 
 _LAID = (EventKind.LAID_BY_ANIMAL, EventKind.LAID_BY_COLOR)
 

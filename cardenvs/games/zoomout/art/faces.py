@@ -1,9 +1,11 @@
 """The faces and the back. No index is repeated upside down, where a 6 would read as a 9."""
 
-from cardenvs.games.drawing.backs import patterned_back
-from cardenvs.games.drawing.colors import BOLT, COLORS, STAR, Color
-from cardenvs.games.drawing.letters import UNDERLINED, word
-from cardenvs.games.drawing.svg import (
+from cardenvs.games.zoomout.cards import RANK_NAMES, RANKS, SUIT_NAMES, WILD, ZOOM
+from cardenvs.games.zoomout.options import Options
+from cardenvs.views.drawing.backs import patterned_back
+from cardenvs.views.drawing.colors import BOLT, COLORS, STAR, Color
+from cardenvs.views.drawing.letters import UNDERLINED, word
+from cardenvs.views.drawing.svg import (
     INK,
     PAPER,
     card_document,
@@ -12,8 +14,6 @@ from cardenvs.games.drawing.svg import (
     panel,
     placed,
 )
-from cardenvs.games.zoomout.cards import RANK_NAMES, RANKS, SUIT_NAMES, WILD, ZOOM
-from cardenvs.games.zoomout.options import Options
 
 _SUITS = [COLORS[name] for name in SUIT_NAMES]
 _MARGIN = 7

@@ -6,18 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardenvs.core.bits import members, size
-from cardenvs.core.match import Match
 from cardenvs.core.state import LEFT
-from cardenvs.games.drawing.letters import word
-from cardenvs.games.drawing.scene import Group, Pile, Rule, Scene, Seat
-from cardenvs.games.drawing.svg import INK, drawing, icon_document
-from cardenvs.games.wording import Cast, counted
+from cardenvs.engine.match import Match
 from cardenvs.games.zoomout.art.faces import back, card, symbol
 from cardenvs.games.zoomout.cards import FACE_OF, RACE_ORDER, RANK_NAMES, RANKS
 from cardenvs.games.zoomout.options import Options
 from cardenvs.games.zoomout.state import NO_RACE, Phase, State
 from cardenvs.games.zoomout.text.names import any_trait, rules_in_force
 from cardenvs.games.zoomout.text.position import state_of, table
+from cardenvs.views.drawing.letters import word
+from cardenvs.views.drawing.scene import Group, Pile, Rule, Scene, Seat
+from cardenvs.views.drawing.svg import INK, drawing, icon_document
+from cardenvs.views.wording import Cast, counted
 
 
 def picture(match: Match, viewer: int | None, names: list[str]) -> NDArray[np.uint8]:

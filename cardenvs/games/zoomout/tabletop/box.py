@@ -1,9 +1,9 @@
 """The settings, the cards, and how to play."""
 
-from cardenvs.core.tabletop.protocol import Box, Deck, Lesson, Setting
 from cardenvs.games.zoomout.calls import SHOUT_PENALTY
 from cardenvs.games.zoomout.cards import FACE_NAMES, FACES, RANKS, SUITS, WILD
 from cardenvs.games.zoomout.options import Options
+from cardenvs.views.tabletop.protocol import Box, Deck, Lesson, Setting
 
 GOAL = "Be the first to play all your cards!"
 

@@ -1,8 +1,16 @@
 """What the seat to act is offered, and the action that its gesture stands for."""
 
 from cardenvs.core.bits import members
-from cardenvs.core.match import Match
-from cardenvs.core.tabletop.prompt import (
+from cardenvs.engine.match import Match
+from cardenvs.games.zoomout import actions
+from cardenvs.games.zoomout.cards import FACE_NAMES, RANKS, TRAIT_NAMES
+from cardenvs.games.zoomout.state import Phase, State
+from cardenvs.games.zoomout.tabletop.position import RACE_STOPS, faces
+from cardenvs.games.zoomout.tabletop.rulebook import LOOKS, STUNT_IDEAS, token
+from cardenvs.games.zoomout.text.names import EFFECT_WORDS
+from cardenvs.games.zoomout.text.position import state_of
+from cardenvs.games.zoomout.vocabulary import PATTERN_TRIGGERS, PATTERNS, Effect, invented_rule
+from cardenvs.views.tabletop.prompt import (
     PICKER,
     Gesture,
     Offer,
@@ -13,15 +21,7 @@ from cardenvs.core.tabletop.prompt import (
     Refusal,
     Suggestion,
 )
-from cardenvs.core.tabletop.scene import DISCARD_PILE, DRAW_PILE, Lens, Token
-from cardenvs.games.zoomout import actions
-from cardenvs.games.zoomout.cards import FACE_NAMES, RANKS, TRAIT_NAMES
-from cardenvs.games.zoomout.state import Phase, State
-from cardenvs.games.zoomout.tabletop.position import RACE_STOPS, faces
-from cardenvs.games.zoomout.tabletop.rulebook import LOOKS, STUNT_IDEAS, token
-from cardenvs.games.zoomout.text.names import EFFECT_WORDS
-from cardenvs.games.zoomout.text.position import state_of
-from cardenvs.games.zoomout.vocabulary import PATTERN_TRIGGERS, PATTERNS, Effect, invented_rule
+from cardenvs.views.tabletop.scene import DISCARD_PILE, DRAW_PILE, Lens, Token
 
 PASS = "pass"  # the button of someone who lets play go on
 

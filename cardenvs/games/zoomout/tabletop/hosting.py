@@ -9,11 +9,7 @@ from functools import partial
 
 from cardenvs.core.bits import has, members
 from cardenvs.core.game import Event
-from cardenvs.core.match import Match
-from cardenvs.core.tabletop.host import BotTurn, Host, Plan, Timer, play_all
-from cardenvs.core.tabletop.prompt import Gesture, Offer, Prompt, Refusal
-from cardenvs.core.tabletop.scene import DRAW_PILE, Lens
-from cardenvs.games.wording import Cast
+from cardenvs.engine.match import Match
 from cardenvs.games.zoomout import actions
 from cardenvs.games.zoomout.cards import RANKS
 from cardenvs.games.zoomout.state import Duty, EventKind, Phase
@@ -27,6 +23,10 @@ from cardenvs.games.zoomout.tabletop.reflexes import (
 )
 from cardenvs.games.zoomout.tabletop.rulebook import STUNT_ACTIONS, STUNT_IDEAS
 from cardenvs.games.zoomout.text.position import state_of
+from cardenvs.views.tabletop.host import BotTurn, Host, Plan, Timer, play_all
+from cardenvs.views.tabletop.prompt import Gesture, Offer, Prompt, Refusal
+from cardenvs.views.tabletop.scene import DRAW_PILE, Lens
+from cardenvs.views.wording import Cast
 
 _CALLS = (
     Offer("shout", "ZOOMout!", icon="shout", key="z"),

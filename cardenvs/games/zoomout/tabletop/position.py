@@ -3,13 +3,13 @@
 from typing import cast
 
 from cardenvs.core.bits import members, size
-from cardenvs.core.match import Match
-from cardenvs.core.tabletop.scene import Lens, Place, Scene, Track
+from cardenvs.engine.match import Match
 from cardenvs.games.zoomout.cards import FACE_OF, RACE_ORDER, RANK_NAMES
 from cardenvs.games.zoomout.options import Options
 from cardenvs.games.zoomout.state import NO_RACE, Phase, State
 from cardenvs.games.zoomout.tabletop.rulebook import in_force, token
 from cardenvs.games.zoomout.text.position import state_of
+from cardenvs.views.tabletop.scene import Lens, Place, Scene, Track
 
 CALL_PHASES = (Phase.CALL, Phase.CATCH)
 RACE_STOPS = [RANK_NAMES[rank] for rank in RACE_ORDER]

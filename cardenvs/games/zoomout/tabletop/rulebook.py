@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from cardenvs.core.bits import members
-from cardenvs.core.tabletop.scene import Rule, Token
 from cardenvs.games.zoomout.actions import ANNOUNCE
 from cardenvs.games.zoomout.cards import OO, RANKS, SUITS, TRAIT_NAMES
 from cardenvs.games.zoomout.options import Options
 from cardenvs.games.zoomout.state import State
 from cardenvs.games.zoomout.text.names import EFFECT_WORDS, INVENTED_STUNT, stunts
 from cardenvs.games.zoomout.vocabulary import INVENTIONS, Effect, invented_rule
+from cardenvs.views.tabletop.scene import Rule, Token
 
 STUNT_IDEAS = ("roar like a lion", "clap twice", "touch your nose", "hop like a frog", "whistle")
 

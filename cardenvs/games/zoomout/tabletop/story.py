@@ -6,7 +6,16 @@ from typing import cast
 from cardenvs.core.bits import has, members
 from cardenvs.core.game import Event
 from cardenvs.core.state import LEFT, RIGHT
-from cardenvs.core.tabletop.scene import (
+from cardenvs.games.zoomout.cards import DECK, ODD_NUMBERS, TRAIT_NAMES, TRAITS, TRAITS_OF, ZOOM
+from cardenvs.games.zoomout.options import Options
+from cardenvs.games.zoomout.state import Duty, EventKind
+from cardenvs.games.zoomout.tabletop.box import GOAL
+from cardenvs.games.zoomout.tabletop.position import faces
+from cardenvs.games.zoomout.tabletop.rulebook import LOOKS, stunt_words, wording
+from cardenvs.games.zoomout.text import narrate
+from cardenvs.games.zoomout.text.names import EFFECT_WORDS
+from cardenvs.games.zoomout.vocabulary import Effect
+from cardenvs.views.tabletop.scene import (
     DISCARD_PILE,
     DRAW_PILE,
     Beat,
@@ -18,16 +27,7 @@ from cardenvs.core.tabletop.scene import (
     deal,
     hand_of,
 )
-from cardenvs.games.wording import Cast, runs
-from cardenvs.games.zoomout.cards import DECK, ODD_NUMBERS, TRAIT_NAMES, TRAITS, TRAITS_OF, ZOOM
-from cardenvs.games.zoomout.options import Options
-from cardenvs.games.zoomout.state import Duty, EventKind
-from cardenvs.games.zoomout.tabletop.box import GOAL
-from cardenvs.games.zoomout.tabletop.position import faces
-from cardenvs.games.zoomout.tabletop.rulebook import LOOKS, stunt_words, wording
-from cardenvs.games.zoomout.text import narrate
-from cardenvs.games.zoomout.text.names import EFFECT_WORDS
-from cardenvs.games.zoomout.vocabulary import Effect
+from cardenvs.views.wording import Cast, runs
 
 _TOLD_TOGETHER = (EventKind.PASSED_ODD_CARDS, EventKind.WON_GAME)
 _ONLY_IN_REPLAYS = (EventKind.HELD_BACK, EventKind.FORGOT)

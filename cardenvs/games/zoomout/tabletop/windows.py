@@ -7,12 +7,12 @@ for: they pass, or hold back. A game in real time is thus an ordinary list of ac
 
 from cardenvs.core.bits import has
 from cardenvs.core.game import Event
-from cardenvs.core.match import Match
-from cardenvs.core.tabletop.host import play_all
+from cardenvs.engine.match import Match
 from cardenvs.games.zoomout.actions import CATCH, HOLD_BACK, PASS
 from cardenvs.games.zoomout.race import race_cards
 from cardenvs.games.zoomout.state import Phase, State
 from cardenvs.games.zoomout.tabletop.position import CALL_PHASES, faces
+from cardenvs.views.tabletop.host import play_all
 
 
 def phase_of(match: Match) -> int:

@@ -6,11 +6,11 @@ from rich.text import Text
 
 from cardenvs.core.bits import members, only
 from cardenvs.core.errors import printable
-from cardenvs.games.wording import listed, text
 from cardenvs.games.zoomout.cards import FACE_NAMES, OO, RACE_ORDER, TRAIT_NAMES, WILD
 from cardenvs.games.zoomout.options import Options
 from cardenvs.games.zoomout.state import State
 from cardenvs.games.zoomout.vocabulary import Effect
+from cardenvs.views.wording import listed, text
 
 INVENTED_STUNT = "whistle"
 EFFECT_WORDS = {

@@ -5,13 +5,13 @@ from typing import cast
 from rich.text import Text
 
 from cardenvs.core.bits import members, size
-from cardenvs.core.match import Match
 from cardenvs.core.state import LEFT
-from cardenvs.games.wording import Cast, counted, flowed, row, snapshot, text, with_commas
+from cardenvs.engine.match import Match
 from cardenvs.games.zoomout.cards import FACE_OF, RANKS
 from cardenvs.games.zoomout.options import Options
 from cardenvs.games.zoomout.state import NO_RACE, EventKind, Phase, State
 from cardenvs.games.zoomout.text.names import any_trait, card, race_rank, rules_in_force
+from cardenvs.views.wording import Cast, counted, flowed, row, snapshot, text, with_commas
 
 _BETWEEN_ROUNDS = (Phase.ROUND_RULE, Phase.APPOINT)
 _DECIDING = {

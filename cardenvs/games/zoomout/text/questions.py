@@ -4,9 +4,7 @@ from typing import cast
 
 from rich.text import Text
 
-from cardenvs.core.game import Choice, Question
-from cardenvs.core.match import Match
-from cardenvs.games.wording import Cast, text
+from cardenvs.engine.match import Match
 from cardenvs.games.zoomout import actions
 from cardenvs.games.zoomout.calls import SHOUT_PENALTY, STUNT_PENALTY_HAND
 from cardenvs.games.zoomout.cards import RANK_NAMES, RANKS, TRAIT_NAMES
@@ -22,6 +20,8 @@ from cardenvs.games.zoomout.text.names import (
 )
 from cardenvs.games.zoomout.text.position import state_of
 from cardenvs.games.zoomout.vocabulary import Effect, invented_rule
+from cardenvs.views.protocols import Choice, Question
+from cardenvs.views.wording import Cast, text
 
 _LOWEST_NUMBER = int(RANK_NAMES[0])
 

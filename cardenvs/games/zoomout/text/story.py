@@ -6,7 +6,6 @@ from rich.text import Text
 
 from cardenvs.core.bits import members
 from cardenvs.core.game import Event
-from cardenvs.games.wording import Cast, counted, listed, runs, text
 from cardenvs.games.zoomout.cards import RANKS, TRAITS, TRAITS_OF, WILD, ZOOM
 from cardenvs.games.zoomout.options import Options
 from cardenvs.games.zoomout.rounds import MAX_TURNS
@@ -21,6 +20,7 @@ from cardenvs.games.zoomout.text.names import (
     trait,
 )
 from cardenvs.games.zoomout.vocabulary import Effect
+from cardenvs.views.wording import Cast, counted, listed, runs, text
 
 # The other seats do not even learn that these happened.
 _UNSEEN = (EventKind.ASKED, EventKind.HELD_BACK, EventKind.FORGOT)

@@ -43,6 +43,6 @@ class Scene(NamedTuple):
 
     def painted(self) -> NDArray[np.uint8]:
         # Imported here, so that the cards can be had without the `render` extra.
-        from cardenvs.games.drawing.painter import paint
+        from cardenvs.views.drawing.painter import paint
 
         return paint(self)

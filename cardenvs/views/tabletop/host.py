@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from cardenvs.core.game import Event, Game, Options
-from cardenvs.core.match import Match
-from cardenvs.core.saves import Deal
-from cardenvs.core.tabletop.prompt import Gesture, Prompt
-from cardenvs.core.tabletop.scene import Lens, Step
+from cardenvs.engine.match import Match
+from cardenvs.engine.saves import Deal
+from cardenvs.views.tabletop.prompt import Gesture, Prompt
+from cardenvs.views.tabletop.scene import Lens, Step
 
 THINKING_SECONDS = 0.8
 

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from cardenvs.core.errors import printable
 from cardenvs.core.game import Event
-from cardenvs.core.match import Match
+from cardenvs.engine.match import Match
 
 Words: TypeAlias = str | Text
 

@@ -9,11 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.core import engine
 from cardenvs.core.actions import WORDS, is_legal, random_legal
 from cardenvs.core.chance import checked_seed
-from cardenvs.core.coding import write_mask
-from cardenvs.core.compiler import compiled
 from cardenvs.core.errors import (
     CardEnvsError,
     IllegalActionError,
@@ -21,8 +18,11 @@ from cardenvs.core.errors import (
     whole_number,
     yes_or_no,
 )
+from cardenvs.core.fields import write_mask
 from cardenvs.core.game import Game, Options
-from cardenvs.core.match import illegal_action
+from cardenvs.engine import steps
+from cardenvs.engine.cpu.compiler import compiled
+from cardenvs.engine.match import illegal_action
 
 MAX_ENVS = 10_000_000
 MAX_THREADS = 256
@@ -84,20 +84,20 @@ def _step(
     for row in range(start, stop):
         state = states[row]
         if not resetting:
-            engine.move(state, actions[row])
+            steps.move(state, actions[row])
             if skip_forced:
-                engine.play_forced_moves(state)
+                steps.play_forced_moves(state)
         done[row] = not resetting and state.winners != 0
         pays = not resetting and (state.winners != 0 or state.shaping != 0)
         for player in range(state.players):
-            rewards[row, player] = engine.collect_reward(state, player) if pays else 0.0
+            rewards[row, player] = steps.collect_reward(state, player) if pays else 0.0
         if resetting or state.winners:
-            engine.deal(state, seed, next_index[row])
+            steps.deal(state, seed, next_index[row])
             next_index[row] += len(states)
             if skip_forced:
-                engine.play_forced_moves(state)
+                steps.play_forced_moves(state)
         seat[row] = state.seat
-        engine.observe(state, state.seat, observation[row])
+        steps.observe(state, state.seat, observation[row])
         write_mask(state, action_mask[row])
         for word in range(WORDS):
             legal[row, word] = state.legal[word]
@@ -106,8 +106,8 @@ def _step(
 def _full_state(start: int, stop: int, states: Any, rows: Any, observation_size: int) -> None:
     for row in range(start, stop):
         state = states[row]
-        engine.observe(state, state.seat, rows[row])
-        engine.reveal(state, state.seat, rows[row, observation_size:])
+        steps.observe(state, state.seat, rows[row])
+        steps.reveal(state, state.seat, rows[row, observation_size:])
 
 
 class Batch:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cardenvs.core.errors import CardEnvsError
-from cardenvs.core.tabletop.scene import Token
+from cardenvs.views.tabletop.scene import Token
 
 # Besides the piles, a gesture can go to these, or to a button that a game names itself.
 SPREAD, PICKER = "spread", "picker"

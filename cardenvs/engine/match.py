@@ -6,22 +6,22 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.core import engine
 from cardenvs.core.actions import allow, is_legal
 from cardenvs.core.bits import first, members, only
 from cardenvs.core.chance import MAX_SEED, checked_seed, derive
-from cardenvs.core.coding import write_mask
-from cardenvs.core.compiler import compiled
 from cardenvs.core.errors import CardEnvsError, IllegalActionError, whole_number
+from cardenvs.core.fields import write_mask
 from cardenvs.core.game import Event, Game, Options
 from cardenvs.core.layout import Row
-from cardenvs.core.saves import Deal, SavedMatch, View
+from cardenvs.engine import steps
+from cardenvs.engine.cpu.compiler import compiled
+from cardenvs.engine.saves import Deal, SavedMatch, View
 
 _ILLEGAL, _OVER = -2, -1
 
 
 def _deal(states: Any, seed: Any, index: Any) -> None:
-    engine.deal(states[0], seed, index)
+    steps.deal(states[0], seed, index)
 
 
 def _move(states: Any, action: int) -> int:
@@ -29,32 +29,32 @@ def _move(states: Any, action: int) -> int:
     state = states[0]
     if not is_legal(state.legal, action):
         return _ILLEGAL
-    engine.move(state, action)
+    steps.move(state, action)
     return _OVER if state.winners else int(state.seat)
 
 
 def _observe(states: Any, seat: int, observation: Row, mask: Row) -> None:
     state = states[0]
-    engine.observe(state, seat, observation)
+    steps.observe(state, seat, observation)
     if seat == state.seat:
         write_mask(state, mask)
 
 
 def _reveal(states: Any, seat: int, row: Row) -> None:
-    engine.reveal(states[0], seat, row)
+    steps.reveal(states[0], seat, row)
 
 
 def _imagine(states: Any, seat: int, observation: Row, seed: Any) -> bool:
     state = states[0]
     state.key = derive(seed, seat)
-    engine.imagine(state, seat, observation)
-    engine.update_legal(state)
-    return bool(engine.is_playable(state))
+    steps.imagine(state, seat, observation)
+    steps.update_legal(state)
+    return bool(steps.is_playable(state))
 
 
 def _collect_rewards(states: Any, rewards: Any) -> None:
     for seat in range(len(rewards)):
-        rewards[seat] = engine.collect_reward(states[0], seat)
+        rewards[seat] = steps.collect_reward(states[0], seat)
 
 
 def full_state(game: Game, states: Any, seat: int) -> NDArray[np.int8]:

@@ -5,11 +5,11 @@ from typing import Any
 from cardenvs.core.actions import allow_none, count_legal, nth_legal
 from cardenvs.core.bits import has, size
 from cardenvs.core.chance import derive
-from cardenvs.core.coding import blank_hidden, blank_observation, finish
-from cardenvs.core.compiler import game_kernel
-from cardenvs.core.jit import inline_kernel
+from cardenvs.core.fields import blank_hidden, blank_observation, finish
+from cardenvs.core.kernels import inline_kernel
 from cardenvs.core.layout import Row
 from cardenvs.core.state import MAX_PLAYERS, BaseState
+from cardenvs.engine.cpu.compiler import game_kernel
 
 _start = game_kernel("start")
 _apply = game_kernel("apply", inline=True)

@@ -23,8 +23,8 @@ from numba.extending import (
     typeof_impl,
 )
 
-from cardenvs.core.compiler import game_of
 from cardenvs.core.layout import Field, Layout, Row
+from cardenvs.engine.cpu.compiler import game_of
 
 Draft: TypeAlias = Any  # a row in the making, all zero at first
 

@@ -2,9 +2,9 @@
 
 from math import ceil
 
-from cardenvs.games.drawing.canvas import Box, Canvas
-from cardenvs.games.drawing.scene import Group
-from cardenvs.games.drawing.svg import HEIGHT, WIDTH
+from cardenvs.views.drawing.canvas import Box, Canvas
+from cardenvs.views.drawing.scene import Group
+from cardenvs.views.drawing.svg import HEIGHT, WIDTH
 
 CAPTION = 15  # the size of its type
 

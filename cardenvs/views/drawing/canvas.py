@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardenvs.core.extras import needs_extra
-from cardenvs.games.drawing.svg import document
+from cardenvs.views.drawing.svg import document
 
 with needs_extra("render"):
     import resvg_py

@@ -7,10 +7,10 @@ from importlib.util import find_spec
 from typing import Any, Protocol
 
 from cardenvs.core.game import Game
-from cardenvs.core.match import Match
-from cardenvs.core.tabletop.host import Host, Plan
-from cardenvs.core.tabletop.prompt import Suggestion
-from cardenvs.core.tabletop.scene import Beat, Lens, Scene, Step
+from cardenvs.engine.match import Match
+from cardenvs.views.tabletop.host import Host, Plan
+from cardenvs.views.tabletop.prompt import Suggestion
+from cardenvs.views.tabletop.scene import Beat, Lens, Scene, Step
 
 
 @dataclass(frozen=True)

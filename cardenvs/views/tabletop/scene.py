@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from cardenvs.core.game import Event
-from cardenvs.core.match import Match
+from cardenvs.engine.match import Match
 
 # The places that cards move between.
 DRAW_PILE, DISCARD_PILE = "draw", "discard"

@@ -15,7 +15,7 @@ from numba.core import event
 from numba.core.caching import FunctionCache
 
 from cardenvs.core.game import Game
-from cardenvs.core.jit import OPTIONS, link
+from cardenvs.core.kernels import OPTIONS, link
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -51,7 +51,12 @@ def compiled(game: Game, function: Function) -> Function:
     copy = types.FunctionType(function.__code__, function.__globals__, function.__name__)
     # Numba's cache is keyed by this name. By itself it misses edits to callees in other files, and
     # does not tell code with bounds checks from code without.
-    packages = {__package__, game.package, function.__module__.rpartition(".")[0]}
+    packages = {
+        "cardenvs.core",
+        "cardenvs.engine",
+        game.package,
+        function.__module__.rpartition(".")[0],
+    }
     checks = "_checked" if numba.config.BOUNDSCHECK else ""
     copy.__qualname__ = f"{function.__name__}_{game.name}_{_digest(*sorted(packages))}{checks}"
     copy.game = game  # type: ignore[attr-defined]

@@ -1,6 +1,6 @@
 """The backs of cards."""
 
-from cardenvs.games.drawing.svg import PAPER, card_document, panel, placed
+from cardenvs.views.drawing.svg import PAPER, card_document, panel, placed
 
 
 def patterned_back(motif: str, ground: str, pattern: str, badge: str) -> str:

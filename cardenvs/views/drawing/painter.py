@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.games.drawing.canvas import Box, Canvas, shortened, text_width
-from cardenvs.games.drawing.colors import COLORS
-from cardenvs.games.drawing.fans import CAPTION, card_height, lay_out
-from cardenvs.games.drawing.scene import Group, Pile, Rule, Scene, Seat
-from cardenvs.games.drawing.svg import INK, PAPER, document, icon_document, placed
+from cardenvs.views.drawing.canvas import Box, Canvas, shortened, text_width
+from cardenvs.views.drawing.colors import COLORS
+from cardenvs.views.drawing.fans import CAPTION, card_height, lay_out
+from cardenvs.views.drawing.scene import Group, Pile, Rule, Scene, Seat
+from cardenvs.views.drawing.svg import INK, PAPER, document, icon_document, placed
 
 WIDTH, HEIGHT = 1024, 672  # multiples of 16, which video codecs like
 

@@ -1,0 +1,1 @@
+"""Turns kernels into machine code for the CPU, with Numba, and keeps the result on disk."""

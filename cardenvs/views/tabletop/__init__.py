@@ -1,0 +1,1 @@
+"""What a game must provide for the browser table and for replays."""
