@@ -12,13 +12,13 @@ from page import DOCS, machine, publish, table
 from rich.console import Console
 
 import cardenvs
-from cardenvs.arena.report import Result
+from cardenvs.arena.results import Result
 from cardenvs.games import GAMES, find_game
-from cardenvs.learn.budget import Budget, Spent
-from cardenvs.learn.display import Display
-from cardenvs.learn.learners import LEARNERS
-from cardenvs.learn.networks import NetworkBot
-from cardenvs.learn.run import RIVALS, Plan, Run, tune_torch
+from cardenvs.learn.learners.registry import LEARNERS
+from cardenvs.learn.networks.modules import NetworkBot
+from cardenvs.learn.runs.budget import Budget, Spent
+from cardenvs.learn.runs.display import Display
+from cardenvs.learn.runs.run import RIVALS, Run, RunConfig, tune_torch
 
 # Schedules span the whole run, so "as strong in half the time" needs a run of half the length.
 MINUTES = {"maskable-ppo": 3.0, "selfplay": 1.5}
@@ -59,8 +59,14 @@ def train(game: str, learner: str, seed: int) -> Trial:
     tune_torch(threads=1)
     found, recorder = find_game(game), Recorder()
     out = FOLDER / f"{game}-{learner}-{seed}.onnx"
-    plan = Plan(
-        found, found.options(), out, Budget(minutes=MINUTES[learner]), seed, "cpu", rivals=()
+    plan = RunConfig(
+        found,
+        found.options(),
+        out,
+        Budget(minutes=MINUTES[learner]),
+        seed,
+        "cpu",
+        eval_opponents=(),
     )
     cardenvs.compare(game, ["greedy"] * 2, games=2)  # compiles before the clock starts
     recorder.run = run = Run(plan, LEARNERS[learner], recorder)
@@ -112,8 +118,8 @@ if __name__ == "__main__":
         summary(game.title, learner, [trials[game.name, learner, seed] for seed in SEEDS])
         for game, learner in product(GAMES, MINUTES)
     ]
-    rivals = [f"v `{rival}`" for rival in RIVALS]
-    header = ["Game", "Learner", "Minutes", "Steps", *rivals, "Lowest bound v `greedy`"]
+    eval_opponents = [f"v `{rival}`" for rival in RIVALS]
+    header = ["Game", "Learner", "Minutes", "Steps", *eval_opponents, "Lowest bound v `greedy`"]
     publish(
         "training.md", "learning", f"{table(header, rows)}\n\n{machine('torch', 'sb3_contrib')}"
     )

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from cardenvs.arena.report import Share
+from cardenvs.arena.results import Share
 
 DOCS = Path(__file__).parent.parent / "docs"
 

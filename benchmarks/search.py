@@ -11,7 +11,7 @@ from page import machine, publish, table
 
 import cardenvs
 from cardenvs.arena.statistics import share_interval
-from cardenvs.bots.autoplay import Autoplay
+from cardenvs.bots.seating import Autoplay
 from cardenvs.games import GAMES, find_game
 
 SEED = 2026

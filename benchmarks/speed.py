@@ -16,7 +16,7 @@ from timing import Rate, Run, measure
 import cardenvs
 import training
 from cardenvs.games import GAMES
-from cardenvs.learn.run import tune_torch
+from cardenvs.learn.runs.run import tune_torch
 
 PAGE = "performance.md"
 ROUNDS, SECONDS = 15, 0.08

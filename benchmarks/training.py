@@ -14,8 +14,8 @@ from timing import Run
 
 import cardenvs
 from cardenvs.games import find_game
-from cardenvs.learn.learner import Learner, Task
-from cardenvs.learn.learners import LEARNERS
+from cardenvs.learn.learners.registry import LEARNERS
+from cardenvs.learn.runs.learner import Learner, Task
 
 GAMES_AT_ONCE, STEPS_PER_GAME, MINIBATCH = 256, 16, 1024
 

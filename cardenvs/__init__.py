@@ -5,7 +5,8 @@ from os import PathLike
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from cardenvs.bots.fallible import FallibleBot
+import cardenvs.moved  # noqa: F401  First, so that it sees every other module load.
+from cardenvs.bots.epsilon_random import EpsilonRandomBot
 from cardenvs.bots.loading import BotSource, resolve_bot
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, IllegalActionError
@@ -20,9 +21,9 @@ from cardenvs.games import GAMES, find_game
 
 if TYPE_CHECKING:
     from cardenvs.arena.report import Report
-    from cardenvs.envs.learner_games import Opponents
-    from cardenvs.learn.actor_critic import ActorCritic
-    from cardenvs.learn.vec_env import CardVecEnv
+    from cardenvs.envs.versus import Opponents
+    from cardenvs.learn.libraries.sb3_env import CardVecEnv
+    from cardenvs.learn.networks.actor_critic import ActorCritic
 
 __version__ = "0.1.0"
 __all__ = [
@@ -99,12 +100,12 @@ def sb3_vec_env(
 ) -> "CardVecEnv":
     """The Gymnasium task as a Stable-Baselines3 VecEnv that steps all its games together."""
     with needs_extra("train"):
-        from cardenvs.learn.vec_env import CardVecEnv
-    from cardenvs.envs.learner_games import LearnerGames
+        from cardenvs.learn.libraries.sb3_env import CardVecEnv
+    from cardenvs.envs.versus import VersusBots
 
     found = find_game(game)
     checked = found.checked_options(options)
-    games = LearnerGames(found, checked, num_envs, opponents, seat, skip_forced, on_illegal)
+    games = VersusBots(found, checked, num_envs, opponents, seat, skip_forced, on_illegal)
     return CardVecEnv(games, seed, render_mode=render_mode)
 
 
@@ -143,16 +144,16 @@ def load_bot(
     """
     found = find_game(game)
     loaded = resolve_bot(bot, found, found.checked_options(options), seed, deterministic, budget)
-    return loaded if mistakes == 0 else FallibleBot(loaded, found, mistakes, seed)
+    return loaded if mistakes == 0 else EpsilonRandomBot(loaded, found, mistakes, seed)
 
 
 def network(game: str, **options: Any) -> "ActorCritic":
     """The untrained torch module that `cardenvs train` uses, for your own training loop.
 
-    Called with observations it gives unmasked logits; its `judge` gives their values too.
+    Called with observations it gives unmasked logits; `logits_and_value` gives their values too.
     """
     with needs_extra("train"):
-        from cardenvs.learn.actor_critic import default_network
+        from cardenvs.learn.networks.config import default_network
 
     found = find_game(game)
     return default_network(found, found.checked_options(options))
@@ -172,7 +173,7 @@ def export(
     `normalizer` is the VecNormalize that it trained under, and `options` those of its games.
     """
     with needs_extra("train"):
-        from cardenvs.learn.export import export_model
+        from cardenvs.learn.export.bot_file import export_model
 
     found = find_game(game)
     export_model(model, path, found, found.checked_options(options), normalizer, deterministic)
@@ -195,10 +196,10 @@ def compare(
     Each match has `games` games (20,000 by default), or as many as `precision` takes. If a bot
     fails, the error's `report` has the games that were finished.
     """
-    from cardenvs.arena.tournament import Format, play_arena
-    from cardenvs.learn.contestants import with_models_exported
+    from cardenvs.arena.tournament import ArenaConfig, play_arena
+    from cardenvs.learn.export.entrants import with_models_exported
 
     found = find_game(game)
     checked = found.checked_options(options)
-    form = Format(games, precision, seed, threads, one_table, ratings)
-    return play_arena(found, checked, with_models_exported(bots, found, checked), form)
+    config = ArenaConfig(games, precision, seed, threads, one_table, ratings)
+    return play_arena(found, checked, with_models_exported(bots, found, checked), config)

@@ -15,8 +15,8 @@ from tests.refusals import refused
 ROOT = Path(__file__).parent.parent
 
 
-def python(*words, cwd=ROOT):
-    command, env = [sys.executable, "-m", *map(str, words)], os.environ | {"PYTHONPATH": str(ROOT)}
+def python(*words, cwd=ROOT, how="-m"):
+    command, env = [sys.executable, how, *map(str, words)], os.environ | {"PYTHONPATH": str(ROOT)}
     done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
@@ -25,6 +25,44 @@ def python(*words, cwd=ROOT):
 def test_a_name_cannot_be_taken_twice():
     with refused("already", "zoomout-v0"):
         cardenvs.add_game(zoomout.GAME)
+
+
+VERSIONS = """
+import pickle, sys, cardenvs
+import tests.games.tricks.next_version
+for name in sys.argv[2:]:
+    games = cardenvs.batch(name, 50, seed=0)
+    games.reset()
+    print([games.step(games.random_actions()) for _ in range(30)][-1].rewards[:, 0].tolist())
+open(sys.argv[1], "wb").write(pickle.dumps([cardenvs.match(name) for name in sys.argv[2:]]))
+"""
+UNPICKLE = "import pickle, sys; print([m.game for m in pickle.load(open(sys.argv[1], 'rb'))])"
+NETWORKS = """
+import torch
+from cardenvs.learn.networks.config import NetworkConfig
+from tests.games.tricks import GAME
+for large in (False, True):
+    network = NetworkConfig(seats=2, large=large).build(GAME, GAME.options())
+    print(type(network).__name__, *network(torch.ones(3, GAME.observation.size)).shape)
+"""
+
+
+@pytest.mark.slow
+def test_two_versions_with_one_state_keep_their_own_rules_and_pickles(tmp_path):
+    def winners(*names):
+        return python(VERSIONS, tmp_path / "matches", *names, how="-c").splitlines()
+
+    old, new = *winners("tricks-v0"), *winners("tricks-v1")
+    assert old != new
+    assert winners("tricks-v1", "tricks-v0") == [new, old]
+    assert winners("tricks-v0", "tricks") == [old, new]
+    unpickled = python(UNPICKLE, tmp_path / "matches", how="-c")
+    assert unpickled.strip() == "[<Game tricks-v0>, <Game tricks-v1>]"
+
+
+@pytest.mark.slow
+def test_its_card_groups_give_it_both_weight_sharing_networks():
+    assert python(NETWORKS, how="-c").splitlines() == ["GroupNetwork 3 49", "HandNetwork 3 49"]
 
 
 @pytest.mark.slow

@@ -14,11 +14,11 @@ from cardenvs.bots.exported import ExportedBot
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Game
 from cardenvs.games import find_game
-from cardenvs.learn.blueprint import Blueprint, reopened
-from cardenvs.learn.budget import Budget, Spent
-from cardenvs.learn.checkpoints import find_checkpoint
-from cardenvs.learn.run import AlreadyFinished, Plan, Run, tune_torch
-from cardenvs.learn.selfplay import SelfPlayLearner, Settings
+from cardenvs.learn.learners.selfplay import SelfPlayLearner, Settings
+from cardenvs.learn.networks.config import NetworkConfig, load_network
+from cardenvs.learn.runs.budget import Budget, Spent
+from cardenvs.learn.runs.checkpoints import find_checkpoint
+from cardenvs.learn.runs.run import AlreadyFinished, Run, RunConfig, tune_torch
 
 SEED = 1
 
@@ -27,7 +27,7 @@ class Stage(NamedTuple):
     """The settings' pairs span all the steps so far, so a later stage joins them part way."""
 
     until: int  # steps, with those of the earlier stages
-    tables: list[dict[str, Any]]  # one that is listed twice gets twice the games
+    variants: list[dict[str, Any]]  # one that is listed twice gets twice the games
     settings: Settings
 
 
@@ -37,21 +37,21 @@ def at(*sizes: int, **options: Any) -> list[dict[str, Any]]:
 
 STRIPS = [*at(2, 4, rules="beginner"), *at(2, 3, 6, rules="advanced")]
 ZOOMOUT = Settings(
-    games=2048,
-    minibatch=2048,
+    num_envs=2048,
+    minibatch_size=2048,
     learning_rate=(6e-3, 0.0),
-    entropy_bonus=(0.025, 0.004),
+    entropy_coef=(0.025, 0.004),
     gae_lambda=0.6,
     opponent_share=0.4,
 )
 RUMMY = Settings(
-    games=1600,
-    minibatch=1600,
+    num_envs=1600,
+    minibatch_size=1600,
     learning_rate=(4e-3, 0.0),
-    entropy_bonus=(0.015, 0.004),
+    entropy_coef=(0.015, 0.004),
     shaping=0.0,  # it would reward laying a set early
     opponent_share=0.5,
-    teaching=0.04,
+    imitation_fraction=0.04,
 )
 RECIPES = {
     "zoomout": [
@@ -61,17 +61,17 @@ RECIPES = {
             [*at(2) * 17, *at(3, 4, 5, 6) * 2, *STRIPS],
             replace(
                 ZOOMOUT,
-                games=3000,
-                minibatch=3000,
+                num_envs=3000,
+                minibatch_size=3000,
                 learning_rate=(5e-3, 0.0),
-                entropy_bonus=(0.02, 0.003),
+                entropy_coef=(0.02, 0.003),
                 shaping=0.0,
                 opponent_share=0.25,
             ),
         ),
     ],
     "animal_rummy": [
-        # As many steps again, spread evenly over the tables, gain nothing that we can measure.
+        # Most games have two players, where skill counts most.
         Stage(110_000_000, [*at(2) * 8, *at(3, 4, 5, 6) * 2], RUMMY),
     ],
 }
@@ -86,22 +86,22 @@ def has_begun(out: Path, earlier: Path) -> bool:
 def train(game: Game, stage: Stage, earlier: Path | None, out: Path, resume: bool) -> bool:
     """Returns False if it was told to stop early."""
     options = game.options()
-    plan = Plan(
+    config = RunConfig(
         game,
         options,
         out,
         Budget(steps=stage.until),
         SEED,
         resume=resume and (earlier is None or has_begun(out, earlier)),
-        rivals=["expert"],
-        variants=tuple(stage.tables),
-        blueprint=Blueprint(seats=6, large=True),
+        eval_opponents=["expert"],
+        variants=tuple(stage.variants),
+        network_config=NetworkConfig(seats=6, large=True),
     )
     with suppress(AlreadyFinished):
-        run = Run(plan, lambda task: SelfPlayLearner(task, stage.settings))
-        if earlier and not plan.resume:
+        run = Run(config, lambda task: SelfPlayLearner(task, stage.settings))
+        if earlier and not config.resume:
             bot = ExportedBot(earlier, game, options)
-            _, network = reopened(bot, options)
+            _, network = load_network(bot, options)
             run.spent = Spent(bot.metadata.provenance["steps"], bot.metadata.provenance["seconds"])
             start = {"network": network.state_dict(), "steps": run.spent.steps}
             run.learner.load_state_dict(run.learner.state_dict() | start)

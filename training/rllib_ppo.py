@@ -14,8 +14,8 @@ from ray.tune import register_env
 
 import cardenvs
 from cardenvs.core.files import check_writable
-from cardenvs.learn.local_ray import local_ray
-from cardenvs.learn.rllib import MaskedModule, MaskedVectorEnv
+from cardenvs.learn.libraries.local_ray import local_ray
+from cardenvs.learn.libraries.rllib import MaskedModule, MaskedVectorEnv
 
 DEFAULT_STEPS = 100_000
 GAMES_PER_RUNNER = 64

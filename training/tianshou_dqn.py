@@ -16,8 +16,8 @@ from tianshou.trainer import OffPolicyTrainerParams
 
 import cardenvs
 from cardenvs.games import GAMES
-from cardenvs.learn.actor_critic import ActorCritic
-from cardenvs.learn.tianshou import MaskedCardEnv
+from cardenvs.learn.libraries.tianshou import MaskedCardEnv
+from cardenvs.learn.networks.actor_critic import ActorCritic
 
 NUM_ENVS = 64
 STEPS_PER_COLLECTION = NUM_ENVS * 32

@@ -13,8 +13,8 @@ from torchrl.objectives.value import GAE
 
 import cardenvs
 from cardenvs.games import GAMES
-from cardenvs.learn.actor_critic import ActorCritic
-from cardenvs.learn.torchrl import BatchedCardEnv
+from cardenvs.learn.libraries.torchrl import BatchedCardEnv
+from cardenvs.learn.networks.actor_critic import ActorCritic
 
 NUM_ENVS = 512
 FRAMES_PER_BATCH = NUM_ENVS * 8

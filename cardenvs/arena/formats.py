@@ -10,7 +10,7 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from cardenvs.arena.report import Interval, MatchResult, Report, Result
+from cardenvs.arena.results import Interval, MatchResult, ReportData, Result
 from cardenvs.core.errors import printable
 
 
@@ -27,7 +27,7 @@ def _table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> Table:
     return table
 
 
-def for_terminal(report: Report) -> Iterator[RenderableType]:
+def for_terminal(report: ReportData) -> Iterator[RenderableType]:
     players, several = report.options["players"], len(report.matches) > 1
     games = f"{report.games:,} games" + (" a match" if several else "")
     yield Text(f"{report.env}, {players} players, {games}, seed {report.seed}")
@@ -53,7 +53,7 @@ def _cell(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def as_csv(report: Report) -> str:
+def as_csv(report: ReportData) -> str:
     """A row for each bot in each match. Every row says how to repeat the run."""
     ratings = {rating.bot: (rating.elo, *rating.interval) for rating in report.ratings}
     identities = {bot["bot"]: json.dumps(bot) for bot in report.bots}
@@ -76,7 +76,7 @@ def as_csv(report: Report) -> str:
     return text.getvalue()
 
 
-def as_html(report: Report) -> str:
+def as_html(report: ReportData) -> str:
     """One page, with no script and no outside request."""
     matrix: dict[tuple[str, str], tuple[Result, MatchResult]] = {}
     for match in report.matches:

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardenvs.arena.entrants import Entrant
-from cardenvs.bots.autoplay import Autoplay
+from cardenvs.bots.seating import seated
 from cardenvs.core.game import Game, Options
+from cardenvs.engine.batch import Batch
 
 
 class Games(NamedTuple):
@@ -59,16 +60,12 @@ def play_deals(
     seed: int,
     deals: range,
 ) -> Games:
-    players, seated = options.players, sorted(set(lineup))
+    players, present = options.players, sorted(set(lineup))
     seeds = np.random.SeedSequence([seed, deals.start]).generate_state(len(entrants)).tolist()
-    bots = [entrants[entrant].seeded(seeds[entrant]) for entrant in seated]
-    tables = Autoplay(game, options, bots, len(deals) * players, skip_forced=True)
-    tables.names = [entrants[entrant].name for entrant in seated]
-    tables.lineups[:] = [seated.index(entrant) for entrant in lineup]
-    tables.schedule(seed, np.repeat(deals, players), np.tile(np.arange(players), len(deals)))
-    tables.deal()
-    return Games(
-        tables.states["winners"].reshape(-1, players).astype(np.uint8),
-        tables.progress["opener"].reshape(-1, players).astype(np.uint8),
-        tables.progress["moves"].reshape(-1, players).astype(np.int32),
-    )
+    bots = [seated(entrants[each].seeded(seeds[each]), entrants[each].name) for each in present]
+    batch = Batch(game, options, len(deals) * players, skip_forced=True, holders=bots)
+    batch.set_lineups([present.index(entrant) for entrant in lineup])
+    batch.schedule(seed, np.repeat(deals, players), np.tile(np.arange(players), len(deals)))
+    batch.reset()
+    winners, opener, moves = (column.reshape(-1, players) for column in batch.results[:3])
+    return Games(winners.astype(np.uint8), opener.astype(np.uint8), moves.astype(np.int32))

@@ -1,89 +1,15 @@
-"""The result of an arena run. Its JSON is these classes, field for field."""
+"""The result of an arena run, as users get it."""
 
-from typing import Any, Literal
-
-import pydantic
-
-Interval = tuple[float, float]  # 95%
+from cardenvs.arena import formats
+from cardenvs.arena.results import ReportData
 
 
-class _Part(pydantic.BaseModel):
-    model_config = pydantic.ConfigDict(frozen=True)
-
-
-class Share(_Part):
-    win_share: float  # of one seat, so equal bots get 1 / players each
-    interval: Interval
-
-
-class Result(Share):
-    bot: str
-    seats: int
-
-
-class MatchResult(_Part):
-    games: int
-    results: list[Result]
-    better: str | None  # None if the best cannot be told from the second
-    variance_removed: float  # by replaying each deal from every seat
-
-    @property
-    def verdict(self) -> str:
-        best, second = sorted(self.results, key=lambda result: -result.win_share)[:2]
-        if self.better:
-            return f"{best.bot} is better than {second.bot}"
-        return f"{best.bot} and {second.bot} cannot be told apart after {self.games:,} games"
-
-
-class Rating(_Part):
-    bot: str
-    elo: float
-    interval: Interval
-
-
-class Lengths(_Part):
-    """In moves by all seats, forced ones too."""
-
-    mean: float
-    median: float
-    longest: int
-    bin_width: int
-    counts: list[int]
-
-
-class Failure(_Part):
-    bot: str
-    message: str
-    position: str  # for `cardenvs.restore`
-
-
-class Report(_Part):
-    format: Literal["cardenvs-arena"] = "cardenvs-arena"
-    version: Literal[1] = 1
-    env: str
-    options: dict[str, Any]
-    seed: int
-    games: int  # of each match
-    deals: int
-    versions: dict[str, str]
-    bots: list[dict[str, Any]]
-    results: list[Result]
-    matches: list[MatchResult]
-    ratings: list[Rating]
-    by_seat: list[Share]
-    by_turn_order: list[Share]
-    lengths: Lengths | None
-    failures: list[Failure] = []
-
+class Report(ReportData):
     def to_json(self) -> str:
         return self.model_dump_json(indent=2)
 
     def to_csv(self) -> str:
-        from cardenvs.arena.formats import as_csv
-
-        return as_csv(self)
+        return formats.as_csv(self)
 
     def to_html(self) -> str:
-        from cardenvs.arena.formats import as_html
-
-        return as_html(self)
+        return formats.as_html(self)

@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from cardenvs.arena import statistics
 from cardenvs.arena.entrants import Entrant
 from cardenvs.arena.matches import Matchup
-from cardenvs.arena.report import Lengths, MatchResult, Rating, Report, Result, Share
-from cardenvs.bots.scripted import Script, ScriptedBot
+from cardenvs.arena.report import Report
+from cardenvs.arena.results import Lengths, MatchResult, Rating, Result, Share
+from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.core.game import Game, Options
+from cardenvs.engine.scripts import Script
 
 _LENGTH_BINS = 24
 

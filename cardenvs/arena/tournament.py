@@ -12,10 +12,11 @@ import numpy as np
 from cardenvs.arena import summary
 from cardenvs.arena.entrants import Entrant, enter
 from cardenvs.arena.matches import Games, Matchup, play_deals
-from cardenvs.arena.report import Failure, Report
-from cardenvs.bots.autoplay import BotError
+from cardenvs.arena.report import Report
+from cardenvs.arena.results import Failure
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.protocol import can_reseed
+from cardenvs.bots.seating import BotError
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, whole_number, yes_or_no
 from cardenvs.core.game import Game, Options
@@ -27,7 +28,7 @@ _GAMES_AT_ONCE = 1020  # a whole number of deals at every table size
 _TRIAL_GAMES = 2 * _GAMES_AT_ONCE  # enough to estimate the variance
 
 
-class Format(NamedTuple):
+class ArenaConfig(NamedTuple):
     games: int | None = None
     precision: float | None = None  # instead of `games`: the widest half-interval allowed
     seed: int | None = None
@@ -48,10 +49,10 @@ def play_arena(
     game: Game,
     options: Options,
     sources: Sequence[Any],
-    form: Format,
+    config: ArenaConfig,
     on_progress: Callable[[int, int], None] = lambda played, planned: None,
 ) -> Report:
-    arena = _Arena(game, options, enter(sources, game, options), form, on_progress)
+    arena = _Arena(game, options, enter(sources, game, options), config, on_progress)
     with ThreadPoolExecutor(arena.threads) as pool:
         try:
             arena.play(pool)
@@ -71,31 +72,35 @@ class _Arena:
         game: Game,
         options: Options,
         entrants: list[Entrant],
-        form: Format,
+        config: ArenaConfig,
         on_progress: Callable[[int, int], None],
     ) -> None:
         self.game, self.options, self.entrants = game, options, entrants
         self.on_progress = on_progress
-        self.seed = checked_seed(form.seed)
-        self.precision = _checked_precision(form)
+        self.seed = checked_seed(config.seed)
+        self.precision = _checked_precision(config)
         games = _TRIAL_GAMES if self.precision else DEFAULT_GAMES
         self.games = (
-            games if form.games is None else whole_number("games", form.games, 1, MAX_GAMES)
+            games if config.games is None else whole_number("games", config.games, 1, MAX_GAMES)
         )
-        threads = min(os.cpu_count() or 1, MAX_THREADS) if form.threads is None else form.threads
+        threads = (
+            min(os.cpu_count() or 1, MAX_THREADS) if config.threads is None else config.threads
+        )
         self.threads = whole_number("threads", threads, 1, MAX_THREADS)
         if not all(can_reseed(entrant.bot) for entrant in entrants):
             self.threads = 1  # such a bot cannot be copied for each thread
         self.given = len(entrants)
-        pairs = options.players == 2 and not yes_or_no("one_table", form.one_table)
+        pairs = options.players == 2 and not yes_or_no("one_table", config.one_table)
         self.rated = (
-            pairs and self.given > 2 if form.ratings is None else yes_or_no("ratings", form.ratings)
+            pairs and self.given > 2
+            if config.ratings is None
+            else yes_or_no("ratings", config.ratings)
         )
         if self.rated and not pairs:
             raise CardEnvsError("ratings come from two-player matches")
         if self.rated and summary.anchor(entrants) is None:
             entrants.append(Entrant("random", resolve_bot("random", game, options)))
-        self.matchups = [Matchup(lineup) for lineup in self._lineups(form.one_table)]
+        self.matchups = [Matchup(lineup) for lineup in self._lineups(config.one_table)]
         self.failures: list[Failure] = []
 
     def _lineups(self, one_table: bool) -> list[tuple[int, ...]]:
@@ -155,16 +160,16 @@ class _Arena:
             return error
 
 
-def _checked_precision(form: Format) -> float | None:
-    if form.precision is None:
+def _checked_precision(config: ArenaConfig) -> float | None:
+    if config.precision is None:
         return None
-    if form.games is not None:
+    if config.games is not None:
         raise CardEnvsError("give games or precision, not both")
     if not (
-        isinstance(form.precision, float | np.floating)
-        and FINEST_PRECISION <= form.precision <= 0.5
+        isinstance(config.precision, float | np.floating)
+        and FINEST_PRECISION <= config.precision <= 0.5
     ):
         raise CardEnvsError(
-            f"precision must be from {FINEST_PRECISION} to 0.5, not {form.precision!r:.40}"
+            f"precision must be from {FINEST_PRECISION} to 0.5, not {config.precision!r:.40}"
         )
-    return float(form.precision)
+    return float(config.precision)

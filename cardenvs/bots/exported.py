@@ -91,8 +91,8 @@ class ExportedBot:
         """The network's chance of each action, 0 for illegal ones, even if it is deterministic."""
         rows, masks, single = checked_rows(self.game, observation, action_mask)
         weights = np.exp(self._logits(rows, masks), dtype=np.float64)
-        chances: NDArray[np.float64] = weights / weights.sum(axis=1, keepdims=True)
-        return chances[0] if single else chances
+        probabilities: NDArray[np.float64] = weights / weights.sum(axis=1, keepdims=True)
+        return probabilities[0] if single else probabilities
 
     def _logits(self, rows: NDArray[np.int8], masks: NDArray[np.int8]) -> NDArray[np.float32]:
         """0 for the best action of each row, and minus infinity for illegal ones."""

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from cardenvs.bots.protocol import Bot
-from cardenvs.bots.scripted import Script, ScriptedBot
+from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.bots.search import SearchBot, checked_budget
 from cardenvs.core.errors import CardEnvsError, quoted, yes_or_no
 from cardenvs.core.files import is_file
 from cardenvs.core.game import Game, Options
+from cardenvs.engine.scripts import Script
 
 BotSource: TypeAlias = "str | PathLike[str] | Bot | Callable[[Any, Any], Any]"
 

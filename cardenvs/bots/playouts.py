@@ -1,29 +1,25 @@
-"""Tries moves in worlds that agree with an observation, with experts playing on from there."""
+"""Tries moves in determinizations of an observation, with experts playing on from there."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.core.actions import NO_ACTION, is_legal, nth_legal
-from cardenvs.core.chance import Stream, derive, random_below, random_word
-from cardenvs.core.errors import CardEnvsError
-from cardenvs.core.fields import write_mask
-from cardenvs.core.game import NO_FORECAST, Game
+from cardenvs.core.chance import random_below, random_word, skip_ahead
+from cardenvs.core.errors import CardEnvsError, IllegalActionError
+from cardenvs.core.fields import scratch_row, write_mask
+from cardenvs.core.game import Game, Options
 from cardenvs.core.kernels import inline_kernel
 from cardenvs.core.layout import Row
-from cardenvs.core.state import BaseState
+from cardenvs.core.state import repeated
 from cardenvs.engine import steps
-from cardenvs.engine.cpu.compiler import compiled, game_kernel
+from cardenvs.engine.batch import Batch
+from cardenvs.engine.cpu.compiler import compiled
+from cardenvs.engine.scripts import Script
 
-_expert = game_kernel("expert", pass_state=False)
-_guess = game_kernel("best_guess")
-_forecast = game_kernel("forecast")
-
-_IMPOSSIBLE = -1  # instead of a number of worlds or moves
-_ENDLESS = 1_000_000  # moves; the games' turn caps end real ones long before
-_EXPERT_STREAM = 1 << 33  # a label for chance that no game uses
+_MOST_ROWS = 2048  # of one batch
 
 
 @inline_kernel
@@ -34,114 +30,78 @@ def _same(one: Row, other: Row) -> bool:
     return differences == 0
 
 
-@inline_kernel
-def _imagine(world: BaseState, seat: int, view: Any, scratch: Any) -> bool:
-    """False unless the world can be played, and shows the seat this very observation and mask."""
-    _guess(world, seat, view[0])
-    steps.update_legal(world)
-    steps.observe(world, seat, scratch[0])
-    write_mask(world, scratch[1])
-    has_a_move = world.winners != 0 or (world.seat == seat and _same(view[1], scratch[1]))
-    return has_a_move and _same(view[0], scratch[0]) and steps.is_playable(world)
-
-
-@inline_kernel
-def _experts_move(state: BaseState, scratch: Any, stream: Stream) -> int:
-    if steps.is_forced(state):
-        return nth_legal(state.legal, 0)
-    steps.observe(state, state.seat, scratch[0])
-    write_mask(state, scratch[1])
-    return int(_expert(state, scratch[0], scratch[1], stream))
-
-
-@inline_kernel
-def _play_out(
-    state: BaseState, world: BaseState, seat: int, action: int, scratch: Any, stream: Stream
-) -> tuple[float, int]:
-    """The seat's share after this action, and how many moves it took to find out."""
-    for moves in range(1, _ENDLESS):
-        if state.winners:
-            return steps.share(state, seat), moves
-        forecast = _forecast(state, world, seat)
-        if forecast != NO_FORECAST:
-            return forecast, moves
-        if action == NO_ACTION:
-            action = _experts_move(state, scratch, stream)
-        if not is_legal(state.legal, action):
-            break
-        steps.move(state, action)
-        action = NO_ACTION
-    return 0.0, _IMPOSSIBLE
-
-
-def _try_actions(
-    blank: Any,
-    states: Any,
-    view: Any,
-    scratch: Any,
-    streams: Any,
-    actions: Any,
-    shares: Any,
-    most_moves: int,
-) -> int:
-    """Fill rows of `shares` until the moves are used up, and return how many."""
-    world, state = states[0], states[1]
-    for row in range(len(shares)):
-        states[0] = blank[0]
-        world.key = random_word(streams[0])
+def _determinize(game: Game, worlds: Any, seats: Any, view: Any, stream: Any, first: int) -> bool:
+    """False unless each world can be played, and shows its seat this very observation and mask."""
+    observation, mask = scratch_row(game.observation), scratch_row(game.actions)
+    skip_ahead(stream, 2 * first)
+    for row in range(len(worlds)):
+        world = worlds[row]
+        world.key = random_word(stream)
         # An observation does not tell the seat's number, on which some options depend.
-        seat = random_below(streams[0], world.players)
-        if not _imagine(world, seat, view, scratch):
-            return _IMPOSSIBLE
-        for column in range(len(actions)):
-            # Every action meets the same luck, so that little of it is left in their differences.
-            states[1] = world
-            streams[1, 0] = derive(world.key, _EXPERT_STREAM)
-            share, moves = _play_out(state, world, seat, actions[column], scratch, streams[1])
-            if moves == _IMPOSSIBLE:
-                return _IMPOSSIBLE
-            shares[row, column] = share
-            most_moves -= moves
-        if most_moves <= 0:
-            return row + 1
-    return len(shares)
+        seat = seats[row] = random_below(stream, world.players)
+        game.kernels.best_determinize(world, seat, view[0])
+        steps.update_legal(game, world)
+        steps.observe(game, world, seat, observation)
+        write_mask(game.actions, world.legal, mask)
+        has_a_move = world.winners != 0 or (world.seat == seat and _same(view[1], mask))
+        if not (has_a_move and _same(view[0], observation) and game.kernels.is_playable(world)):
+            return False
+        if world.winners:
+            steps.end_early(game, world, world.winners)
+    return True
 
 
 class Playouts:
-    """For one position, under the options of the first of `blanks` that can give it.
-
-    Each of those is an array of one blank state.
-    """
+    """For one position, under the first of `option_sets` that can give it."""
 
     def __init__(
-        self, game: Game, blanks: Sequence[Any], observation: Row, mask: Row, seed: int
+        self, game: Game, option_sets: Sequence[Options], observation: Row, mask: Row, seed: int
     ) -> None:
-        self._game = game
-        self._view = observation, mask
-        self._scratch = np.empty_like(observation), np.empty_like(mask)
-        self._states = np.empty(2, game.record_type)
-        self._streams = np.full((2, 1), seed, np.uint64)
-        for blank in blanks:
-            self._blank = blank
-            if self._fill(np.empty(0, np.int64), np.empty((1, 0)), 1) != _IMPOSSIBLE:
+        self._game, self._view, self._seed = game, (observation, mask), seed
+        self._used = 0  # determinizations
+        self._length = 32.0  # a playout's moves, as far as they are known
+        for self._options in option_sets:
+            found = self.determinizations(1)
+            self._used += 1
+            if found:
                 break
-        else:
-            raise _no_such_position(game)
         only_pass = np.flatnonzero(mask).tolist() == [game.pass_action]
-        if self._states["winners"][0] and not only_pass:
+        if not found or (found[0]["winners"][0] and not only_pass):
             raise _no_such_position(game)
+
+    def determinizations(self, count: int) -> tuple[Any, NDArray[np.int64]] | None:
+        """The next states that agree with the position, and the observer's seat in each."""
+        worlds, seats = self._game.blank_states(self._options, count), np.empty(count, np.int64)
+        stream = np.array([self._seed], np.uint64)
+        fit = compiled(self._game, _determinize)(worlds, seats, self._view, stream, self._used)
+        return (worlds, seats) if fit else None
 
     def shares(self, actions: NDArray[np.int64], worlds: int, moves: int) -> NDArray[np.float64]:
         """[world, action], in new worlds: fewer than `worlds` if those take over `moves` moves."""
-        shares = np.empty((worlds, len(actions)))
-        filled = self._fill(actions, shares, moves)
-        if filled == _IMPOSSIBLE:
-            raise _no_such_position(self._game)
-        return shares[:filled]
+        parts = []
+        while worlds > 0 and moves > 0:
+            affordable = math.ceil(min(moves / self._length, _MOST_ROWS) / len(actions))
+            shares, lengths = self._play(actions, min(worlds, affordable))
+            spent = lengths.sum(axis=1).cumsum()
+            parts.append(shares[: np.searchsorted(spent, moves) + 1])
+            self._used += len(parts[-1])
+            self._length = spent[-1] / lengths.size
+            worlds, moves = worlds - len(shares), moves - spent[-1]
+        return np.concatenate(parts) if parts else self.shares(actions, 1, 1)
 
-    def _fill(self, actions: NDArray[np.int64], shares: NDArray[np.float64], moves: int) -> int:
-        buffers = self._blank, self._states, self._view, self._scratch, self._streams
-        return int(compiled(self._game, _try_actions)(*buffers, actions, shares, moves))
+    def _play(self, actions: NDArray[np.int64], count: int) -> tuple[Any, Any]:
+        """Every action meets the same luck, so that little of it is left in their differences."""
+        game, width = self._game, len(actions)
+        if not (found := self.determinizations(count)):
+            raise _no_such_position(game)
+        worlds, seats = found
+        experts = [Script.EXPERT]
+        batch = Batch(game, self._options, count * width, skip_forced=True, holders=experts)
+        try:
+            batch.play_out(repeated(worlds, width), seats.repeat(width), np.tile(actions, count))
+        except IllegalActionError:
+            raise _no_such_position(game) from None
+        return batch.results.share.reshape(-1, width), batch.results.moves.reshape(-1, width) + 1
 
 
 def _no_such_position(game: Game) -> CardEnvsError:

@@ -1,4 +1,4 @@
-"""The search bot: it plays the expert's move, unless playouts show that another is better."""
+"""The search bot: determinized Monte Carlo search, with the expert as its playout policy."""
 
 import contextlib
 import math
@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from cardenvs.bots.playouts import Playouts
 from cardenvs.bots.protocol import checked_rows
-from cardenvs.bots.scripted import Script, ScriptedBot
+from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, whole_number
 from cardenvs.core.game import Game, Options
 from cardenvs.core.layout import Row
 from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
+from cardenvs.engine.scripts import Script
 
 DEFAULT_BUDGET, MAX_BUDGET = 1000, 1_000_000  # playouts for one move
 
@@ -30,8 +31,8 @@ def checked_budget(budget: Any) -> int:
     return whole_number("the search budget", budget, 1, MAX_BUDGET)
 
 
-class _Contest:
-    """Successive halving among the legal moves. The first is the expert's, and stays to the end."""
+class _SequentialHalving:
+    """Spends the playouts on the legal moves. The first is the expert's, and stays to the end."""
 
     def __init__(self, playouts: Playouts, actions: NDArray[np.int64], budget: int) -> None:
         self.actions = actions
@@ -90,7 +91,7 @@ class SearchBot:
         self.budget = DEFAULT_BUDGET if budget is None else checked_budget(budget)
         self.name = "search" if self.budget == DEFAULT_BUDGET else f"search@{self.budget}"
         self.identity = {"built_in": f"search-v{game.version}", "budget": self.budget}
-        self._blanks = [game.blank_states(table, 1) for table in _at_every_size(options)]
+        self._option_sets = _at_every_size(options)
         self.reseed(seed)
 
     def __repr__(self) -> str:
@@ -105,7 +106,11 @@ class SearchBot:
         rows, masks, single = checked_rows(self.game, observation, action_mask)
         chosen = np.empty(len(rows), np.int64)
         for row, (playouts, actions) in enumerate(self._positions(rows, masks)):
-            place = _Contest(playouts, actions, self.budget).winner() if len(actions) > 1 else 0
+            place = (
+                _SequentialHalving(playouts, actions, self.budget).winner()
+                if len(actions) > 1
+                else 0
+            )
             chosen[row] = actions[place]
         return int(chosen[0]) if single else chosen
 
@@ -114,13 +119,14 @@ class SearchBot:
         rows, masks, single = checked_rows(self.game, observation, action_mask)
         scores = np.full(masks.shape, np.nan)
         for row, (playouts, actions) in enumerate(self._positions(rows, masks)):
-            scores[row, actions] = _Contest(playouts, actions, self.budget).shares()
+            scores[row, actions] = _SequentialHalving(playouts, actions, self.budget).shares()
         return scores[0] if single else scores
 
     def _positions(self, rows: Row, masks: Row) -> Iterator[tuple[Playouts, NDArray[np.int64]]]:
         """For each row, its playouts and its legal actions, with the expert's first."""
         for row, mask in zip(rows, masks, strict=True):
-            playouts = Playouts(self.game, self._blanks, row, mask, int(self._rng.integers(2**63)))
+            seed = int(self._rng.integers(2**63))
+            playouts = Playouts(self.game, self._option_sets, row, mask, seed)
             actions = np.flatnonzero(mask)
             if len(actions) > 1:
                 first = self._expert.act(row, mask)
@@ -130,9 +136,9 @@ class SearchBot:
 
 def _at_every_size(options: Options) -> list[Options]:
     """The given options first. Like the other bots, this one fits any table that it is put at."""
-    tables = [options]
+    option_sets = [options]
     for players in range(MIN_PLAYERS, MAX_PLAYERS + 1):
         if players != options.players:
             with contextlib.suppress(CardEnvsError):  # an option has a value for each seat
-                tables += options.varied([{"players": players}])
-    return tables
+                option_sets += options.varied([{"players": players}])
+    return option_sets

@@ -7,7 +7,6 @@ from typing import Any
 
 import click
 
-from cardenvs import __version__
 from cardenvs.cli import arena, exploit, export, play, replay, serve, train
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.extras import MissingExtraError
@@ -43,6 +42,6 @@ class _Commands(click.Group):
         train.train,
     ],
 )
-@click.version_option(__version__)
+@click.version_option(package_name="cardenvs")
 def main() -> None:
     """Train, rate and play bots for ZOOMout! and Animal Rummy. Unofficial."""

@@ -55,8 +55,8 @@ def arena(
     from rich.progress import Progress
 
     from cardenvs.arena.formats import for_terminal
-    from cardenvs.arena.tournament import ArenaError, Format, play_arena
-    from cardenvs.learn.contestants import with_models_exported
+    from cardenvs.arena.tournament import ArenaConfig, ArenaError, play_arena
+    from cardenvs.learn.export.entrants import with_models_exported
 
     if one_table and flags["players"] is None:
         flags["players"] = len(bots)
@@ -67,13 +67,17 @@ def arena(
         check_writable(out)
     sys.path.append(str(Path.cwd()))  # for module:callable
     sources = with_models_exported(bots, found, options)
-    form = Format(games, precision, seed, threads, one_table, ratings)
+    config = ArenaConfig(games, precision, seed, threads, one_table, ratings)
     errors, failure = Console(stderr=True), None
     with Progress(console=errors, transient=True, disable=not errors.is_interactive) as bar:
         task = bar.add_task("Playing", total=None)
         try:
             report = play_arena(
-                found, options, sources, form, lambda n, of: bar.update(task, completed=n, total=of)
+                found,
+                options,
+                sources,
+                config,
+                lambda n, of: bar.update(task, completed=n, total=of),
             )
         except ArenaError as error:
             report, failure = error.report, error

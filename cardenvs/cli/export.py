@@ -36,12 +36,14 @@ def export(
         raise CardEnvsError(f"--out would write over its own input, {printable(str(out))}")
     with needs_extra("train"):
         from cardenvs.core.files import check_writable
-        from cardenvs.learn import checkpoints, learners, sb3_models
-        from cardenvs.learn.export import export_model
+        from cardenvs.learn.export import sb3_models
+        from cardenvs.learn.export.bot_file import export_model
+        from cardenvs.learn.learners.registry import saved_network
+        from cardenvs.learn.runs import checkpoints
 
     check_writable(out)
-    click.echo(checkpoints.CAUTION, err=True)
-    if checkpoints.is_sb3_zip(checkpoint):
+    click.echo(sb3_models.CAUTION, err=True)
+    if sb3_models.is_sb3_zip(checkpoint):
         policy = sb3_models.load_policy(checkpoint, has_normalizer=normalizer is not None)
         statistics = sb3_models.load_normalizer(normalizer) if normalizer else None
         export_model(policy, out, found, options, statistics, not sample)
@@ -51,7 +53,7 @@ def export(
             raise CardEnvsError("a checkpoint of `cardenvs train` takes no --normalizer")
         if any(value is not None for value in flags.values()):
             saved.require(found, options)
-        network = learners.saved_network(saved, found)
-        tables = saved.options_in(found).varied(saved.variants)
-        export_model(network, out, found, tables, None, not sample, saved.provenance())
+        network = saved_network(saved, found)
+        option_sets = saved.options_in(found).varied(saved.variants)
+        export_model(network, out, found, option_sets, None, not sample, saved.provenance())
     click.echo(f"Wrote {printable(str(out))}", err=True)

@@ -56,20 +56,20 @@ def train(
     and the TensorBoard logs go to a folder under runs/, beside --out. Ctrl-C saves and exports the
     work so far.
     """
-    from cardenvs.learn.budget import chosen_budget
+    from cardenvs.learn.runs.budget import chosen_budget
 
     found, options = chosen_game(game, flags)
     budget = chosen_budget(minutes, steps)
     with needs_extra("train"):
-        from cardenvs.learn.learners import LEARNERS
-        from cardenvs.learn.run import Plan, Run, tune_torch
+        from cardenvs.learn.learners.registry import LEARNERS
+        from cardenvs.learn.runs.run import Run, RunConfig, tune_torch
 
     tune_torch(threads)
     every_size = learner == "selfplay" and flags["players"] is None
     sizes = range(MIN_PLAYERS, MAX_PLAYERS + 1) if every_size else ()
     variants = tuple({"players": size} for size in sizes)
-    plan = Plan(found, options, out, budget, seed, device, resume, variants=variants)
-    run = Run(plan, LEARNERS[learner])
+    config = RunConfig(found, options, out, budget, seed, device, resume, variants=variants)
+    run = Run(config, LEARNERS[learner])
     if not run.train():
         run.display.say(f"Stopped at {run.progress:.0%}. To go on, add --resume to the command.")
         raise click.exceptions.Exit(INTERRUPTED)

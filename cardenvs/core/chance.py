@@ -40,6 +40,11 @@ def random_word(stream: Stream) -> np.uint64:
 
 
 @inline_kernel
+def skip_ahead(stream: Stream, words: int) -> None:
+    stream[0] += np.uint64(words) * _STEP
+
+
+@inline_kernel
 def random_below(stream: Stream, limit: int) -> int:
     high_half = np.int64(random_word(stream) >> np.uint64(32))
     return int(high_half * limit >> 32)

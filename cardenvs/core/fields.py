@@ -1,194 +1,46 @@
-"""Compiled reading and writing of a layout's fields.
-
-A loop over some 900 flags would take most of a step. So a field's place and width are part of its
-Numba type: `write` packs it into a few words, `finish` spreads those over the row with vector
-instructions, and `read` gathers a field back in the same way.
-
-All of it goes through raw pointers. With NUMBA_BOUNDSCHECK=1, each slot and each row's length is
-checked as an index would be.
-"""
+"""Reading and writing a layout's fields. The engine has a faster form of each function here."""
 
 from typing import Any, TypeAlias
 
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.core.imputils import lower_constant
-from numba.extending import (
-    intrinsic,
-    lower_builtin,
-    models,
-    register_model,
-    type_callable,
-    typeof_impl,
-)
+import numpy as np
 
+from cardenvs.core.actions import Actions, ActionSet, is_legal
+from cardenvs.core.bits import has, only
 from cardenvs.core.layout import Field, Layout, Row
-from cardenvs.engine.cpu.compiler import game_of
 
-Draft: TypeAlias = Any  # a row in the making, all zero at first
+Draft: TypeAlias = Any  # a row in the making, which only `write` and `finish` may touch
 
-_BYTE, _INT, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+
+def blank_draft(layout: Layout) -> Draft:
+    return np.zeros(layout.size, np.int8)
+
+
+def scratch_row(entries: Layout | Actions) -> Row:
+    """Room for an observation or a mask, until the calling kernel returns."""
+    return np.empty(entries.size, np.int8)
 
 
 def write(draft: Draft, field: Field, value: int, slot: int = 0) -> None:
     """Store a count, or a set as one flag for each member. Write each slot at most once."""
-    raise TypeError("write can only be called from compiled code")
+    flags = [has(int(value), member) for member in range(field.width)]
+    _entries(draft, field, slot)[:] = value if field.is_count else flags
+
+
+def finish(draft: Draft, row: Row) -> None:
+    """Copy the draft to the start of the row."""
+    np.asarray(row)[: len(draft)] = draft
+
+
+def write_mask(actions: Actions, legal: ActionSet, mask: Row) -> None:
+    for action in range(actions.size):
+        mask[action] = is_legal(legal, action)
 
 
 def read(row: Row, field: Field, slot: int = 0) -> int:
     """What was written to this slot."""
-    entries = row[field.start + slot * field.width :][: field.width]
-    return int(entries[0]) if field.is_count else sum(1 << int(i) for i in entries.nonzero()[0])
+    entries = _entries(row, field, slot)
+    return int(entries[0]) if field.is_count else sum(map(only, entries.nonzero()[0].tolist()))
 
 
-class _FieldType(types.Dummy):  # type: ignore[misc]
-    def __init__(self, field: Field) -> None:
-        self.field = field
-        super().__init__(f"Field({field.start}, {field.width}, {field.slots}, {field.is_count})")
-
-
-class _DraftType(types.Opaque):  # type: ignore[misc]
-    """Points to one bit for each entry of the row, and then to one byte for each count."""
-
-    def __init__(self, layout: Layout) -> None:
-        self.size = layout.size
-        self.words = layout.size // 64 + 2
-        counts = [field for field in layout.fields.values() if field.is_count]
-        self.counts = [entry for field in counts for entry in range(field.start, field.stop)]
-        super().__init__(f"Draft{layout.hash}")
-
-    def word(self, builder: Any, draft: Any, index: Any) -> Any:
-        return builder.gep(builder.bitcast(draft, _WORD.as_pointer()), [index])
-
-    def count(self, builder: Any, draft: Any, index: Any) -> Any:
-        return builder.gep(draft, [builder.add(index, _WORD(8 * self.words))])
-
-
-def _blank(layout_name: str) -> Any:
-    def typer(context: Any, state: Any) -> Any:
-        draft = _DraftType(getattr(game_of(state), layout_name))
-
-        def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            space = ir.ArrayType(_WORD, draft.words + len(draft.counts) // 8 + 1)
-            return builder.bitcast(
-                cgutils.alloca_once_value(builder, space(None)), _BYTE.as_pointer()
-            )
-
-        return draft(state), lower
-
-    return typer
-
-
-def _check_index(context: Any, builder: Any, index: Any, length: Any) -> None:
-    if context.enable_boundscheck:
-        cgutils.do_boundscheck(context, builder, index, length)
-
-
-def _data(context: Any, builder: Any, row_type: Any, row: Any, entries: int) -> Any:
-    """A pointer to a row that has at least so many entries."""
-    array = context.make_array(row_type)(context, builder, row)
-    _check_index(context, builder, _WORD(entries - 1), builder.extract_value(array.shape, 0))
-    return array.data
-
-
-def _entries(builder: Any, data: Any, start: Any, count: int) -> Any:
-    return builder.bitcast(builder.gep(data, [start]), ir.VectorType(_BYTE, count).as_pointer())
-
-
-def _spread(builder: Any, words: Any, flags: int, data: Any) -> None:
-    """Store the first `flags` bits of `words` as a byte each."""
-    halves = builder.bitcast(words, _INT.as_pointer())
-    for start in range(0, flags, 32):
-        lanes = range(min(32, flags - start))
-        vector = ir.VectorType(_BYTE, len(lanes))
-        half = builder.load(builder.gep(halves, [_WORD(start // 32)]))
-        octets = builder.bitcast(half, ir.VectorType(_BYTE, 4))
-        sources = ir.VectorType(_INT, len(lanes))([lane // 8 for lane in lanes])
-        own_bit = builder.and_(
-            builder.shuffle_vector(octets, octets, sources), vector([1 << i % 8 for i in lanes])
-        )
-        entries = builder.zext(builder.icmp_unsigned("!=", own_bit, vector(None)), vector)
-        builder.store(entries, _entries(builder, data, _WORD(start), len(lanes)), align=1)
-
-
-def _finish(context: Any, draft: Any, row: Any) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = _data(context, builder, row, args[1], draft.size)
-        _spread(builder, args[0], draft.size, data)
-        for index, entry in enumerate(draft.counts):
-            count = builder.load(draft.count(builder, args[0], _WORD(index)))
-            builder.store(count, builder.gep(data, [_WORD(entry)]))
-        return context.get_dummy_value()
-
-    return (types.none(draft, row), lower) if _is_row(row) else None
-
-
-def _write_mask(context: Any, state: Any, mask: Any) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        legal = cgutils.get_record_member(builder, args[0], state.offset("legal"), _WORD)
-        actions = game_of(state).actions.size
-        _spread(builder, legal, actions, _data(context, builder, mask, args[1], actions))
-        return context.get_dummy_value()
-
-    return (types.none(state, mask), lower) if _is_row(mask) else None
-
-
-def _slot(context: Any, builder: Any, signature: Any, args: Any, place: int) -> Any:
-    if len(args) <= place:
-        return _WORD(0)
-    slot = context.cast(builder, args[place], signature.args[place], types.int64)
-    _check_index(context, builder, slot, _WORD(signature.args[1].field.slots))
-    return slot
-
-
-def _lower_write(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    draft, field = signature.args[0], signature.args[1].field
-    value = context.cast(builder, args[2], signature.args[2], types.int64)
-    slot = _slot(context, builder, signature, args, 3)
-    _check_index(context, builder, _WORD(field.stop - 1), _WORD(draft.size))
-    if field.is_count:
-        index = builder.add(slot, _WORD(draft.counts.index(field.start)))
-        builder.store(builder.trunc(value, _BYTE), draft.count(builder, args[0], index))
-        return context.get_dummy_value()
-    start = builder.add(_WORD(field.start), builder.mul(slot, _WORD(field.width)))
-    index, shift = builder.lshr(start, _WORD(6)), builder.and_(start, _WORD(63))
-    value = builder.and_(value, _WORD((1 << field.width) - 1))
-    overflow = builder.lshr(builder.lshr(value, _WORD(1)), builder.sub(_WORD(63), shift))
-    for step, bits in enumerate([builder.shl(value, shift), overflow]):
-        word = draft.word(builder, args[0], builder.add(index, _WORD(step)))
-        builder.store(builder.or_(builder.load(word), bits), word)
-    return context.get_dummy_value()
-
-
-def _lower_read(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    field = signature.args[1].field
-    offset = builder.mul(_slot(context, builder, signature, args, 2), _WORD(field.width))
-    data = _data(context, builder, signature.args[0], args[0], field.stop)
-    start = builder.add(_WORD(field.start), offset)
-    entries = builder.load(_entries(builder, data, start, field.width), align=1)
-    if field.is_count:
-        return builder.zext(builder.bitcast(entries, _BYTE), _WORD)
-    flags = builder.icmp_unsigned("!=", entries, entries.type(None))
-    return builder.zext(builder.bitcast(flags, ir.IntType(field.width)), _WORD)
-
-
-def _is_row(row: Any) -> bool:
-    return bool(row.dtype == types.int8 and row.ndim == 1 and row.layout == "C")
-
-
-blank_observation = intrinsic(_blank("observation"))  # (state) -> Draft
-blank_hidden = intrinsic(_blank("hidden"))  # (state) -> Draft
-finish = intrinsic(_finish)  # (draft, row)
-write_mask = intrinsic(_write_mask)  # (state, mask)
-
-register_model(_FieldType)(models.OpaqueModel)
-register_model(_DraftType)(models.OpaqueModel)
-typeof_impl.register(Field)(lambda field, context: _FieldType(field))
-lower_constant(_FieldType)(lambda context, builder, numba_type, field: context.get_dummy_value())
-type_callable(write)(lambda context: lambda draft, field, value, slot=None: types.none)
-type_callable(read)(
-    lambda context: lambda row, field, slot=None: types.int64 if _is_row(row) else None
-)
-lower_builtin(write, _DraftType, _FieldType, types.VarArg(types.Any))(_lower_write)
-lower_builtin(read, types.Array, _FieldType, types.VarArg(types.Any))(_lower_read)
+def _entries(row: Row, field: Field, slot: int) -> Any:
+    return np.asarray(row)[field.start + slot * field.width :][: field.width]

@@ -1,5 +1,6 @@
 """What a game must provide."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -15,9 +16,10 @@ import pydantic
 from cardenvs.core.actions import Actions
 from cardenvs.core.chance import Stream
 from cardenvs.core.errors import CardEnvsError, explained
+from cardenvs.core.groups import CardGroups
 from cardenvs.core.kernels import inline_kernel
 from cardenvs.core.layout import Layout, Row
-from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS, BaseState, record_type
+from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS, BaseState, record_type, repeated
 
 
 def _as_list(value: Any) -> Any:
@@ -116,8 +118,8 @@ class Kernels(NamedTuple):
     """Write a seat's observation into a blank draft."""
     reveal: Callable[[Any, int, Any], None]
     """The same for `Game.hidden`: what that seat's observation leaves out."""
-    imagine: Callable[[Any, int, Row], None]
-    """Fill a blank state so that it agrees with a seat's observation, guessing from `state.key`."""
+    determinize: Callable[[Any, int, Row], None]
+    """Fill a blank state so that it agrees with a seat's observation, sampling from `state.key`."""
     greedy: Callable[[Row, Row, Stream], int]
     """The baseline bot: an action, from an observation and a mask."""
     expert: Callable[[Row, Row, Stream], int]
@@ -125,18 +127,19 @@ class Kernels(NamedTuple):
 
     is_playable: Callable[[Any], bool] = _always_playable
     """Whether a state is as the rules rely on finding it. It must hold in every real position, and
-    go on holding after any legal action. A game needs it if `imagine` can build one that is not."""
+    go on holding after any legal action. It is needed if `determinize` can build one that is not.
+    """
 
     # Optional. They only make the search bot stronger.
-    guess: Callable[[Any, int, Row], None] | None = None
-    """Like `imagine`, but with the hidden cards where the others' play suggests that they are."""
+    determinize_by_belief: Callable[[Any, int, Row], None] | None = None
+    """The same as `determinize`, with the hidden cards where the others' play suggests."""
     forecast: Callable[[Any, Any, int], float] = _forecast_nothing
     """A seat's expected share, once the game has come so far from an earlier state that playing on
     would only add noise; until then `NO_FORECAST`. Without it, a search plays to the end."""
 
     @property
-    def best_guess(self) -> Callable[[Any, int, Row], None]:
-        return self.guess or self.imagine
+    def best_determinize(self) -> Callable[[Any, int, Row], None]:
+        return self.determinize_by_belief or self.determinize
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -154,13 +157,23 @@ class Game:
     event_kinds: type[IntEnum]
     kernels: Kernels
     deck_options: tuple[str, ...] = ()  # options that change what the cards in a layout mean
+    card_groups: Callable[[Any], CardGroups] | None = None  # from the options
 
     def __repr__(self) -> str:
         return f"<Game {self.id}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # There is one object for each game, named GAME in the package that declares its state.
-        return _game_in, (self.package,)
+        return _game_in, (self._declared_in, self.id)
+
+    @cached_property
+    def _declared_in(self) -> str:
+        """Modules are listed as their imports end, so the first that has this game made it."""
+        for name, module in list(sys.modules.items()):
+            if name != "__main__" and any(
+                v is self for v in getattr(module, "__dict__", {}).values()
+            ):
+                return name
+        return "__main__"
 
     @property
     def id(self) -> str:
@@ -203,17 +216,19 @@ class Game:
 
     def blank_states(self, options: Options, count: int) -> Any:
         """An array of records that hold the options, and no game yet."""
-        # NumPy copies bytes many times faster than records.
-        return _blank_record(self, options).repeat(count, axis=0).view(self.record_type)[:, 0]
+        return repeated(_blank_state(self, options), count)
 
 
 @lru_cache(maxsize=256)
-def _blank_record(game: Game, options: Options) -> Any:
+def _blank_state(game: Game, options: Options) -> Any:
     states = np.zeros(1, game.record_type)
     options.configure(states.view(np.recarray))
-    return states.view(np.uint8).reshape(1, -1)
+    return states
 
 
-def _game_in(package: str) -> Game:
-    game: Game = import_module(package).GAME
-    return game
+def _game_in(module: str, wanted: str | None = None) -> Game:
+    """Pickles call this. Those of release 1 give no id, and are of a version 0."""
+    for value in vars(import_module(module)).values():
+        if isinstance(value, Game) and value.id == (wanted or f"{value.name}-v0"):
+            return value
+    raise CardEnvsError(f"there is no game {wanted} in the module {module}")

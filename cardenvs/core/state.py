@@ -40,12 +40,18 @@ class BaseState:
     paid: Annotated[Array, np.float32, MAX_PLAYERS]  # the rewards handed out so far
 
 
-def record_type(declaration: type[BaseState]) -> np.dtype[Any]:
+def record_type(declaration: type) -> np.dtype[Any]:
     fields = []
     for name, hint in get_type_hints(declaration, include_extras=True).items():
         _, dtype, *shape = get_args(hint) or (hint, np.int64)
         fields.append((name, dtype, tuple(shape)))
     return np.dtype(fields, align=True)
+
+
+def repeated(states: Any, times: int) -> Any:
+    """`states.repeat(times)`. NumPy copies bytes many times faster than records."""
+    rows = states.view(np.uint8).reshape(len(states), -1)
+    return rows.repeat(times, axis=0).view(states.dtype)[:, 0]
 
 
 @inline_kernel

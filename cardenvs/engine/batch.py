@@ -1,15 +1,12 @@
-"""Many games at once, every seat played by the caller."""
+"""Many games at once. Each seat of each game belongs to the caller or to a bot."""
 
-import os
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.core.actions import WORDS, is_legal, random_legal
+from cardenvs.core.actions import WORDS, is_legal
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import (
     CardEnvsError,
@@ -18,15 +15,27 @@ from cardenvs.core.errors import (
     whole_number,
     yes_or_no,
 )
-from cardenvs.core.fields import write_mask
 from cardenvs.core.game import Game, Options
-from cardenvs.engine import steps
-from cardenvs.engine.cpu.compiler import compiled
-from cardenvs.engine.match import illegal_action
+from cardenvs.core.state import record_type
+from cardenvs.engine import rows as kernels
+from cardenvs.engine.cpu.device import Cpu
+from cardenvs.engine.match import Match, illegal_action
+from cardenvs.engine.rows import Buffers, Status
+from cardenvs.engine.saves import Deal
+from cardenvs.engine.scripts import Script
 
 MAX_ENVS = 10_000_000
 MAX_THREADS = 256
-ALL_LEGAL = -1
+
+# Who holds a seat: the caller (None), a script, which plays inside the compiled loop, or a
+# function. That is asked once for all the rows that wait on it, and returns their actions.
+Holder: TypeAlias = "Script | Callable[[Batch, NDArray[np.intp]], NDArray[np.int64]] | None"
+Rows: TypeAlias = "NDArray[np.intp] | slice"
+
+ALL_ROWS = slice(None)
+
+_PROGRESS = record_type(kernels.Progress)
+_FIRST_LOG = 256  # actions of each game; it doubles as needed
 
 
 class Step(NamedTuple):
@@ -37,6 +46,16 @@ class Step(NamedTuple):
     seat: NDArray[np.int64]  # [num_envs], who acts next
     done: NDArray[np.bool_]  # [num_envs]; where true, the three above are of the next game
     rewards: NDArray[np.float32]  # [num_envs, players]
+
+
+class Results(NamedTuple):
+    """How each row's game stands. These views follow the batch."""
+
+    winners: NDArray[np.int64]  # a set of seats
+    opener: NDArray[np.uint8]  # the seat that decided first
+    moves: NDArray[np.int32]
+    reward: NDArray[np.float64]  # the home seat's, for the last step
+    share: NDArray[np.float64]  # the home seat's, of the last game that ended
 
 
 def checked_actions(actions: Any, count: int) -> NDArray[np.int64]:
@@ -51,102 +70,59 @@ def checked_actions(actions: Any, count: int) -> NDArray[np.int64]:
     return given.astype(np.int64)
 
 
-def _first_illegal(legal: Any, given: Any, actions: Any) -> int:
-    """Checks a copy, since the caller's array could change before the step has read it."""
-    for row in range(len(actions)):
-        actions[row] = given[row]
-        if not is_legal(legal[row], actions[row]):
-            return row
-    return ALL_LEGAL
-
-
-def _pick_random(legal: Any, streams: Any, actions: Any) -> None:
-    for row in range(len(actions)):
-        actions[row] = random_legal(legal[row], streams[row])
-
-
-def _step(
-    start: int,
-    stop: int,
-    states: Any,
-    legal: Any,
-    next_index: Any,
-    actions: Any,
-    seed: Any,
-    resetting: bool,
-    skip_forced: bool,
-    observation: Any,
-    action_mask: Any,
-    seat: Any,
-    done: Any,
-    rewards: Any,
-) -> None:
-    for row in range(start, stop):
-        state = states[row]
-        if not resetting:
-            steps.move(state, actions[row])
-            if skip_forced:
-                steps.play_forced_moves(state)
-        done[row] = not resetting and state.winners != 0
-        pays = not resetting and (state.winners != 0 or state.shaping != 0)
-        for player in range(state.players):
-            rewards[row, player] = steps.collect_reward(state, player) if pays else 0.0
-        if resetting or state.winners:
-            steps.deal(state, seed, next_index[row])
-            next_index[row] += len(states)
-            if skip_forced:
-                steps.play_forced_moves(state)
-        seat[row] = state.seat
-        steps.observe(state, state.seat, observation[row])
-        write_mask(state, action_mask[row])
-        for word in range(WORDS):
-            legal[row, word] = state.legal[word]
-
-
-def _full_state(start: int, stop: int, states: Any, rows: Any, observation_size: int) -> None:
-    for row in range(start, stop):
-        state = states[row]
-        steps.observe(state, state.seat, rows[row])
-        steps.reveal(state, state.seat, rows[row, observation_size:])
-
-
 class Batch:
-    """Row `r` plays the seed's games number r, r + num_envs, r + 2 * num_envs and so on."""
+    """Row `r` plays the seed's games number r, r + num_envs, r + 2 * num_envs and so on.
+
+    Each game has a *home* seat, drawn by lot. Its *lineup* has a place in `holders` for each seat,
+    going left from there, and is all zero at first. With `auto_reset`, a step that ends a game
+    deals the next. Only a batch that is `recorded` can give its games as matches.
+    """
 
     def __init__(
         self,
         game: Game,
         options: Options,
         num_envs: int,
-        seed: int | None,
-        threads: int,
-        skip_forced: bool,
+        seed: int | None = 0,
+        threads: int = 1,
+        skip_forced: bool = False,
+        *,
+        holders: Sequence[Holder] = (None,),
+        auto_reset: bool = True,
+        recorded: bool = False,
     ) -> None:
         self.game = game
         self.options = options
         self.num_envs = count = whole_number("num_envs", num_envs, 1, MAX_ENVS)
         self.threads = min(whole_number("threads", threads, 1, MAX_THREADS), count)
         self.skip_forced = yes_or_no("skip_forced", skip_forced)
-        self._states = game.blank_states(options, count)
-        # A dense copy of each state's legal actions, so that checking a batch reads little memory.
-        self._legal = np.zeros((count, WORDS), np.int64)
-        self._actions = np.zeros(count, np.int64)
-        self._random_actions = np.zeros(count, np.int64)
-        self._output = Step(
-            np.zeros((count, game.observation.size), np.int8),
-            np.zeros((count, game.actions.size), np.int8),
-            np.zeros(count, np.int64),
-            np.zeros(count, np.bool_),
-            np.zeros((count, options.players), np.float32),
+        self._holders = list(holders)
+        self._device = Cpu(game, count, self.threads)
+        self._buffers = Buffers(
+            observation=np.zeros((count, game.observation.size), np.int8),
+            action_mask=np.zeros((count, game.actions.size), np.int8),
+            seat=np.zeros(count, np.int64),
+            done=np.zeros(count, np.bool_),
+            rewards=np.zeros((count, options.players), np.float32),
+            states=game.blank_states(options, count),
+            progress=np.zeros(count, _PROGRESS),
+            commands=np.zeros(count, np.int64),
+            legal=np.zeros((count, WORDS), np.int64),
+            streams=np.zeros((count, options.players, 1), np.uint64),
+            holders=np.array([_code_of(holder) for holder in holders]),
+            log=np.zeros((count, _FIRST_LOG * (recorded or any(map(callable, holders)))), np.uint8),
+            origins=np.zeros(0, game.record_type),
+            seed=np.uint64(0),
+            skip_forced=self.skip_forced,
+            auto_reset=auto_reset,
         )
-        self._shares = list(pairwise(count * t // self.threads for t in range(self.threads + 1)))
-        self._pools: dict[int, ThreadPoolExecutor] = {}  # by process: a fork has no threads
-        self._started = False
-        self._reseed(seed)
+        self._random_actions = np.zeros(count, np.int64)
+        self._fault: str | None = "call reset() first"  # why the games cannot be stepped
+        self.schedule(seed)
         self._make_views()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_pools": {}, "_output_view": None, "_random_view": None}
+        return {**self.__dict__, "output": None, "results": None, "_random_view": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
@@ -154,65 +130,138 @@ class Batch:
 
     def _make_views(self) -> None:
         """The caller gets views, and so cannot resize or retype the arrays that kernels fill."""
-        self._output_view = Step._make(buffer.view() for buffer in self._output)
+        buffers = self._buffers
+        self.output = Step._make(getattr(buffers, name).view() for name in Step._fields)
+        progress = (buffers.progress[name] for name in Results._fields[1:])
+        self.results = Results(buffers.states["winners"], *progress)
         self._random_view = self._random_actions.view()
 
-    def _reseed(self, seed: int | None) -> None:
-        self._seed = np.uint64(checked_seed(seed))
-        self._next_index = np.arange(len(self._states))
-        words = np.random.SeedSequence(int(self._seed)).generate_state(len(self._states), np.uint64)
-        self._streams = words.reshape(-1, 1)
+    def schedule(self, seed: int | None, indices: Any = None, home: Any = None) -> None:
+        """Deal from this seed from now on: each row's next game, and its home seat in all."""
+        self._buffers = self._buffers._replace(seed=np.uint64(checked_seed(seed)))
+        progress = self._buffers.progress
+        progress["next_index"] = np.arange(self.num_envs) if indices is None else indices
+        progress["next_home"] = kernels.BY_LOT if home is None else self._checked_seats(home)
+        self._random_streams: Any = None
 
-    def reset(self, seed: int | None = None) -> Step:
-        """Deal the next game in every row, or the first games of a new seed."""
+    def set_lineups(self, lineups: Any, rows: Rows = ALL_ROWS) -> None:
+        if np.min(lineups, initial=0) < 0 or np.max(lineups, initial=0) >= len(self._holders):
+            raise CardEnvsError("a bot was seated that the games were not made with")
+        self._buffers.progress["lineup"][rows, : self.options.players] = lineups
+
+    def reset(self, seed: int | None = None, rows: Rows = ALL_ROWS) -> Step:
+        """Deal the next game in every row, or in these; or the first games of a new seed."""
         if seed is not None:
-            self._reseed(seed)
-        self._started = True
-        return self._advance(resetting=True)
+            self.schedule(seed)
+        if rows is not ALL_ROWS:
+            self.require_games()
+            self._buffers.commands[:] = kernels.WAIT
+        self._buffers.commands[rows] = kernels.DEAL
+        return self._advance()
 
-    def step(self, actions: Any) -> Step:
-        """Play one action in each game. One illegal action raises, and no game moves."""
-        self._require_reset()
-        given = checked_actions(actions, len(self._states))
-        row = compiled(self.game, _first_illegal)(self._legal, given, self._actions)
-        if row != ALL_LEGAL:
-            cause = illegal_action(self.game, self.options, int(given[row]), self._legal[row])
-            raise IllegalActionError(f"game {row}: {cause}")
-        return self._advance(resetting=False)
+    def step(self, actions: Any, forfeits: Any = None) -> Step:
+        """Play one action in each game, and then the bots' moves up to the caller's next one.
+
+        One illegal action raises, and no game moves. The rows in `forfeits` give up instead.
+        """
+        self.require_games()
+        buffers, given = self._buffers, checked_actions(actions, self.num_envs)
+        if forfeits is not None:
+            given = given.copy()
+            given[forfeits] = self.output.action_mask[forfeits].argmax(axis=1)
+        if self._device.run(kernels.take_action, (buffers.legal, given, buffers.commands), True):
+            legal = map(is_legal, buffers.legal, buffers.commands.tolist())
+            raise self._refusal(next(row for row, allowed in enumerate(legal) if not allowed))
+        if forfeits is not None:
+            buffers.commands[forfeits] = kernels.FORFEIT
+        return self._advance()
+
+    def play_out(self, states: Any, home: Any, actions: Any) -> Step:
+        """Start each row from a state and a first action, rather than from a deal.
+
+        Scripts then draw on one stream, which follows from the state's key. A row stops early
+        if its game can forecast the home seat's share.
+        """
+        self._buffers = buffers = self._buffers._replace(origins=states)
+        buffers.progress["home"], buffers.progress["status"] = home, Status.LOADED
+        buffers.commands[:] = actions
+        return self._advance()
 
     def random_actions(self) -> NDArray[np.int64]:
         """A uniformly drawn legal action for each game, in a buffer that the next call reuses."""
-        self._require_reset()
-        # On one thread: waking the others would take longer than the work.
-        compiled(self.game, _pick_random)(self._legal, self._streams, self._random_actions)
+        self.require_games()
+        if self._random_streams is None:
+            seeds = np.random.SeedSequence(int(self._buffers.seed))
+            self._random_streams = seeds.generate_state(self.num_envs, np.uint64).reshape(-1, 1)
+        arrays = self._buffers.legal, self._random_streams, self._random_actions
+        self._device.run(kernels.pick_random, arrays, brief=True)
         return self._random_view
 
     def state(self) -> NDArray[np.int8]:
         """For a central critic: each observation, followed by all that its seat cannot see."""
-        self._require_reset()
-        seen, hidden = self.game.observation.size, self.game.hidden.size
-        rows = np.empty((len(self._states), seen + hidden), np.int8)
-        self._spread(_full_state, self._states, rows, seen)
+        self.require_games()
+        rows = np.empty((self.num_envs, self.game.observation.size + self.game.hidden.size), "i1")
+        buffers = self._buffers
+        self._device.run(kernels.observe_everything, (buffers.states, buffers.progress, rows))
         return rows
 
-    def _require_reset(self) -> None:
-        if not self._started:
-            raise CardEnvsError("call reset() first")
+    def match(self, row: int) -> Match:
+        """A copy of the game in this row."""
+        progress = self._buffers.progress[row]
+        if progress["moves"] > self._buffers.log.shape[1]:
+            raise CardEnvsError("this batch does not record its games")
+        deal = Deal(seed=int(self._buffers.seed), index=int(progress["index"]))
+        match = Match(self.game, self.options, deal)
+        for action in self.actions(row):
+            match.step(action)
+        if self.results.winners[row] and not match.over:
+            match.forfeit()
+        return match
 
-    def _advance(self, resetting: bool) -> Step:
-        inputs = (self._states, self._legal, self._next_index, self._actions, self._seed)
-        self._spread(_step, *inputs, resetting, self.skip_forced, *self._output)
-        return self._output_view
+    def actions(self, row: int) -> list[int]:
+        """Every action of the game in this row, forced ones too."""
+        return list(self._buffers.log[row, : self.results.moves[row]].tolist())
 
-    def _spread(self, function: Callable[..., None], *args: Any) -> None:
-        """Run `function` on each thread's share of the rows."""
-        run = compiled(self.game, function)
-        if len(self._shares) == 1:
-            run(0, len(self._states), *args)
-            return
-        if (process := os.getpid()) not in self._pools:
-            self._pools[process] = ThreadPoolExecutor(len(self._shares) - 1)
-        others = [self._pools[process].submit(run, *share, *args) for share in self._shares[1:]]
-        run(*self._shares[0], *args)
-        for other in others:
-            other.result()
+    def require_games(self) -> None:
+        """Refuse to go on before the first deal, or after a step that was cut short."""
+        if self._fault:
+            raise CardEnvsError(self._fault)
+
+    def _checked_seats(self, seats: Any) -> Any:
+        for extreme in (np.min(seats), np.max(seats)):
+            whole_number("seat", extreme, 0, self.options.players - 1)
+        return seats
+
+    def _advance(self) -> Step:
+        self._fault = "the last step was interrupted; call reset() first"
+        while self._device.run(kernels.advance, self._buffers):
+            self._attend()
+        self._fault = None
+        return self.output
+
+    def _attend(self) -> None:
+        """Do for the rows that have stopped what compiled code cannot."""
+        buffers, status = self._buffers, self._buffers.progress["status"]
+        if (status == Status.ILLEGAL).any():
+            raise IllegalActionError("a scripted bot or a playout chose an illegal action")
+        if (status == Status.LOG_FULL).any():
+            log = np.pad(buffers.log, [(0, 0), (0, buffers.log.shape[1])])
+            self._buffers = buffers._replace(log=log)
+        buffers.commands[:] = kernels.WAIT
+        waiting = np.flatnonzero(status == Status.BOT_TO_ACT)
+        awaited = buffers.progress["awaited"][waiting]
+        for place in np.unique(awaited).tolist():
+            rows = waiting[awaited == place]
+            buffers.commands[rows] = self._holders[place](self, rows)
+
+    def _refusal(self, row: int) -> IllegalActionError:
+        action, legal = int(self._buffers.commands[row]), self._buffers.legal[row]
+        cause = illegal_action(self.game, self.options, action, legal)
+        is_alone = self.num_envs == 1 and not self._buffers.auto_reset
+        return IllegalActionError(cause if is_alone else f"game {row}: {cause}")
+
+
+def _code_of(holder: Holder) -> int:
+    if holder is None:
+        return kernels.CALLER
+    return int(holder) if isinstance(holder, Script) else kernels.PYTHON

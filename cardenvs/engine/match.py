@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.core.actions import allow, is_legal
-from cardenvs.core.bits import first, members, only
+from cardenvs.core.actions import is_legal
+from cardenvs.core.bits import members
 from cardenvs.core.chance import MAX_SEED, checked_seed, derive
 from cardenvs.core.errors import CardEnvsError, IllegalActionError, whole_number
 from cardenvs.core.fields import write_mask
@@ -20,61 +20,48 @@ from cardenvs.engine.saves import Deal, SavedMatch, View
 _ILLEGAL, _OVER = -2, -1
 
 
-def _deal(states: Any, seed: Any, index: Any) -> None:
-    steps.deal(states[0], seed, index)
+def _deal(game: Game, states: Any, seed: Any, index: Any) -> None:
+    steps.deal(game, states[0], seed, index)
 
 
-def _move(states: Any, action: int) -> int:
+def _move(game: Game, states: Any, action: int) -> int:
     """Returns the next seat, since reading a record's field from Python is slow."""
     state = states[0]
     if not is_legal(state.legal, action):
         return _ILLEGAL
-    steps.move(state, action)
+    steps.move(game, state, action)
     return _OVER if state.winners else int(state.seat)
 
 
-def _observe(states: Any, seat: int, observation: Row, mask: Row) -> None:
+def _forfeit(game: Game, states: Any) -> None:
+    steps.forfeit(game, states[0])
+
+
+def _observe(game: Game, states: Any, seat: int, observation: Row, mask: Row) -> None:
     state = states[0]
-    steps.observe(state, seat, observation)
+    steps.observe(game, state, seat, observation)
     if seat == state.seat:
-        write_mask(state, mask)
+        write_mask(game.actions, state.legal, mask)
 
 
-def _reveal(states: Any, seat: int, row: Row) -> None:
-    steps.reveal(states[0], seat, row)
+def _observe_everything(game: Game, states: Any, seat: int, row: Row) -> None:
+    steps.observe_everything(game, states[0], seat, row)
 
 
-def _imagine(states: Any, seat: int, observation: Row, seed: Any) -> bool:
+def _determinize(game: Game, states: Any, seat: int, observation: Row, seed: Any) -> bool:
     state = states[0]
     state.key = derive(seed, seat)
-    steps.imagine(state, seat, observation)
-    steps.update_legal(state)
-    return bool(steps.is_playable(state))
+    game.kernels.determinize(state, seat, observation)
+    steps.update_legal(game, state)
+    is_playable = bool(game.kernels.is_playable(state))
+    if state.winners:  # perhaps by a forfeit, of which the rules know nothing
+        steps.end_early(game, state, state.winners)
+    return is_playable
 
 
-def _collect_rewards(states: Any, rewards: Any) -> None:
+def _collect_rewards(game: Game, states: Any, rewards: Any) -> None:
     for seat in range(len(rewards)):
-        rewards[seat] = steps.collect_reward(states[0], seat)
-
-
-def full_state(game: Game, states: Any, seat: int) -> NDArray[np.int8]:
-    """A seat's observation of `states[0]`, followed by all that it cannot see."""
-    row = np.zeros(game.observation.size + game.hidden.size, np.int8)
-    compiled(game, _observe)(states, seat, row, np.zeros(game.actions.size, np.int8))
-    compiled(game, _reveal)(states, seat, row[game.observation.size :])
-    return row
-
-
-def forfeit(game: Game, states: Any, row: int, seat: int) -> None:
-    """End a game at once. The other seats share the win."""
-    states["winners"][row] = first(states["players"][row]) & ~only(seat)
-    states["event_count"][row] = 0
-    _allow_only_pass(game, states, row)
-
-
-def _allow_only_pass(game: Game, states: Any, row: int) -> None:
-    states["legal"][row] = 0
-    allow(states["legal"][row], game.pass_action)
+        rewards[seat] = steps.collect_reward(game, states[0], seat)
 
 
 def legal_in(words: NDArray[np.int64]) -> list[int]:
@@ -121,10 +108,9 @@ class Match:
         high = self.game.observation.high
         if observation.shape != high.shape or (observation > high).any():
             return False
-        if not compiled(self.game, _imagine)(self.states, seat, observation, np.uint64(view.seed)):
+        determinize = compiled(self.game, _determinize)
+        if not determinize(self.states, seat, observation, np.uint64(view.seed)):
             return False
-        if self.winners:  # a forfeit ends a game in any phase
-            _allow_only_pass(self.game, self.states, 0)
         is_the_same = np.array_equal(self.observe(seat)[0], observation)
         return is_the_same and self.options.allows(self.states[0]) and bool(self.legal_actions())
 
@@ -168,7 +154,7 @@ class Match:
         """The seat to act gives up, and the others share the win."""
         if self.over:
             raise IllegalActionError("the game is over")
-        forfeit(self.game, self.states, 0, self.seat)
+        compiled(self.game, _forfeit)(self.states)
         self.over = self.forfeited = True
 
     def observe(self, seat: int) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
@@ -180,7 +166,9 @@ class Match:
 
     def full_state(self, seat: int = 0) -> NDArray[np.int8]:
         """A seat's observation, followed by all that it cannot see."""
-        return full_state(self.game, self.states, self._checked_seat(seat))
+        row = np.empty(self.game.observation.size + self.game.hidden.size, np.int8)
+        compiled(self.game, _observe_everything)(self.states, self._checked_seat(seat), row)
+        return row
 
     def collect_rewards(self) -> list[float]:
         """What each seat has earned since the last call."""

@@ -30,7 +30,7 @@ class Deal(_Strict):
 
 
 class View(_Strict):
-    """A position guessed from one seat's observation."""
+    """A determinization of one seat's observation."""
 
     seat: int
     observation: Annotated[list[_Entry], FIRST_FAULT_ONLY]

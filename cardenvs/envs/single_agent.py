@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, whole_number
 from cardenvs.core.game import Event
-from cardenvs.engine.match import Match, full_state
+from cardenvs.engine.match import Match
 from cardenvs.envs import common
-from cardenvs.envs.learner_games import LearnerGames, Opponents
+from cardenvs.envs.versus import Opponents, VersusBots
 from cardenvs.games import find_game
 
 Observation = NDArray[np.float32]
@@ -38,10 +38,10 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
         self.observation_space = common.observation_box(self.game, common.LEARNER_DTYPE)
         self.action_space = gymnasium.spaces.Discrete(self.game.actions.size)
         self.state_space = common.state_box(self.game)
-        self._games = LearnerGames(
+        self._games = VersusBots(
             self.game, self.options, 1, opponents, seat, skip_forced, on_illegal
         )
-        self._tables = self._games.tables
+        self._batch = self._games.batch
         self._action = np.zeros(1, np.int64)
         self._playing = False
 
@@ -53,11 +53,10 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
             self._games.reseed(seed)
         super().reset(seed=seed)
         self._playing = False
-        self._games.deal()
+        self.seat = int(self._games.deal().seat[0])
         self._playing = True
-        self.seat = int(self._tables.progress["viewer"][0])
         if self.render_mode:
-            self._shown = self._tables.opening(0)
+            self._shown = Match(self.game, self.options, self.match.origin)
             self._follow(self._shown.events)
         return self._observation(), self._info()
 
@@ -65,45 +64,40 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
         if not self._playing:
             raise CardEnvsError("there is no game in progress; call reset()")
         self._action[0] = whole_number("action", action, 0, self.game.pass_action)
-        self._games.play(self._action)
-        *_, reward, _settled, over = self._tables.progress.item(0)
-        info = self._info()
+        rewards, done = self._games.step(self._action)
+        info, over = self._info(), done.item()
         if over:
             self._playing = False
-            info["win_share"] = float(self._games.win_shares(0))
+            info["win_share"] = self._batch.results.share.item()
         if self.render_mode:
             self._follow([])
-        return self._observation(), float(reward), bool(over), False, info
+        return self._observation(), rewards.item(), over, False, info
 
     def _observation(self) -> Observation:
-        observation: Observation = self._tables.observation[0].astype(common.LEARNER_DTYPE)
+        observation: Observation = self._batch.output.observation[0].astype(common.LEARNER_DTYPE)
         return observation
 
     def _info(self) -> dict[str, Any]:
         return {"action_mask": self.action_masks(), "seat": self.seat}
 
     def action_masks(self) -> NDArray[np.int8]:
-        mask: NDArray[np.int8] = self._tables.action_mask[0].copy()
+        mask: NDArray[np.int8] = self._batch.output.action_mask[0].copy()
         return mask
 
     def state(self) -> NDArray[np.int8]:
         """The learner's observation, followed by all that it cannot see."""
-        self._require_reset()
-        return full_state(self.game, self._tables.states, self.seat)
+        state: NDArray[np.int8] = self._batch.state()[0]
+        return state
 
     @property
     def match(self) -> Match:
         """A copy of the game in progress."""
-        self._require_reset()
-        return self._tables.match(0)
-
-    def _require_reset(self) -> None:
-        if not self._games.started:
-            raise CardEnvsError("call reset() first")
+        self._batch.require_games()
+        return self._batch.match(0)
 
     def _follow(self, events: list[Event]) -> None:
         """The compiled loop keeps only its last move's events, so a copy replays the moves."""
-        for action in self._tables.actions(0)[len(self._shown.actions) :]:
+        for action in self._batch.actions(0)[len(self._shown.actions) :]:
             self._shown.step(action)
             events += self._shown.events
         if not self._playing and not self._shown.over:
@@ -114,7 +108,7 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
 
     def render(self) -> Any:
         """The learner's view. As text, it tells what happened since its last move."""
-        self._require_reset()
+        self._batch.require_games()
         if self.render_mode is None:
             return common.render(self.match, [], self.seat, None)
         return common.render(self._shown, self._events, self.seat, self.render_mode)

@@ -13,7 +13,7 @@ from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.engine.batch import checked_actions
 from cardenvs.envs import common
-from cardenvs.envs.learner_games import LearnerGames, Opponents
+from cardenvs.envs.versus import Opponents, VersusBots
 from cardenvs.games import find_game
 
 _AUTORESET_MODES = {
@@ -21,13 +21,6 @@ _AUTORESET_MODES = {
     for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)
     for spelling in (mode.value, mode)
 }
-
-
-def learners_pictures(games: LearnerGames) -> list[NDArray[np.uint8]]:
-    if not games.started:
-        raise CardEnvsError("call reset() first")
-    seats = games.tables.progress["viewer"].tolist()
-    return [common.picture(games.tables.match(row), seat) for row, seat in enumerate(seats)]
 
 
 class CardVectorEnv(VectorEnv[Any, Any, Any]):
@@ -51,9 +44,7 @@ class CardVectorEnv(VectorEnv[Any, Any, Any]):
         self.render_mode = common.checked_render_mode(found, render_mode, text_modes=())
         self.metadata = common.render_metadata(found, text_modes=())
         self.metadata["autoreset_mode"] = _AUTORESET_MODES[mode]
-        self._games = LearnerGames(
-            found, checked, num_envs, opponents, seat, skip_forced, on_illegal
-        )
+        self._games = VersusBots(found, checked, num_envs, opponents, seat, skip_forced, on_illegal)
         self.num_envs = self._games.count
         self.single_observation_space = common.observation_box(found, common.LEARNER_DTYPE)
         self.single_action_space = spaces.Discrete(found.actions.size)
@@ -73,7 +64,7 @@ class CardVectorEnv(VectorEnv[Any, Any, Any]):
         super().reset(seed=seed)
         self._games.deal()
         self._ended[:] = False
-        return self._games.tables.observation.astype(common.LEARNER_DTYPE), self._info()
+        return self._games.observations(), self._info()
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         games = self._games
@@ -83,8 +74,7 @@ class CardVectorEnv(VectorEnv[Any, Any, Any]):
         done &= ~self._ended
         ending: dict[str, Any] = {}
         if done.any():
-            shares = np.zeros(self.num_envs)
-            shares[done] = games.win_shares(done)
+            shares = np.where(done, games.batch.results.share, 0.0)
             ending = {"win_share": shares, "_win_share": done.copy()}
         if self.metadata["autoreset_mode"] == AutoresetMode.NEXT_STEP:
             to_deal, self._ended = self._ended, done.copy()
@@ -92,13 +82,13 @@ class CardVectorEnv(VectorEnv[Any, Any, Any]):
             to_deal, ending = done, self._as_final(ending, done) if ending else {}
         if to_deal.any():
             games.deal(np.flatnonzero(to_deal))
-        observations = games.tables.observation.astype(common.LEARNER_DTYPE)
-        return observations, rewards, done, np.zeros_like(done), self._info() | ending
+        return games.observations(), rewards, done, np.zeros_like(done), self._info() | ending
 
     def _as_final(self, ending: dict[str, Any], done: NDArray[np.bool_]) -> dict[str, Any]:
         observations = np.full(self.num_envs, None)
         for row in np.flatnonzero(done):
-            observations[row] = self._games.tables.observation[row].astype(common.LEARNER_DTYPE)
+            observation = self._games.batch.output.observation[row]
+            observations[row] = observation.astype(common.LEARNER_DTYPE)
         return {
             "final_obs": observations,
             "_final_obs": done.copy(),
@@ -110,7 +100,7 @@ class CardVectorEnv(VectorEnv[Any, Any, Any]):
         return {
             "action_mask": self.action_masks(),
             "_action_mask": np.full(self.num_envs, where),
-            "seat": self._games.tables.progress["viewer"].copy(),
+            "seat": self._games.batch.output.seat.copy(),
             "_seat": np.full(self.num_envs, where),
         }
 
@@ -119,7 +109,7 @@ class CardVectorEnv(VectorEnv[Any, Any, Any]):
         if self.render_mode is None:
             warnings.warn(common.NO_RENDER_MODE, stacklevel=2)
             return None
-        return tuple(learners_pictures(self._games))
+        return tuple(self._games.pictures())
 
     def action_masks(self) -> NDArray[np.int8]:
-        return self._games.tables.action_mask.copy()
+        return self._games.action_masks()

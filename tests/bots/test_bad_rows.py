@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import cardenvs
-from cardenvs.envs.learner_games import Pool
 from cardenvs.envs.single_agent import SingleAgentEnv
+from cardenvs.envs.versus import Pool
 from tests.games.forgery import check_bots_on_forged_views
 from tests.refusals import refused
 

@@ -212,9 +212,9 @@ def test_rummy_guesses_come_closer_to_a_rivals_hand_than_a_fair_deal():
     for match, _ in expert_positions(game.name, 40)[::5]:
         state, rival = match.states[0], 1 - match.seat
         hidden = state["hands"][rival] & ~state["shown"][rival]
-        blanks, view = [game.blank_states(match.options, 1)], match.observe(match.seat)
+        view = match.observe(match.seat)
         for seed in range(10):
-            world = Playouts(game, blanks, *view, seed)._states[0]
+            (world,), _ = Playouts(game, [match.options], *view, seed).determinizations(1)
             guessed += int(world["hands"][1 - world["seat"]] & hidden).bit_count()
             fair = match.resample(match.seat, seed).states[0]
             dealt += int(fair["hands"][rival] & hidden).bit_count()

@@ -10,6 +10,7 @@ from cardenvs.core import actions, bits
 from cardenvs.core.fields import read
 from cardenvs.core.files import replacing
 from cardenvs.core.layout import Layout
+from cardenvs.engine.cpu.bits import _nth_by_halving
 
 
 def describe(packed):
@@ -28,7 +29,7 @@ def test_a_set_in_bits_behaves_as_a_set(describe):
 
 
 def test_processors_without_bit_deposit_find_the_same_member():
-    by_halving = numba.njit(bits._nth_by_halving)
+    by_halving = numba.njit(_nth_by_halving)
     for packed in np.random.default_rng(0).integers(-(2**63), 2**63, 50):
         found = [by_halving(packed, rank) for rank in range(bits.size(packed))]
         assert found == list(bits.members(packed))

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import cardenvs
-from cardenvs.bots.autoplay import BotError
-from cardenvs.envs.learner_games import Pool
+from cardenvs.bots.seating import BotError
+from cardenvs.envs.versus import Pool
 from tests.envs.episodes import gym_steps, gym_story, make_gym, result
 from tests.refusals import refused
 

@@ -46,7 +46,7 @@ def forged_views(game, count):
             # What the forged position itself shows: no comparison can tell this from a real view.
             forged = match.clone()
             forged.states = game.blank_states(match.options, 1)
-            compiled(game, match_kernels._imagine)(forged.states, seat, row, np.uint64(0))
+            compiled(game, match_kernels._determinize)(forged.states, seat, row, np.uint64(0))
             row, mask = forged.observe(seat)
         yield match, seat, row, mask
 

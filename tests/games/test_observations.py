@@ -46,7 +46,7 @@ def test_every_entry_is_written_whatever_the_buffer_held(game):
         mask = np.full(game.actions.size + 1, 99, np.int8)
         compiled(game, match_kernels._observe)(match.states, seat, row, mask[:-1])
         assert row[game.observation.size] == 99
-        compiled(game, match_kernels._reveal)(match.states, seat, row[game.observation.size :])
+        compiled(game, match_kernels._observe_everything)(match.states, seat, row)
         assert row.tolist() == [*match.full_state(seat), 99]
         if seat == match.seat:
             assert mask.tolist() == [*match.observe(seat)[1], 99]

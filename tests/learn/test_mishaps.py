@@ -11,9 +11,9 @@ import pytest
 import torch
 
 import cardenvs
-from cardenvs.learn.checkpoints import load_checkpoint
-from cardenvs.learn.networks import NetworkBot
-from cardenvs.learn.selfplay import SelfPlayLearner
+from cardenvs.learn.learners.selfplay import SelfPlayLearner
+from cardenvs.learn.networks.modules import NetworkBot
+from cardenvs.learn.runs.checkpoints import load_checkpoint
 
 TRAIN = "train", "animal_rummy", "--learner", "selfplay", "--players", "2", "--out", "bot.onnx"
 CHECKPOINT = "runs/bot-1/checkpoint.pt"

@@ -6,9 +6,9 @@ import pytest
 import torch
 
 import cardenvs
-from cardenvs.learn import selfplay
-from cardenvs.learn.learner import Task
-from cardenvs.learn.networks import NetworkBot, chosen_device
+from cardenvs.learn.learners import selfplay
+from cardenvs.learn.networks.modules import NetworkBot, chosen_device
+from cardenvs.learn.runs.learner import Task
 
 
 def learner(game, sizes=(), **settings):
@@ -24,7 +24,7 @@ def test_each_reward_goes_to_the_latest_decision_of_the_seat_that_earned_it():
     latest, reward, following = np.full((1, 3), -1), np.zeros(6, np.float32), np.zeros(6, int)
     for row, (seat, rewards) in enumerate(moves):
         paid, done = np.array([rewards], np.float32), np.array([row == 4])
-        selfplay.credit(row, np.array([seat]), paid, done, latest, reward, following)
+        selfplay.assign_rewards(row, np.array([seat]), paid, done, latest, reward, following)
     assert reward.tolist() == [0, 0.25, -0.25, 1, -0.5, 0]
     returns = selfplay.estimate_advantages(reward, np.zeros(6, np.float32), following, 1.0)
     assert returns.tolist() == [1.25, 1.25, -0.75, 1, -0.5, 0]
@@ -38,10 +38,13 @@ def test_a_waiting_decision_lends_its_value_to_the_one_before():
 
 @pytest.mark.parametrize("share", [0, 0.5, 1])
 def test_every_decision_is_learned_from_exactly_once(game, share, monkeypatch):
-    trainer, learned = learner(game, (2, 3, 6), games=30, minibatch=64, opponent_share=share), []
+    trainer, learned = (
+        learner(game, (2, 3, 6), num_envs=30, minibatch_size=64, opponent_share=share),
+        [],
+    )
 
-    def count(entropy_bonus, imitation, facts, *rest):
-        learned.append(len(facts))
+    def count(entropy_coef, imitation, features, *rest):
+        learned.append(len(features))
         return torch.zeros(2)
 
     monkeypatch.setattr(trainer, "_learn", count)

@@ -2,6 +2,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,18 +11,17 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import cardenvs
 from cardenvs.games import find_game
-from cardenvs.learn import groupings
-from cardenvs.learn.actor_critic import default_network
-from cardenvs.learn.budget import Budget, Spent
-from cardenvs.learn.checkpoints import load_checkpoint, new_run_folder
-from cardenvs.learn.learner import Task
-from cardenvs.learn.learners import saved_network
-from cardenvs.learn.maskable_ppo import MaskablePPOLearner, Settings
+from cardenvs.learn.learners.maskable_ppo import MaskablePPOLearner, Settings
+from cardenvs.learn.learners.registry import saved_network
+from cardenvs.learn.networks.config import default_network
+from cardenvs.learn.runs.budget import Budget, Spent
+from cardenvs.learn.runs.checkpoints import load_checkpoint, new_run_folder
+from cardenvs.learn.runs.learner import Task
 
 GAME = find_game("animal_rummy")
 CHECKPOINT = "runs/bot[red]-1/checkpoint.pt"
 BOT = "bot[red].onnx"
-SMALL = Settings(games=16, steps_per_game=8, updates_per_version=1, updates_per_visit=1)
+SMALL = Settings(num_envs=16, rollout_steps=8, updates_per_version=1, updates_per_visit=1)
 
 
 @pytest.fixture(scope="module")
@@ -200,12 +200,12 @@ def test_the_policy_agrees_with_sb3s_masked_distribution(positions):
     ("name", "options"),
     [("zoomout", {"players": 6}), ("animal_rummy", {"players": 3, "deck": (3, 16)})],
 )
-def test_the_network_fits_any_table(name, options, grouped, positions, monkeypatch):
-    if not grouped:
-        monkeypatch.setattr(groupings, "_GROUPINGS", {})
-    game = find_game(name)
+def test_the_network_fits_any_table(name, options, grouped, positions):
+    game = find_game(name) if grouped else replace(find_game(name), card_groups=None)
     rows, masks = positions(name, **options)
-    logits, values = default_network(game, game.checked_options(options)).judge(torch.tensor(rows))
+    logits, values = default_network(game, game.checked_options(options)).logits_and_value(
+        torch.tensor(rows)
+    )
     assert (logits.shape, values.shape) == (masks.shape, (len(rows),))
     assert logits.std(dim=0).all(), "an action is not wired to the network"
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import cardenvs
-from cardenvs.learn.tianshou import MaskedCardEnv
+from cardenvs.learn.libraries.tianshou import MaskedCardEnv
 from tests.libraries.scripts import check_script
 
 # An illegal action only warns, so this is what shows that the masks are on.

@@ -14,7 +14,7 @@ pytestmark = [
 
 
 def batched(game, count, **keywords):
-    from cardenvs.learn.torchrl import BatchedCardEnv
+    from cardenvs.learn.libraries.torchrl import BatchedCardEnv
 
     return BatchedCardEnv(game.name, count, **keywords)
 

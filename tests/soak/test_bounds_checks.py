@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import cardenvs
-from cardenvs.core.fields import blank_observation, read, write, write_mask
+from cardenvs.core.fields import blank_draft, read, write, write_mask
 from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.engine import steps
 from cardenvs.engine.cpu.compiler import compiled
@@ -30,36 +30,36 @@ def _inner(array, index):
     return _innermost(array, index)
 
 
-def in_an_array(states, row, index):
+def in_an_array(game, states, row, index):
     return _inner(row[:6], index)
 
 
-def in_a_record(states, row, index):
+def in_a_record(game, states, row, index):
     return _inner(states[0].hands, index)
 
 
-def in_a_table(states, row, index):
+def in_a_table(game, states, row, index):
     return _inner(GROUPS, index)
 
 
-def read_a_slot(states, row, index):
+def read_a_slot(game, states, row, index):
     return read(row, SHOWN, index)
 
 
-def write_a_slot(states, row, index):
-    write(blank_observation(states[0]), SHOWN, 1, index)
+def write_a_slot(game, states, row, index):
+    write(blank_draft(game.observation), SHOWN, 1, index)
 
 
-def read_a_row(states, row):
+def read_a_row(game, states, row):
     return read(row, SHOWN)
 
 
-def write_a_row(states, row):
-    steps.observe(states[0], 0, row)
+def write_a_row(game, states, row):
+    steps.observe(game, states[0], 0, row)
 
 
-def write_a_mask(states, row):
-    write_mask(states[0], row)
+def write_a_mask(game, states, row):
+    write_mask(game.actions, states[0].legal, row)
 
 
 def buffers():

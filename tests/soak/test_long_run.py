@@ -4,7 +4,6 @@ import numpy as np
 import psutil
 
 import cardenvs
-from cardenvs.engine import steps
 from cardenvs.engine.cpu.compiler import compiled
 from tests.games.inspection import inspector
 from tests.variety import varied_game
@@ -27,10 +26,10 @@ STYLES = [
 BOTS = ["expert", "greedy", "easy"]
 
 
-def all_playable(states):
+def all_playable(game, states):
     playable = True
     for row in range(len(states)):
-        playable &= steps.is_playable(states[row])
+        playable &= game.kernels.is_playable(states[row])
     return playable
 
 
@@ -60,7 +59,7 @@ def soak(game, number):
     keywords = {"skip_forced": number % 8 >= 6, "threads": 1 + (number % 11 == 0)}
     games = cardenvs.batch(game.id, ROWS, seed=number, **keywords, **options.model_dump())
     bot = cardenvs.load_bot(BOTS[number % len(BOTS)], game.id, seed=number)
-    style, states, high = STYLES[number % len(STYLES)], games._states, game.observation.high
+    style, states, high = STYLES[number % len(STYLES)], games._buffers.states, game.observation.high
     step, moves_this_turn, ended = games.reset(), 0, 0
     for _ in range(STEPS):
         turns = states["turns"].copy()

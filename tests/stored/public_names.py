@@ -34,9 +34,12 @@ def described(name, thing):
         yield f"{name}{signature(thing)}" if inspect.isfunction(thing) else name
         return
     yield name
-    for member in sorted({*vars(thing), *inspect.get_annotations(thing)} - {"model_config"}):
-        if not member.startswith("_"):
-            value = vars(thing).get(member)
+    ours = [each for each in thing.__mro__[::-1] if each.__module__.startswith("cardenvs")]
+    members = {
+        k: v for each in ours for k, v in (inspect.get_annotations(each) | vars(each)).items()
+    }
+    for member, value in sorted(members.items()):
+        if not member.startswith("_") and member != "model_config":
             yield from described(f"{name}.{member}", value if inspect.isfunction(value) else None)
 
 

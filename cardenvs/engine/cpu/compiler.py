@@ -1,69 +1,67 @@
-"""Compiles code that is written for any game into cached machine code for one game."""
+"""Compiles code that is written for any game into machine code for one game."""
 
 import contextlib
 import functools
-import hashlib
 import sys
-import types
 from collections.abc import Callable
-from importlib import import_module
-from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numba
-from numba.core import event
+from numba.core import compiler, event
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
 
 from cardenvs.core.game import Game
-from cardenvs.core.kernels import OPTIONS, link
+from cardenvs.core.kernels import inline_kernel
+from cardenvs.engine.cpu.translation import OPTIONS, link_kernels
+from cardenvs.engine.interpreter import interpreted
+from cardenvs.engine.sources import cache_name
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-_GAME_OF_RECORD: dict[Any, Game] = {}
-
-
-def game_of(record_type: Any) -> Game:
-    """The game whose states have this Numba type."""
-    return _GAME_OF_RECORD[record_type]
-
-
-def game_kernel(name: str, pass_state: bool = True, inline: bool = False) -> Callable[..., Any]:
-    """A function for compiled code, which calls the kernel `name` of its first argument's game."""
-
-    def call(state: Any, *args: Any) -> Any:
-        raise TypeError(f"{name} can only be called from compiled code")
-
-    def resolve(args: Any) -> tuple[Any, Any]:
-        return getattr(game_of(args[0]).kernels, name), args if pass_state else args[1:]
-
-    link(call, resolve, inline)
-    return call
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 @functools.cache
-def compiled(game: Game, function: Function) -> Function:
-    """`function` for this game's states. It compiles on its first call, and releases the GIL.
+def compiled(
+    game: Game, function: Callable[Concatenate[Game, Arguments], Result]
+) -> Callable[Arguments, Result]:
+    """`function`, with this game as its first argument. It compiles on its first call.
 
-    Call it with one set of argument types only: Numba's cache is not safe when several processes
-    add different signatures at once.
+    It releases the GIL. Call it with one set of argument types only: Numba's cache is not safe
+    when several processes add different signatures at once.
     """
-    _GAME_OF_RECORD[numba.from_dtype(game.record_type)] = game
-    copy = types.FunctionType(function.__code__, function.__globals__, function.__name__)
-    # Numba's cache is keyed by this name. By itself it misses edits to callees in other files, and
-    # does not tell code with bounds checks from code without.
-    packages = {
-        "cardenvs.core",
-        "cardenvs.engine",
-        game.package,
-        function.__module__.rpartition(".")[0],
-    }
-    checks = "_checked" if numba.config.BOUNDSCHECK else ""
-    copy.__qualname__ = f"{function.__name__}_{game.name}_{_digest(*sorted(packages))}{checks}"
-    copy.game = game  # type: ignore[attr-defined]
-    dispatcher = numba.njit(nogil=True, **OPTIONS)(copy)
+    if numba.config.DISABLE_JIT:
+        return interpreted(functools.partial(function, game))
+    inline_kernel(function)
+
+    def entry(*args: Any) -> Any:
+        return function(game, *args)  # type: ignore[call-arg]
+
+    entry.game = game  # type: ignore[attr-defined]
+    # Numba's cache is keyed by this name, and does not tell code with bounds checks from the rest.
+    entry.__qualname__ = cache_name(game, function) + "_checked" * bool(numba.config.BOUNDSCHECK)
+    link_kernels(game)
+    dispatcher = numba.njit(nogil=True, pipeline_class=_Compiler, **OPTIONS)(entry)
     with contextlib.suppress(RuntimeError):  # no folder may be written, so each process compiles
-        dispatcher._cache = _QuickCache(copy)
-    return cast(Function, dispatcher)
+        dispatcher._cache = _QuickCache(entry)
+    return dispatcher  # type: ignore[no-any-return]
+
+
+class _Compiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _ClosedLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+
+class _ClosedLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Shares no kernel with other entry points, whose cached copy may be another game's."""
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage.name == "linkonce_odr":
+                function.linkage = "internal"
+        super()._optimize_final_module()
 
 
 class _QuickCache(FunctionCache):  # type: ignore[misc]
@@ -76,13 +74,8 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)
 
-
-@functools.cache
-def _digest(*packages: str) -> str:
-    """A hash of these packages' sources, with those of their subpackages."""
-    folders = [Path(import_module(package).__path__[0]) for package in packages]
-    sources = [path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py"))]
-    return hashlib.sha256(b"".join(sources)).hexdigest()[:12]
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return signature, codegen.magic_tuple()  # the file's name stands for the code
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

@@ -6,10 +6,11 @@ cards.py has the deck, and rules.py all of the play.
 from cardenvs.core.game import Game, Kernels
 from cardenvs.games.animal_rummy import (
     actions,
+    belief,
+    determinization,
     expert,
     greedy,
-    guess,
-    imagine,
+    groups,
     invariants,
     observation,
     rules,
@@ -36,11 +37,12 @@ GAME = Game(
         standing=rules.standing,
         observe=observation.observe,
         reveal=observation.reveal,
-        imagine=imagine.imagine,
+        determinize=determinization.determinize,
         greedy=greedy.choose,
         expert=expert.choose,
         is_playable=invariants.is_playable,
-        guess=guess.guess,
+        determinize_by_belief=belief.determinize,
     ),
     deck_options=("deck",),
+    card_groups=groups.card_groups,
 )

@@ -2,7 +2,7 @@
 
 import cardenvs
 from cardenvs.core.game import Game, Kernels, Options
-from tests.games.tricks import bots, observation, rules
+from tests.games.tricks import bots, groups, observation, rules
 
 GAME = Game(
     name="tricks",
@@ -23,10 +23,11 @@ GAME = Game(
         standing=rules.standing,
         observe=observation.observe,
         reveal=observation.reveal,
-        imagine=observation.imagine,
+        determinize=observation.determinize,
         is_playable=rules.is_playable,
         greedy=bots.lead_high_follow_low,
         expert=bots.lead_high_follow_low,
     ),
+    card_groups=groups.card_groups,
 )
 cardenvs.add_game(GAME)

@@ -44,7 +44,7 @@ def reveal(state, seat, draft):
 
 
 @kernel
-def imagine(state, seat, row):
+def determinize(state, seat, row):
     """The row may be nonsense: no card is placed twice, and every seat number stays in range."""
     state.deck_stream[0] = derive(state.key, 0)
     state.trick = read(row, TRICK)

@@ -1,0 +1,76 @@
+"""What an arena run found. Its JSON is these classes, field for field."""
+
+from typing import Any, Literal
+
+import pydantic
+
+Interval = tuple[float, float]  # 95%
+
+
+class _Part(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(frozen=True)
+
+
+class Share(_Part):
+    win_share: float  # of one seat, so equal bots get 1 / players each
+    interval: Interval
+
+
+class Result(Share):
+    bot: str
+    seats: int
+
+
+class MatchResult(_Part):
+    games: int
+    results: list[Result]
+    better: str | None  # None if the best cannot be told from the second
+    variance_removed: float  # by replaying each deal from every seat
+
+    @property
+    def verdict(self) -> str:
+        best, second = sorted(self.results, key=lambda result: -result.win_share)[:2]
+        if self.better:
+            return f"{best.bot} is better than {second.bot}"
+        return f"{best.bot} and {second.bot} cannot be told apart after {self.games:,} games"
+
+
+class Rating(_Part):
+    bot: str
+    elo: float
+    interval: Interval
+
+
+class Lengths(_Part):
+    """In moves by all seats, forced ones too."""
+
+    mean: float
+    median: float
+    longest: int
+    bin_width: int
+    counts: list[int]
+
+
+class Failure(_Part):
+    bot: str
+    message: str
+    position: str  # for `cardenvs.restore`
+
+
+class ReportData(_Part):
+    format: Literal["cardenvs-arena"] = "cardenvs-arena"
+    version: Literal[1] = 1
+    env: str
+    options: dict[str, Any]
+    seed: int
+    games: int  # of each match
+    deals: int
+    versions: dict[str, str]
+    bots: list[dict[str, Any]]
+    results: list[Result]
+    matches: list[MatchResult]
+    ratings: list[Rating]
+    by_seat: list[Share]
+    by_turn_order: list[Share]
+    lengths: Lengths | None
+    failures: list[Failure] = []

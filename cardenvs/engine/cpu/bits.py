@@ -1,0 +1,72 @@
+"""Teaches Numba the operations on sets of bits, each as a few machine instructions."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import RefType, iternext_impl
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from cardenvs.core.bits import highest, lowest, members, nth, size
+
+
+def _nth_by_halving(bits: int, rank: int) -> int:
+    """A binary search without branches."""
+    member = 0
+    for halving in range(6):
+        width = 32 >> halving
+        below = size(bits >> member & (1 << width) - 1)
+        beyond = -(rank >= below)
+        rank -= below & beyond
+        member += width & beyond
+    return member
+
+
+class _MembersType(types.SimpleIteratorType):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__("members", types.int64)
+
+
+@register_model(_MembersType)
+class _MembersModel(models.PrimitiveModel):  # type: ignore[misc]
+    """A pointer to the members that are still to come."""
+
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, ir.IntType(64).as_pointer())
+
+
+def _teach(function: Any, result: Any, generate: Any) -> None:
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return generate(builder, context.cast(builder, args[0], signature.args[0], types.int64))
+
+    type_callable(function)(lambda context: lambda bits: result)
+    lower_builtin(function, types.Integer)(lower)
+
+
+def _lower_nth(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    if "+bmi2" not in context.codegen().magic_tuple()[2]:
+        return context.compile_internal(builder, _nth_by_halving, signature, args)
+    bits, rank = args
+    word = bits.type
+    deposit = builder.module.declare_intrinsic(
+        "llvm.x86.bmi.pdep.64", fnty=ir.FunctionType(word, [word, word])
+    )
+    member = builder.call(deposit, [builder.shl(word(1), builder.and_(rank, word(63))), bits])
+    return builder.and_(builder.cttz(member, cgutils.false_bit), word(63))
+
+
+def _next_member(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+    rest = builder.load(args[0])
+    result.set_valid(cgutils.is_not_null(builder, rest))
+    result.yield_(builder.cttz(rest, cgutils.false_bit))
+    builder.store(builder.and_(rest, builder.sub(rest, rest.type(1))), args[0])
+
+
+_teach(size, types.int64, lambda builder, bits: builder.ctpop(bits))
+_teach(lowest, types.int64, lambda builder, bits: builder.cttz(bits, cgutils.false_bit))
+_teach(highest, types.int64, lambda b, bits: b.sub(bits.type(63), b.ctlz(bits, cgutils.false_bit)))
+_teach(members, _MembersType(), cgutils.alloca_once_value)
+type_callable(nth)(lambda context: lambda bits, rank: types.int64(types.int64, types.int64))
+lower_builtin(nth, types.int64, types.int64)(_lower_nth)
+lower_builtin("iternext", _MembersType)(iternext_impl(RefType.UNTRACKED)(_next_member))

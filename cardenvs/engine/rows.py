@@ -1,0 +1,208 @@
+"""What a batch does to each of its rows, as kernels. A row holds one game after another."""
+
+from enum import IntEnum
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+
+from cardenvs.core.actions import WORDS, is_legal, nth_legal, random_legal
+from cardenvs.core.chance import derive
+from cardenvs.core.fields import scratch_row, write_mask
+from cardenvs.core.game import NO_FORECAST, Game
+from cardenvs.core.kernels import inline_kernel, kernel
+from cardenvs.core.state import MAX_PLAYERS, Array, BaseState, Index, neighbor
+from cardenvs.engine import steps
+from cardenvs.engine.scripts import choose
+
+WAIT, DEAL, FORFEIT = -1, -2, -3  # commands, beside the actions
+CALLER, PYTHON = -1, -2  # who holds a seat, beside the scripts
+BY_LOT = MAX_PLAYERS  # instead of a home seat
+
+_HOME_DRAW, _BOT_STREAMS = 1 << 32, 1 << 33  # labels for chance that no game uses
+_ENDLESS = 1_000_000  # moves of a playout; the games' turn caps end real ones long before
+
+
+class Status(IntEnum):
+    """Why a row has stopped."""
+
+    READY = 0  # for the caller
+    BOT_TO_ACT = 1  # one that is written in Python
+    LOG_FULL = 2
+    ILLEGAL = 3  # and the action was not played
+    LOADED = 4  # it is to start from its origin
+
+
+class Progress:
+    """Declares the record of what a row keeps beside its game's state."""
+
+    index: int  # which of the seed's games this is
+    next_index: int
+    reward: Annotated[float, np.float64]  # the home seat's, for the last step
+    share: Annotated[float, np.float64]  # the home seat's, of the last game that ended
+    moves: Annotated[int, np.int32]
+    lineup: Annotated[Array, np.int16, MAX_PLAYERS]  # who holds each seat, going left from home
+    awaited: Annotated[int, np.int16]  # who holds the seat to act
+    home: Index
+    next_home: Index
+    opener: Index  # the seat that decided first
+    observer: Index  # whose observation is in the output
+    status: Index
+    unpaid: Index  # the caller has acted, and not had its rewards
+
+
+class Buffers(NamedTuple):
+    """All of a batch. Each array has a row for each game, but for `holders`."""
+
+    observation: Any
+    action_mask: Any
+    seat: Any
+    done: Any
+    rewards: Any
+    states: Any
+    progress: Any
+    commands: Any
+    legal: Any  # a dense copy, so that checking a batch reads little memory
+    streams: Any  # of each seat's scripted bot
+    holders: Any  # for each number in a lineup: a script, CALLER or PYTHON
+    log: Any  # the actions of each game. Without columns, none are kept
+    origins: Any  # the states that playouts began from. Without rows, these are whole games
+    seed: Any
+    skip_forced: bool
+    auto_reset: bool
+
+
+@inline_kernel
+def advance(game: Game, row: int, batch: Buffers) -> bool:
+    """Carry out the row's command, and play on until it must stop. True unless it is READY."""
+    state, progress, command = batch.states[row], batch.progress[row], batch.commands[row]
+    if progress.status == Status.LOADED:
+        batch.states[row] = batch.origins[row]
+        _begin(state, progress, batch.streams[row])
+    if progress.status == Status.READY or command == DEAL:
+        if command == WAIT:
+            return False
+        progress.unpaid = command != DEAL
+        _clear_rewards(row, batch)
+    progress.status = _play(game, row, batch, command)
+
+    holder = progress.lineup[neighbor(state, state.seat, -progress.home)]
+    has_left = state.winners != 0 and batch.holders[holder] != CALLER
+    progress.awaited = holder
+    progress.observer = batch.seat[row] = progress.home if has_left else state.seat
+    steps.observe(game, state, progress.observer, batch.observation[row])
+    write_mask(game.actions, state.legal, batch.action_mask[row])
+    for word in range(WORDS):
+        batch.legal[row, word] = state.legal[word]
+    return bool(progress.status != Status.READY)
+
+
+@inline_kernel
+def _play(game: Game, row: int, batch: Buffers, command: int) -> int:
+    """The one loop of play. Returns a `Status`."""
+    state, progress, is_playout = batch.states[row], batch.progress[row], len(batch.origins) > 0
+    while True:
+        if command == DEAL:
+            _deal_next(game, state, progress, batch.seed, len(batch.states))
+            _begin(state, progress, batch.streams[row])
+        elif command == FORFEIT and not state.winners:
+            steps.forfeit(game, state)
+        elif command >= 0 and not is_legal(state.legal, command):
+            return Status.ILLEGAL.value
+        elif command >= 0 and not state.winners:
+            steps.move(game, state, command)
+            progress.moves += 1
+            if batch.log.shape[1]:
+                batch.log[row, progress.moves - 1] = command
+                if progress.moves == batch.log.shape[1]:
+                    return Status.LOG_FULL.value
+
+        if is_playout and not state.winners:
+            progress.share = game.kernels.forecast(state, batch.origins[row], progress.home)
+            if progress.share != NO_FORECAST or progress.moves >= _ENDLESS:
+                return Status.READY.value if progress.moves < _ENDLESS else Status.ILLEGAL.value
+        holder = batch.holders[progress.lineup[neighbor(state, state.seat, -progress.home)]]
+        if batch.skip_forced and steps.is_forced(state):
+            command = nth_legal(state.legal, 0)
+        elif state.winners or holder == CALLER:
+            if not (_settle(game, row, batch) and batch.auto_reset):
+                return Status.READY.value
+            command = DEAL
+        elif holder == PYTHON:
+            return Status.BOT_TO_ACT.value
+        else:
+            stream = batch.streams[row, 0 if is_playout else state.seat]
+            command = _scripted_move(game, state, holder, stream)
+            if command < 0:
+                return Status.ILLEGAL.value
+
+
+@kernel
+def _deal_next(game: Game, state: BaseState, progress: Progress, seed: Any, stride: int) -> None:
+    progress.index = progress.next_index
+    progress.next_index += stride
+    steps.deal(game, state, seed, progress.index)
+    by_lot = int(np.int64(derive(state.key, _HOME_DRAW) % np.uint64(state.players)))
+    progress.home = by_lot if progress.next_home == BY_LOT else progress.next_home
+
+
+@kernel
+def _begin(state: BaseState, progress: Progress, streams: Any) -> None:
+    progress.moves, progress.opener = 0, state.seat
+    for seat in range(state.players):
+        streams[seat, 0] = derive(state.key, _BOT_STREAMS + seat)
+
+
+@kernel
+def _scripted_move(game: Game, state: BaseState, script: int, stream: Any) -> int:
+    """A script is never handed the state."""
+    observation, mask = scratch_row(game.observation), scratch_row(game.actions)
+    steps.observe(game, state, state.seat, observation)
+    write_mask(game.actions, state.legal, mask)
+    return choose(game, script, observation, mask, stream)
+
+
+@inline_kernel
+def _clear_rewards(row: int, batch: Buffers) -> None:
+    batch.done[row], batch.progress[row].reward = False, 0.0
+    for seat in range(batch.rewards.shape[1]):
+        batch.rewards[row, seat] = 0
+
+
+@inline_kernel
+def _settle(game: Game, row: int, batch: Buffers) -> bool:
+    """Pay the caller's seats, once for each of its actions. Returns whether that ended a game."""
+    state, progress = batch.states[row], batch.progress[row]
+    pays, progress.unpaid = progress.unpaid, False
+    if state.winners:
+        progress.share = steps.share(state, progress.home)
+    if not (pays and (state.winners or state.shaping)):
+        return False
+    for place in range(state.players):
+        if batch.holders[progress.lineup[place]] == CALLER:
+            seat = neighbor(state, progress.home, place)
+            reward = batch.rewards[row, seat] = steps.collect_reward(game, state, seat)
+            progress.reward = progress.reward if place else reward
+    batch.done[row] = state.winners != 0
+    return bool(state.winners)
+
+
+@inline_kernel
+def take_action(game: Game, row: int, arrays: Any) -> bool:
+    """True if it is illegal. It checks a copy, since the caller's array could change."""
+    legal, actions, commands = arrays
+    commands[row] = actions[row]
+    return not is_legal(legal[row], commands[row])
+
+
+@inline_kernel
+def pick_random(game: Game, row: int, arrays: Any) -> bool:
+    legal, streams, actions = arrays
+    actions[row] = random_legal(legal[row], streams[row])
+    return False
+
+
+@inline_kernel
+def observe_everything(game: Game, row: int, arrays: Any) -> bool:
+    states, progress, rows = arrays
+    steps.observe_everything(game, states[row], progress[row].observer, rows[row])
+    return False

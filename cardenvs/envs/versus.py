@@ -1,0 +1,129 @@
+"""Games between one learner and bots: the task behind the Gymnasium and SB3 environments."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardenvs.bots.loading import BotSource, resolve_bot
+from cardenvs.bots.seating import seated
+from cardenvs.core.chance import checked_seed
+from cardenvs.core.errors import CardEnvsError, IllegalActionError, whole_number
+from cardenvs.core.game import Game, Options
+from cardenvs.engine.batch import ALL_ROWS, Batch, Rows, Step, checked_actions
+from cardenvs.envs import common
+
+
+@dataclass
+class Pool:
+    """Opponents drawn anew for each seat of each game. The weights may be changed at any time."""
+
+    bots: Sequence[BotSource]
+    weights: Sequence[float]
+
+    def probabilities(self) -> NDArray[np.float64]:
+        weights = np.asarray(self.weights, np.float64)
+        if weights.shape != (len(self.bots),) or not 0 < weights.sum() < np.inf or min(weights) < 0:
+            raise CardEnvsError("a pool takes a weight for each bot: none negative, and not all 0")
+        return np.asarray(weights / weights.sum())
+
+
+Opponents: TypeAlias = "BotSource | Sequence[BotSource] | Pool"
+
+
+class VersusBots:
+    """A batch in which the learner has the home seat of each game, and deals when it chooses."""
+
+    def __init__(
+        self,
+        game: Game,
+        options: Options,
+        num_envs: int,
+        opponents: Opponents,
+        seat: int | None,
+        skip_forced: bool,
+        on_illegal: str,
+    ) -> None:
+        self.game = game
+        self.players = options.players
+        self.seat = None if seat is None else whole_number("seat", seat, 0, self.players - 1)
+        self.on_illegal = common.one_of("on_illegal", on_illegal, common.ON_ILLEGAL)
+        self.pool = opponents if isinstance(opponents, Pool) else None
+        sources = self._sources(opponents)
+        bots = [resolve_bot(source, game, options) for source in sources]
+        # The caller's own objects keep their own randomness.
+        self._own_bots = [
+            bot
+            for bot, given in zip(bots, sources, strict=True)
+            if isinstance(given, str | PathLike)
+        ]
+        self.batch = Batch(
+            game,
+            options,
+            num_envs,
+            skip_forced=skip_forced,
+            holders=[None, *map(seated, bots)],
+            auto_reset=False,
+            recorded=True,
+        )
+        self.count = self.batch.num_envs
+        self.batch.set_lineups([0, *(1 + place % len(bots) for place in range(self.players - 1))])
+        self.reseed(None)
+
+    def _sources(self, opponents: Any) -> Sequence[BotSource]:
+        if isinstance(opponents, Pool):
+            opponents.probabilities()  # refuses a faulty pool now, and not at the first deal
+            return opponents.bots
+        if not isinstance(opponents, list | tuple):
+            return [opponents]
+        if len(opponents) != self.players - 1:
+            raise CardEnvsError(
+                f"opponents takes one bot, or a list of {self.players - 1} for "
+                f"{self.players} players, not of {len(opponents)}"
+            )
+        return opponents
+
+    def reseed(self, seed: int | None) -> None:
+        """Deals from now on are this seed's, from its first."""
+        seed = checked_seed(seed)
+        self.batch.schedule(seed, home=self.seat)
+        self._rng = np.random.default_rng(seed)
+        for bot in self._own_bots:
+            bot.reseed(int(self._rng.integers(2**63)))  # type: ignore[attr-defined]
+
+    def deal(self, rows: Rows = ALL_ROWS) -> Step:
+        """Start new games in these rows, and play up to the learner's first choice."""
+        if self.pool:
+            shares, count = self.pool.probabilities(), len(self.batch.output.seat[rows])
+            lineups = np.zeros((count, self.players), np.int64)
+            lineups[:, 1:] = 1 + self._rng.choice(len(shares), lineups[:, 1:].shape, p=shares)
+            self.batch.set_lineups(lineups, rows)
+        return self.batch.reset(rows=rows)
+
+    def step(self, actions: Any) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """Play up to the learner's next choice. Returns its rewards and `done`, as new arrays."""
+        try:
+            step = self.batch.step(actions)
+        except IllegalActionError as error:
+            actions = checked_actions(actions, self.count)
+            for extreme in (actions.min(), actions.max()):
+                whole_number("action", int(extreme), 0, self.game.pass_action)
+            common.refuse_or_warn(error, self.on_illegal)
+            illegal = self.batch.output.action_mask[np.arange(self.count), actions] == 0
+            step = self.batch.step(actions, forfeits=illegal)
+        return self.batch.results.reward.copy(), step.done.copy()
+
+    def observations(self, dtype: Any = common.LEARNER_DTYPE) -> NDArray[Any]:
+        return self.batch.output.observation.astype(dtype)
+
+    def action_masks(self) -> NDArray[np.int8]:
+        return self.batch.output.action_mask.copy()
+
+    def pictures(self) -> list[NDArray[np.uint8]]:
+        """A frame for each game, from its learner's side."""
+        self.batch.require_games()
+        seats = self.batch.output.seat.tolist()
+        return [common.picture(self.batch.match(row), seat) for row, seat in enumerate(seats)]

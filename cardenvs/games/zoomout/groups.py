@@ -1,0 +1,30 @@
+"""The ranks, suits and special cards, as groups that a network can treat alike."""
+
+from cardenvs.core.game import Options
+from cardenvs.core.groups import CardGroups
+from cardenvs.games.zoomout import actions, cards
+from cardenvs.games.zoomout.vocabulary import INVENTIONS, invented_rule
+
+
+def card_groups(options: Options) -> CardGroups:
+    members = [*cards.CARDS_OF.tolist(), int(cards.COPIES_OF[cards.ZOOM])]
+    names = [*cards.TRAIT_NAMES, "ZOOM"]
+    kinds = [cards.SUIT_NAMES, ("3", "5", "7", "9"), ("Z",), ("OO",), ("M",), ("Wild",), ("ZOOM",)]
+    announcements: dict[int, dict[int, list[int]]] = {}
+    for invention in range(INVENTIONS):
+        effect, trigger = invented_rule(invention)
+        announcements.setdefault(effect, {})[actions.ANNOUNCE + invention] = [trigger]
+    return CardGroups(
+        cards=cards.CARDS,
+        members=members,
+        tags=[[name in kind for kind in kinds] for name in names],
+        group_fields=("to_match", "race_stops", "rules", "lacks", "at_most_one"),
+        verbs=[
+            {
+                actions.PLAY + face: [names.index(word) for word in name.split()]
+                for face, name in enumerate(cards.FACE_NAMES)
+            },
+            {actions.DECLARE + trait: [trait] for trait in range(cards.RANKS + cards.SUITS)},
+            *announcements.values(),
+        ],
+    )

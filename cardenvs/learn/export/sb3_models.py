@@ -1,0 +1,172 @@
+"""Users' Stable-Baselines3 models: opening saved ones, and taking the policy out of one."""
+
+import pickle
+import warnings
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from numpy.typing import NDArray
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
+from stable_baselines3.common.policies import ActorCriticPolicy, BaseModel, BasePolicy
+from stable_baselines3.common.save_util import load_from_zip_file
+from stable_baselines3.common.utils import ConstantSchedule
+from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.dqn.policies import DQNPolicy
+from torch import Tensor, nn
+
+from cardenvs.core.errors import CardEnvsError, printable
+from cardenvs.core.game import Game
+
+CAUTION = "Opening a checkpoint can run code from it: open only those you trust."
+
+# The keys that a Dict observation may have, and the input that each stands for.
+_DICT_KEYS = {"observation": "observation", "observations": "observation", "action_mask": "mask"}
+
+
+class PolicyLogits(nn.Module):
+    """An SB3 policy without its sampling, which ONNX cannot hold."""
+
+    def __init__(self, policy: Any, game: Game) -> None:
+        super().__init__()
+        known = ActorCriticPolicy | MaskableActorCriticPolicy | DQNPolicy
+        if not isinstance(policy, known) or isinstance(policy, RecurrentActorCriticPolicy):
+            raise CardEnvsError(
+                f"cannot export a {type(policy).__name__}; the SB3 models that can be are "
+                "MaskablePPO, PPO, A2C and DQN"
+            )
+        _check_spaces(policy.observation_space, policy.action_space, game)
+        self.policy: Any = policy
+
+    def forward(self, observation: Any) -> Any:
+        policy = self.policy
+        if isinstance(policy, DQNPolicy):
+            return policy.q_net(observation)
+        features = BaseModel.extract_features(policy, observation, policy.pi_features_extractor)
+        return policy.action_net(policy.mlp_extractor.forward_actor(features))
+
+    def arranged(self, observation: Any, mask: Any) -> Any:
+        """Both inputs as the observation that the policy was trained on."""
+        space = self.policy.observation_space
+        if not isinstance(space, spaces.Dict):
+            return observation
+        return {key: mask if _DICT_KEYS[key] == "mask" else observation for key in space.spaces}
+
+    def own_logits(self, observation: Any) -> Tensor:
+        """By SB3's own route, to check the file against."""
+        tensors, _ = self.policy.obs_to_tensor(observation)
+        if isinstance(self.policy, DQNPolicy):
+            return torch.as_tensor(self.policy.q_net(tensors))
+        return torch.as_tensor(self.policy.get_distribution(tensors).distribution.logits)
+
+
+def _check_spaces(observations: Any, actions: Any, game: Game) -> None:
+    shapes = {"observation": (game.observation.size,), "mask": (game.actions.size,)}
+    parts = observations if isinstance(observations, spaces.Dict) else {"observation": observations}
+    for key, part in parts.items():
+        if key not in _DICT_KEYS:
+            raise CardEnvsError(
+                f"a bot sees only 'observation' and 'action_mask'; the model wants {key!r:.40}"
+            )
+        if part.shape != (shape := shapes[_DICT_KEYS[key]]):
+            raise CardEnvsError(
+                f"the model's {key} has shape {part.shape}, and that of {game.id} has {shape}"
+            )
+    if not isinstance(actions, spaces.Discrete) or actions.n != game.actions.size:
+        raise CardEnvsError(
+            f"the model's actions are {actions!s:.60}, and {game.id} has {game.actions.size}"
+        )
+
+
+class Normalization(nn.Module):
+    """What a VecNormalize does to one array, with its statistics as they stand."""
+
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, normalizer: VecNormalize, statistics: Any, size: int) -> None:
+        super().__init__()
+        if statistics.mean.shape != (size,):
+            raise CardEnvsError(
+                f"the normalizer is for observations of shape {statistics.mean.shape}, not {size}"
+            )
+        deviation: NDArray[Any] = np.sqrt(statistics.var + normalizer.epsilon)
+        # Doubles, as in VecNormalize: a nearly constant entry has a tiny deviation.
+        self.register_buffer("mean", torch.tensor(statistics.mean, dtype=torch.float64))
+        self.register_buffer("deviation", torch.tensor(deviation, dtype=torch.float64))
+        self.limit = float(normalizer.clip_obs)
+
+    def forward(self, values: Tensor) -> Tensor:
+        scaled = (values.double() - self.mean) / self.deviation
+        return scaled.float().clamp(-self.limit, self.limit)
+
+
+def normalizations(normalizer: Any, game: Game) -> tuple[nn.Module, nn.Module]:
+    """The modules that the observation and the mask pass through."""
+    found: dict[str, nn.Module] = {"observation": nn.Identity(), "mask": nn.Identity()}
+    if normalizer is not None and not isinstance(normalizer, VecNormalize):
+        raise CardEnvsError(f"normalizer must be a VecNormalize, not {type(normalizer).__name__}")
+    if normalizer is not None and normalizer.norm_obs:
+        sizes = {"observation": game.observation.size, "mask": game.actions.size}
+        kept = normalizer.obs_rms
+        for key, statistics in (kept if isinstance(kept, dict) else {"observation": kept}).items():
+            if (part := _DICT_KEYS.get(key)) is None:
+                raise CardEnvsError(f"the normalizer is for {key!r:.40}, which no bot sees")
+            found[part] = Normalization(normalizer, statistics, sizes[part])
+    return found["observation"], found["mask"]
+
+
+def is_sb3_zip(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return "policy.pth" in archive.namelist()
+    except zipfile.BadZipFile:
+        return False
+
+
+def load_policy(path: Path, has_normalizer: bool) -> BasePolicy:
+    """The policy in an SB3 .zip, whichever algorithm saved it. This runs code from the file."""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about schedules, which play no part
+            data, parameters, _ = load_from_zip_file(path, device="cpu")
+        assert data is not None
+        policy: BasePolicy = data["policy_class"](
+            data["observation_space"],
+            data["action_space"],
+            ConstantSchedule(0.0),
+            **data["policy_kwargs"],
+        )
+        policy.load_state_dict(parameters["policy"])  # type: ignore[arg-type]
+    except Exception as error:  # unpickling can raise anything
+        raise _unreadable(path, "Stable-Baselines3 model", error) from None
+    if not has_normalizer and _saw_normalized_observations(data):
+        raise CardEnvsError(
+            f"{printable(str(path))} trained under VecNormalize; give the saved one to "
+            "`cardenvs export` as --normalizer"
+        )
+    return policy
+
+
+def _saw_normalized_observations(data: dict[str, Any]) -> bool:
+    """The file keeps the model's last observation, and a raw one has only whole numbers."""
+    last = data.get("_last_obs")
+    if last is None or data.get("_last_original_obs") is None:
+        return False
+    return any((part % 1).any() for part in (last.values() if isinstance(last, dict) else [last]))
+
+
+def load_normalizer(path: Path) -> Any:
+    """What `VecNormalize.save` wrote. This runs code from the file."""
+    try:
+        return pickle.loads(path.read_bytes())
+    except Exception as error:  # unpickling can raise anything
+        raise _unreadable(path, "saved VecNormalize", error) from None
+
+
+def _unreadable(path: Path, kind: str, error: Exception) -> CardEnvsError:
+    cause = f"{type(error).__name__}: {error!s:.200}"
+    return CardEnvsError(printable(f"cannot open {path} as a {kind} ({cause})"))

@@ -1,0 +1,76 @@
+"""The Gymnasium task as a TorchRL environment that steps all its games together."""
+
+from typing import Any
+
+import numpy as np
+
+from cardenvs.core.extras import needs_extra
+from cardenvs.engine.batch import ALL_ROWS
+from cardenvs.envs.versus import Opponents, VersusBots
+from cardenvs.games import find_game
+
+with needs_extra("torchrl"):
+    import torch
+    from tensordict import TensorDict
+    from torchrl.data import Binary, Bounded, Categorical, Composite, Unbounded
+    from torchrl.envs import EnvBase
+
+
+class BatchedCardEnv(EnvBase):  # type: ignore[misc]
+    """One learner against bots, with a batch size of `[num_envs]` and an `action_mask` entry."""
+
+    def __init__(
+        self,
+        game: str,
+        num_envs: int = 256,
+        *,
+        opponents: Opponents = "greedy",
+        seat: int | None = None,
+        seed: int | None = None,
+        skip_forced: bool = True,
+        on_illegal: str = "forfeit",
+        **options: Any,
+    ) -> None:
+        found = find_game(game)
+        checked = found.checked_options(options)
+        games = VersusBots(found, checked, num_envs, opponents, seat, skip_forced, on_illegal)
+        count, actions = games.count, found.actions.size
+        super().__init__(batch_size=[count])
+        self._games = games
+        self._set_seed(seed)
+        high = torch.tensor(found.observation.high).float().repeat(count, 1)
+        self.observation_spec = Composite(
+            observation=Bounded(torch.zeros_like(high), high, dtype=torch.float32),
+            action_mask=Binary(actions, (count, actions), dtype=torch.bool),
+            shape=(count,),
+        )
+        self.action_spec = Categorical(actions, (count,))
+        self.reward_spec = Unbounded((count, 1))
+
+    def rand_action(self, tensordict: Any = None) -> Any:
+        """Legal ones, for rollouts without a policy and `check_env_specs`."""
+        tensordict = TensorDict({}, self.batch_size) if tensordict is None else tensordict
+        mask = torch.from_numpy(self._games.action_masks())
+        return tensordict.set("action", torch.multinomial(mask.float(), 1).squeeze(1))
+
+    def _set_seed(self, seed: int | None) -> None:
+        self._games.reseed(seed)
+
+    def _reset(self, tensordict: Any = None, **_: Any) -> Any:
+        wanted = None if tensordict is None else tensordict.get("_reset", None)
+        self._games.deal(ALL_ROWS if wanted is None else np.flatnonzero(wanted.cpu().numpy()))
+        return self._position()
+
+    def _step(self, tensordict: Any) -> Any:
+        rewards, ended = self._games.step(tensordict["action"].cpu().numpy())
+        done = torch.from_numpy(ended).unsqueeze(1)
+        reward = torch.from_numpy(rewards).float().unsqueeze(1)
+        return self._position(reward=reward, done=done, terminated=done.clone())
+
+    def _position(self, **outcome: torch.Tensor) -> Any:
+        output = self._games.batch.output
+        seen = {
+            "observation": torch.from_numpy(output.observation).float(),
+            "action_mask": torch.from_numpy(output.action_mask).bool(),
+        }
+        return TensorDict(seen | outcome, self.batch_size)

@@ -1,0 +1,1 @@
+"""The networks, and their wiring from a game's card groups."""

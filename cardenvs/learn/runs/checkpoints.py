@@ -1,0 +1,149 @@
+"""A run's saved state, and the folders that hold it."""
+
+import io
+import itertools
+import zipfile
+from pathlib import Path
+from typing import Any, Literal
+
+import pydantic
+import torch
+
+from cardenvs.bots.metadata import differences
+from cardenvs.core.errors import CardEnvsError, explained, printable
+from cardenvs.core.files import replacing
+from cardenvs.core.game import Game, Options
+from cardenvs.learn.networks.config import NetworkConfig
+from cardenvs.learn.runs.budget import Budget, Spent
+from cardenvs.learn.runs.learner import Learner
+from cardenvs.learn.networks.modules import is_finite
+
+FORMAT = "cardenvs-checkpoint"
+FORMAT_VERSION = 1
+FILE_NAME = "checkpoint.pt"
+
+
+class Checkpoint(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True)
+
+    format: Literal["cardenvs-checkpoint"] = "cardenvs-checkpoint"
+    version: int = FORMAT_VERSION
+    env: str
+    layout: str
+    options: dict[str, Any]
+    variants: tuple[dict[str, Any], ...] = ()  # as in Task
+    network: NetworkConfig
+    seed: int = pydantic.Field(ge=0)
+    budget: Budget
+    steps: int = pydantic.Field(ge=0)
+    seconds: float = pydantic.Field(ge=0)
+    learner: str
+    state: dict[str, Any]
+
+    @property
+    def spent(self) -> Spent:
+        return Spent(self.steps, self.seconds)
+
+    def save(self, path: Path) -> None:
+        # Torch's own writer would turn a full disk into an error about file positions.
+        contents = io.BytesIO()
+        torch.save(self.model_dump(exclude={"state"}) | {"state": self.state}, contents)
+        with replacing(path) as draft:
+            draft.write_bytes(contents.getvalue())
+
+    def options_in(self, game: Game) -> Options:
+        """Refuses any game but its own."""
+        if self.env != game.id:
+            raise CardEnvsError(f"the checkpoint is for {printable(self.env):.60}, not {game.id}")
+        if self.layout != game.observation.hash:
+            raise CardEnvsError(
+                f"the checkpoint is for observation layout {printable(self.layout):.60}, and "
+                f"{game.id} has layout {game.observation.hash}"
+            )
+        return game.checked_options(self.options, stored=True)
+
+    def require(self, game: Game, options: Options) -> None:
+        if changed := differences([self.options_in(game)], options):
+            raise CardEnvsError(f"the checkpoint trained with {'; '.join(changed.values())}")
+
+    def restore(self, learner: Learner) -> None:
+        if learner.name != self.learner:
+            raise CardEnvsError(
+                f"the checkpoint is for the learner {self.learner!r:.40}, not {learner.name!r}"
+            )
+        try:
+            learner.load_state_dict(self.state)
+        except (KeyError, RuntimeError, TypeError, ValueError):
+            raise CardEnvsError(
+                f"the checkpoint's weights do not fit this version's {learner.name} learner"
+            ) from None
+        if not is_finite(learner.network()):
+            raise CardEnvsError("the checkpoint's weights are NaN or infinite")
+
+    def provenance(self) -> dict[str, Any]:
+        """What an exported file records of its training."""
+        return self.model_dump(include={"learner", "network", "seed", "steps"}) | {
+            "seconds": round(self.seconds, 1)
+        }
+
+
+def load_checkpoint(path: Path) -> Checkpoint:
+    subject = printable(str(path))
+    with path.open("rb") as file:
+        try:
+            # An unknown file gets the one message below, without torch's advice.
+            saved = torch.load(file, "cpu", weights_only=True) if zipfile.is_zipfile(path) else None
+        except Exception:  # unpickling can raise anything
+            saved = None
+    if not isinstance(saved, dict) or saved.get("format") != FORMAT:
+        raise CardEnvsError(f"{subject} is not a checkpoint, or it is damaged or cut short")
+    if (version := saved.get("version")) != FORMAT_VERSION:
+        raise CardEnvsError(
+            f"{subject} is in version {version!r:.20} of the checkpoint format, and this cardenvs "
+            f"reads version {FORMAT_VERSION}"
+        )
+    with explained(f"{subject} is damaged"):
+        return Checkpoint.model_validate(saved)
+
+
+def _run_folders(out: Path) -> dict[int, Path]:
+    """Those of `bot.onnx` are `runs/bot-1`, `runs/bot-2` and so on, beside it."""
+    found = {}
+    for folder in (out.parent / "runs").glob("*"):
+        stem, _, number = folder.name.rpartition("-")
+        if stem == out.stem and number.isdecimal():
+            found[int(number)] = folder
+    return found
+
+
+def new_run_folder(out: Path) -> Path:
+    """A new run never writes over an earlier one's checkpoint."""
+    runs = out.parent / "runs"
+    try:
+        runs.mkdir(exist_ok=True)
+        for number in itertools.count(max(_run_folders(out), default=0) + 1):
+            folder = runs / f"{out.stem}-{number}"
+            try:
+                folder.mkdir()
+                break
+            except FileExistsError:  # another run took it just now
+                continue
+    except OSError as error:
+        raise CardEnvsError(
+            printable(f"cannot make a folder in {runs}: {error.strerror}")
+        ) from None
+    return folder
+
+
+def find_checkpoint(out: Path) -> Path | None:
+    for _, folder in sorted(_run_folders(out).items(), reverse=True):
+        if (folder / FILE_NAME).is_file():
+            return folder / FILE_NAME
+    return None
+
+
+def latest_checkpoint(out: Path) -> Path:
+    if found := find_checkpoint(out):
+        return found
+    wanted = out.parent / "runs" / f"{out.stem}-N" / FILE_NAME
+    raise CardEnvsError(f"there is nothing to resume: no {printable(str(wanted))}")

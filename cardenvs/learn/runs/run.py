@@ -1,0 +1,205 @@
+"""A training run of any learner: its budget, ratings, logs, checkpoints and final export."""
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from threading import Event
+from typing import Any, NamedTuple
+
+import torch
+from torch.utils.tensorboard import SummaryWriter
+
+from cardenvs.arena.tournament import ArenaConfig, play_arena
+from cardenvs.bots.exported import ExportedBot
+from cardenvs.bots.loading import BotSource
+from cardenvs.core.chance import checked_seed
+from cardenvs.core.errors import CardEnvsError
+from cardenvs.core.files import check_writable
+from cardenvs.core.game import Game, Options
+from cardenvs.learn.export.sb3_models import CAUTION
+from cardenvs.learn.runs import checkpoints
+from cardenvs.learn.networks.config import NetworkConfig
+from cardenvs.learn.runs.budget import Budget, Spent
+from cardenvs.learn.runs.display import Display
+from cardenvs.learn.export.bot_file import export_model
+from cardenvs.learn.runs.learner import Learner, Task
+from cardenvs.learn.networks.modules import NetworkBot, chosen_device, is_finite
+from cardenvs.learn.runs.stopping import stop_requests
+
+DEFAULT_BUDGET = Budget(minutes=3)
+EVAL_OPPONENTS = ("random", "greedy", "expert")
+
+_RATING_GAMES, _FINAL_RATING_GAMES = 500, 4000
+_RATING_SEED = 0  # the same deals every time, so that two ratings differ by less luck
+_FIRST_PAUSE, _PAUSE = 5.0, 15.0  # seconds until the next rating and checkpoint
+_MAX_PAUSED_SHARE = 0.05  # of the time, for options under which games are long
+
+
+class RunConfig(NamedTuple):
+    """A budget or seed of None means the resumed run's, or else the default."""
+
+    game: Game
+    options: Options
+    out: Path
+    budget: Budget | None = None
+    seed: int | None = None
+    device: str = "auto"
+    resume: bool = False
+    eval_opponents: Sequence[BotSource] = EVAL_OPPONENTS
+    variants: tuple[dict[str, Any], ...] = ()  # as in Task; ratings are under `options` alone
+    network_config: NetworkConfig | None = None
+
+
+def tune_torch(threads: int) -> None:
+    """Set torch up for small networks. This affects the whole process."""
+    torch.set_num_threads(threads)
+    # Adam's averages for inputs that stay zero decay into denormal numbers, which are slow.
+    torch.set_flush_denormal(True)
+
+
+class AlreadyFinished(CardEnvsError):
+    """There is nothing to resume: the budget is spent, and the bot file written."""
+
+
+def _holds(config: RunConfig, saved: checkpoints.Checkpoint) -> bool:
+    """Whether the bot file is this checkpoint's. A run can be killed between writing the two."""
+    try:
+        bot = ExportedBot(config.out, config.game, config.options)
+    except CardEnvsError:
+        return False
+    return bot.metadata.provenance == saved.provenance()
+
+
+class Run:
+    """Building one checks everything that could fail later. `train` does the work."""
+
+    def __init__(
+        self, config: RunConfig, build: Callable[[Task], Learner], display: Display | None = None
+    ) -> None:
+        self.config = config
+        self.display = display or Display()
+        check_writable(config.out)
+        device = chosen_device(config.device)
+        path = checkpoints.latest_checkpoint(config.out) if config.resume else None
+        saved = self._resumed(path) if path else None
+        self.budget = config.budget or (saved.budget if saved else DEFAULT_BUDGET)
+        self.spent = saved.spent if saved else Spent()
+        if saved and self.progress == 1 and _holds(config, saved):
+            raise AlreadyFinished(
+                f"that run has had its {self.budget} ({self.spent.steps:,} steps in "
+                f"{self.spent.seconds / 60:.2f} minutes); give a larger total to go on"
+            )
+        self.task = Task(
+            config.game,
+            config.options,
+            saved.seed if saved else checked_seed(config.seed),
+            device,
+            config.variants,
+            saved.network if saved else config.network_config,
+        )
+        self.learner = build(self.task)
+        if saved:
+            saved.restore(self.learner)
+        self.folder = path.parent if path else checkpoints.new_run_folder(config.out)
+
+    def _resumed(self, path: Path) -> checkpoints.Checkpoint:
+        self.display.say(f"Resuming {path}. {CAUTION}")
+        saved = checkpoints.load_checkpoint(path)
+        saved.require(self.config.game, self.config.options)
+        if self.config.seed not in (None, saved.seed):
+            raise CardEnvsError(f"the checkpoint has seed {saved.seed}, not {self.config.seed}")
+        if saved.variants != self.config.variants:
+            raise CardEnvsError("the checkpoint trained with another --learner or --players")
+        return saved
+
+    @property
+    def progress(self) -> float:
+        return self.budget.progress(self.spent)
+
+    def train(self) -> bool:
+        """Train, save and export. Returns False if it was told to stop early."""
+        game, options, seed, device, *_ = self.task
+        sizes = {each.players for each in self.task.option_sets}
+        players = f"{min(sizes)} to {max(sizes)}" if len(sizes) > 1 else min(sizes)
+        say = self.display.say
+        say(f"Training {game.id}, {players} players, for {self.budget} on {device}.")
+        say(f"Seed {seed}. Checkpoint and TensorBoard logs: {self.folder}")
+        say("A step is one decision of the learner; forced moves are skipped.")
+        say("Ctrl-C keeps the work.")
+        say(
+            f"Ratings are at {options.players} players; an equal share is {1 / options.players:.3f}"
+        )
+        self._evaluate(options.players)  # compiles the game before the clock starts
+        # After a crash the logs run past the checkpoint; purge_step hides that part.
+        log = SummaryWriter(str(self.folder), purge_step=self.spent.steps + 1)
+        with stop_requests() as stop, log:
+            with self.display.running():
+                self._learn(stop, log)
+            saved = self._save()
+            if not stop.is_set():
+                self._report(log, _FINAL_RATING_GAMES)
+            say("Checkpoint saved. Exporting...")
+            network = self.learner.network()
+            out, option_sets = self.config.out, self.task.option_sets
+            export_model(network, out, game, option_sets, provenance=saved.provenance())
+        say(f"Wrote {self.config.out}")
+        return self.progress == 1
+
+    def _learn(self, stop: Event, log: SummaryWriter) -> None:
+        origin = time.monotonic() - self.spent.seconds
+        next_pause = self.spent.seconds + _FIRST_PAUSE
+        while self.progress < 1 and not stop.is_set():
+            if self.spent.seconds >= next_pause:
+                self._save()
+                self._report(log, _RATING_GAMES)
+                took = time.monotonic() - origin - self.spent.seconds
+                next_pause = self.spent.seconds + max(_PAUSE, took / _MAX_PAUSED_SHARE)
+            metrics = self.learner.improve(self.progress)
+            self._require_finite_weights()
+            self.spent = Spent(self.learner.steps, time.monotonic() - origin)
+            metrics["time/steps_per_second"] = self.spent.steps / self.spent.seconds
+            for name, value in metrics.items():
+                log.add_scalar(name, value, self.spent.steps)
+            self.display.advance(self.progress, self.spent)
+
+    def _require_finite_weights(self) -> None:
+        if not is_finite(self.learner.network()):
+            raise CardEnvsError(
+                f"training diverged: after {self.learner.steps:,} steps the weights are NaN or "
+                "infinite. Any earlier checkpoint and bot file are kept"
+            )
+
+    def _evaluate(self, games: int) -> dict[str, float]:
+        """The win share of the network's best moves against a table of each rival."""
+        game, options, *_ = self.task
+        bot = NetworkBot(self.learner.network())
+        reports = [
+            play_arena(game, options, [bot, rival], ArenaConfig(games, seed=_RATING_SEED))
+            for rival in self.config.eval_opponents
+        ]
+        return {report.results[1].bot: report.results[0].win_share for report in reports}
+
+    def _report(self, log: SummaryWriter, games: int) -> None:
+        shares = self._evaluate(games)
+        for rival, share in shares.items():
+            log.add_scalar(f"win_share/{rival}", share, self.spent.steps)
+        log.flush()
+        self.display.rated(self.progress, self.spent, shares)
+
+    def _save(self) -> checkpoints.Checkpoint:
+        game, options, seed, _, variants, _ = self.task
+        saved = checkpoints.Checkpoint(
+            env=game.id,
+            layout=game.observation.hash,
+            options=options.model_dump(mode="json"),
+            variants=variants,
+            network=self.task.chosen_config,
+            seed=seed,
+            budget=self.budget,
+            steps=self.spent.steps,
+            seconds=self.spent.seconds,
+            learner=self.learner.name,
+            state=self.learner.state_dict(),
+        )
+        saved.save(self.folder / checkpoints.FILE_NAME)
+        return saved
