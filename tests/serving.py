@@ -4,17 +4,17 @@ import threading
 from contextlib import contextmanager
 from functools import cache
 
+from cardenvs.table.web.bot_registry import BotRegistry
 from cardenvs.table.web.lobby import Lobby
 from cardenvs.table.web.server import TableServer
-from cardenvs.table.web.shelf import Shelf
 
-built_in_bots = cache(Shelf)
+built_in_bots = cache(BotRegistry)
 
 
 @contextmanager
-def serving(shelf=None, **lobby_fields):
+def serving(registry=None, **lobby_fields):
     """Yields the page's address and the lobby."""
-    lobby = Lobby(shelf or built_in_bots(), draw_seed=lambda: 1234567890123, **lobby_fields)
+    lobby = Lobby(registry or built_in_bots(), draw_seed=lambda: 1234567890123, **lobby_fields)
     server = TableServer(lobby, "127.0.0.1", 0)
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()

@@ -33,10 +33,10 @@ def serve(bot_files: tuple[Path, ...], host: str, port: int) -> None:
     Each BOT_FILE is an exported bot, which players can then choose beside the built-in ones.
     """
     with needs_extra("web"):
+        from cardenvs.table.web.bot_registry import BotRegistry
         from cardenvs.table.web.lobby import Lobby
         from cardenvs.table.web.server import TableServer
-        from cardenvs.table.web.shelf import Shelf
 
-    server = TableServer(Lobby(Shelf(bot_files)), host, port)
+    server = TableServer(Lobby(BotRegistry(bot_files)), host, port)
     click.echo(f"The table is open at {server.url} (Ctrl-C closes it)")
     server.run()

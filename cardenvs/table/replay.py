@@ -15,10 +15,10 @@ from cardenvs.core.state import MAX_PLAYERS
 from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal
 from cardenvs.games import find_game
-from cardenvs.table.typed import Name, Words
+from cardenvs.table.user_text import Name, Words
 from cardenvs.views.tabletop.host import Host, play_all
 from cardenvs.views.tabletop.protocol import has_tabletop, tabletop_of
-from cardenvs.views.tabletop.scene import Beat, Lens, Scene, Step
+from cardenvs.views.tabletop.scene import Beat, Scene, Transition, Viewpoint
 
 FORMAT_VERSION = 1
 MAX_REPLAY_BYTES = 500_000
@@ -101,15 +101,15 @@ class Replay:
         """From this frame on, with every hand open."""
         actions = self._file.actions
         words = {action: said for action, said in self._file.words.items() if said}
-        lens = Lens(None, [player.name for player in self.players], words)
+        viewpoint = Viewpoint(None, [player.name for player in self.players], words)
         match = self._deal()
         for action in actions[: self._cuts[start - 1] if start else 0]:
             match.step(action)
         for cut in self._cuts[start:]:
             before = match.clone()
             events = play_all(match, *actions[len(match.actions) : cut]) if cut else match.events
-            beats = self._tabletop.beats(Step(before, events, match), lens)
-            yield Frame(beats, self._tabletop.scene(match, lens))
+            beats = self._tabletop.beats(Transition(before, events, match), viewpoint)
+            yield Frame(beats, self._tabletop.scene(match, viewpoint))
 
     def _deal(self) -> Match:
         return Match(self.game, self.options, Deal(seed=self._file.seed))

@@ -75,7 +75,7 @@ def runs(
     return found
 
 
-class Cast:
+class People:
     """The people at the table, and the one for whom the text is written."""
 
     def __init__(self, names: list[str], viewer: int | None) -> None:

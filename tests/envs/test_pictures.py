@@ -97,7 +97,7 @@ def test_who_is_asked_in_a_race_shows_only_to_that_seat_and_to_a_spectator():
 
 @needs_the_extra
 def test_cards_of_any_number_stay_apart_and_inside_a_seat():
-    from cardenvs.views.drawing.canvas import Box
+    from cardenvs.views.drawing.canvas import Rect
     from cardenvs.views.drawing.fans import card_height, lay_out
 
     class Recorder(list):
@@ -110,7 +110,7 @@ def test_cards_of_any_number_stay_apart_and_inside_a_seat():
         def write(self, *arguments):
             pass
 
-    room = Box(0, 0, 301, 138)  # at a table of six
+    room = Rect(0, 0, 301, 138)  # at a table of six
     hands = [(cards, []) for cards in range(CARDS + 1)]
     for hand, sets in [*hands, (7, [1]), (5, [3]), (2, [3, 3]), (0, [8]), (0, [4, 4])]:
         drawn = Recorder()

@@ -7,8 +7,8 @@ from pathlib import Path
 import cardenvs
 from cardenvs.cli import main
 from cardenvs.table.web.app import create_app
+from cardenvs.table.web.bot_registry import BotRegistry
 from cardenvs.table.web.lobby import Lobby
-from cardenvs.table.web.shelf import Shelf
 
 LIST = Path(__file__).parent / "public_names.txt"
 # What the functions return, and what the manual names beside them.
@@ -49,7 +49,7 @@ def public_names():
         yield f"{game.id}: {', '.join(game.options.model_fields)}"
     for name, command in sorted(main.commands.items()):
         yield " ".join(["cardenvs", name, *(flag for each in command.params for flag in each.opts)])
-    for route in create_app(Lobby(Shelf([]))).routes:
+    for route in create_app(Lobby(BotRegistry([]))).routes:
         yield " ".join([*sorted(getattr(route, "methods", [])), route.path])
 
 

@@ -5,10 +5,10 @@ import random
 import cardenvs
 from cardenvs.games import find_game
 from cardenvs.table.web.catalog import checked_settings, options_for
-from cardenvs.views.tabletop.host import BotTurn, Plan, Player
+from cardenvs.views.tabletop.host import BotTurn, Player, TableConfig
 from cardenvs.views.tabletop.prompt import PICKER, Gesture
 from cardenvs.views.tabletop.protocol import tabletop_of
-from cardenvs.views.tabletop.scene import Lens
+from cardenvs.views.tabletop.scene import Viewpoint
 
 NAMES = ["Kim", "Ada", "Ben", "Cleo", "Dev", "Eli"]
 
@@ -17,18 +17,18 @@ def new_host(game, bots=(None, "easy"), seed=0, **settings):
     game = find_game(game)
     settings = checked_settings(game, settings)
     players = [Player(name, bot) for name, bot in zip(NAMES, bots, strict=False)]
-    plan = Plan(game, options_for(game, len(bots), settings), players, settings)
+    plan = TableConfig(game, options_for(game, len(bots), settings), players, settings)
     return tabletop_of(game).host(plan, seed)
 
 
-def lens(host, viewer):
-    return Lens(viewer, NAMES[: len(host.plan.players)], host.words)
+def viewpoint(host, viewer):
+    return Viewpoint(viewer, NAMES[: len(host.plan.players)], host.words)
 
 
 def told(host, viewer=0):
     """The log lines since the last call."""
     beats = tabletop_of(host.plan.game).beats
-    return [beat.line for step in host.take_news() for beat in beats(step, lens(host, viewer))]
+    return [beat.line for step in host.take_news() for beat in beats(step, viewpoint(host, viewer))]
 
 
 def follow_cues(host):
@@ -63,7 +63,7 @@ def play_out(host, rng=None, after_each=lambda: None):
         moves = [
             (seat, gesture)
             for seat in sorted(host.people)
-            for gesture in offered_gestures(host.prompt(lens(host, seat)))
+            for gesture in offered_gestures(host.prompt(viewpoint(host, seat)))
         ]
         if moves and (rng.random() < 0.7 or not host.cues()):
             host.perform(*rng.choice(moves))

@@ -12,7 +12,7 @@ from cardenvs.table.replay import Replay, write_replay
 from cardenvs.views.tabletop.prompt import Gesture, Refusal
 from cardenvs.views.tabletop.protocol import tabletop_of
 from tests.refusals import refused
-from tests.table.hosts import follow_cues, lens, new_host, play_out, told
+from tests.table.hosts import follow_cues, new_host, play_out, told, viewpoint
 
 TABLES = [
     ("zoomout", (None, "easy"), {}),
@@ -25,7 +25,7 @@ TABLES = [
 
 
 def hand(host, seat):
-    scene = tabletop_of(host.plan.game).scene(host.shown, lens(host, seat))
+    scene = tabletop_of(host.plan.game).scene(host.shown, viewpoint(host, seat))
     return scene.places[seat].cards
 
 
@@ -61,20 +61,20 @@ def test_the_cards_that_fly_lead_to_the_next_scene_and_the_replay_agrees(
 
     def watch():
         for step in (news := host.take_news()):
-            for beat in tabletop.beats(step, lens(host, None)):
+            for beat in tabletop.beats(step, viewpoint(host, None)):
                 if beat.clears:
                     hands.update({f"hand-{seat}": [] for seat in range(len(bots))})
                 for flight in beat.flights:
                     hands.get(flight.source, [flight.card]).remove(flight.card)
                     hands.get(flight.target, []).append(flight.card)
         if news:
-            places = tabletop.scene(host.shown, lens(host, None)).places
+            places = tabletop.scene(host.shown, viewpoint(host, None)).places
             assert [sorted(cards) for cards in hands.values()] == [place.cards for place in places]
 
     watch()
     play_out(host, random.Random(seed), watch)
     *_, last = Replay(write_replay(host).encode()).frames()
-    assert last.scene == tabletop.scene(host.shown, lens(host, None))
+    assert last.scene == tabletop.scene(host.shown, viewpoint(host, None))
 
 
 def test_the_first_to_play_a_race_card_gets_it_whoever_the_engine_asks():
@@ -113,11 +113,11 @@ def test_a_race_card_that_is_held_back_looks_and_lasts_like_none(rival, settings
     for card in ("blue Z", "blue 4"):
         host = staged(["ZOOM", "red 5", "red 6"], [card, "blue 5"], bots=(None, rival), **settings)
         play(host, 0, "ZOOM")
-        scene = tabletop_of(host.plan.game).scene(host.shown, lens(host, 0))
-        views = [told(host), scene, host.prompt(lens(host, 0)), host.turn]
+        scene = tabletop_of(host.plan.game).scene(host.shown, viewpoint(host, 0))
+        views = [told(host), scene, host.prompt(viewpoint(host, 0)), host.turn]
         while not host.cues():
             host.perform(len(views) % 2, Gesture("pass"))
-            views.append(host.prompt(lens(host, 0)))
+            views.append(host.prompt(viewpoint(host, 0)))
         time_up = max(host.cues(), key=lambda cue: cue.seconds)
         time_up.run()
         seen.append([*views, time_up.seconds, told(host), host.turn])
@@ -165,7 +165,7 @@ def test_easy_bots_forget_and_experts_do_not():
 def test_a_wild_down_to_one_card_asks_nobody_about_a_shout():
     host = staged(["Wild", "blue 9"], ["red 4", "blue 5"], bots=(None, None))
     play(host, 0, "Wild")
-    assert host.prompt(lens(host, 1)).offers == ()
+    assert host.prompt(viewpoint(host, 1)).offers == ()
     host.perform(0, Gesture("picker", choice=host.match.legal_actions()[0]))
     assert 'Kim shouts "ZOOMout!"' in told(host)
 
@@ -177,12 +177,12 @@ def test_a_stunt_is_shown_and_done_in_its_inventors_words():
     for seat in (0, 1):
         host.perform(seat, Gesture("pass"))
     follow_cues(host)
-    stunts = host.prompt(lens(host, 0)).picker.groups[-1]
+    stunts = host.prompt(viewpoint(host, 0)).picker.groups[-1]
     on_four = next(pick.choice for pick in stunts.picks if pick.token.text == "4")
     host.perform(0, Gesture("picker", choice=on_four, words="quack"))
     play(host, 1, "red 4")
     assert 'Ada does the stunt "quack"!' in told(host)
-    rules = tabletop_of(host.plan.game).scene(host.shown, lens(host, 1)).rules
+    rules = tabletop_of(host.plan.game).scene(host.shown, viewpoint(host, 1)).rules
     assert rules[-1].name == "quack"
 
 
@@ -200,7 +200,7 @@ def test_a_rummy_set_goes_down_in_one_gesture_or_not_at_all():
     def ready(seed):
         host = new_host("animal_rummy", (None, None), seed)
         host.perform(host.match.seat, Gesture("draw"))
-        offer = host.prompt(lens(host, host.match.seat)).offers[0]
+        offer = host.prompt(viewpoint(host, host.match.seat)).offers[0]
         return (host, offer.cards) if len(offer.cards) == 4 and offer.to == "spread" else None
 
     host, cards = next(filter(None, map(ready, itertools.count())))
@@ -211,6 +211,6 @@ def test_a_rummy_set_goes_down_in_one_gesture_or_not_at_all():
             host.perform(seat, Gesture("spread", tuple(wrong)))
     assert host.match.actions == actions
     host.perform(seat, Gesture("spread", tuple(cards[:3])))
-    assert host.prompt(lens(host, seat)).offers[0].label.startswith("Add to")
+    assert host.prompt(viewpoint(host, seat)).offers[0].label.startswith("Add to")
     host.perform(seat, Gesture("spread", (cards[3],)))
     assert len(hand(host, seat)) == 4

@@ -229,7 +229,7 @@ def test_every_bot_on_the_menu_plays_while_someone_watches(client, game):
 @pytest.mark.parametrize("deck", ["8,6", "4,12"])
 def test_a_hint_is_a_legal_move_with_scores(client, lobby, deck):
     mover, _ = in_turn_order(client.table(bots=(None, None), settings={"deck": deck}))
-    has_champion = "champion" in lobby.shelf.names(
+    has_champion = "champion" in lobby.registry.names(
         lobby.seat(client.last_tokens[0])[0].host.plan.game
     )
     for choices in (2, 5):

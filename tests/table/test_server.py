@@ -13,9 +13,9 @@ from websockets.exceptions import ConnectionClosedError, InvalidStatus
 from cardenvs.bots.search import SearchBot
 from cardenvs.cli import main
 from cardenvs.games import find_game
+from cardenvs.table.web.bot_registry import BotRegistry
 from cardenvs.table.web.guard import Guard
 from cardenvs.table.web.limits import MAX_MESSAGE_BYTES, Limits
-from cardenvs.table.web.shelf import Shelf
 from tests.learn.conftest import bot_file  # noqa: F401
 from tests.refusals import refused
 from tests.serving import serving
@@ -118,7 +118,7 @@ def test_only_the_bot_files_of_the_command_line_play(client, bot_file):  # noqa:
     path = bot_file("animal_rummy", trained_under=[{"deck": [12, 4]}])
     for name in (str(path), path.name):
         assert "no bot" in client.ask_for_table(bots=(None, name)).json()["error"]
-    with serving(Shelf([path]), paces=INSTANT) as (url, _), Client(url) as own:
+    with serving(BotRegistry([path]), paces=INSTANT) as (url, _), Client(url) as own:
         path.unlink()
         assert "another deck" in own.ask_for_table(bots=(None, path.name)).json()["error"]
         assert "no bot" in own.ask_for_table("zoomout", (None, path.name)).json()["error"]
@@ -129,12 +129,12 @@ def test_only_the_bot_files_of_the_command_line_play(client, bot_file):  # noqa:
 def test_a_file_that_is_no_bot_stops_the_start(tmp_path):
     (path := tmp_path / "notes.onnx").write_text("hello")
     with refused("notes.onnx is not a bot file"):
-        Shelf([path])
+        BotRegistry([path])
 
 
 def test_a_bot_that_fails_closes_its_table_with_a_word(bot_file, caplog):  # noqa: F811
     path = bot_file("animal_rummy", scale=float("nan"))
-    with serving(Shelf([path]), paces=INSTANT) as (url, _), Client(url) as client:
+    with serving(BotRegistry([path]), paces=INSTANT) as (url, _), Client(url) as client:
         (seat,) = client.table(bots=(path.name, path.name))
         assert "could not move" in seat.next()["text"]
     assert "NaN" in caplog.text

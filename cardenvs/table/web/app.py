@@ -16,13 +16,13 @@ from starlette.requests import ClientDisconnect
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
 from cardenvs.table.replay import MAX_REPLAY_BYTES, Replay
-from cardenvs.table.typed import MAX_NAME_LENGTH, MAX_WORDS_LENGTH
+from cardenvs.table.user_text import MAX_NAME_LENGTH, MAX_WORDS_LENGTH
 from cardenvs.table.web import catalog
+from cardenvs.table.web.bot_registry import GENTLEST
 from cardenvs.table.web.limits import MAX_MESSAGE_BYTES, NotFoundError, OverLimitError
 from cardenvs.table.web.lobby import Lobby
 from cardenvs.table.web.messages import parse_setup
-from cardenvs.table.web.shelf import GENTLEST
-from cardenvs.table.web.sockets import attend
+from cardenvs.table.web.sockets import serve_seat
 from cardenvs.views.tabletop.protocol import tabletop_of
 
 _PAGE = Path(__file__).parent / "page"
@@ -64,7 +64,7 @@ def create_app(lobby: Lobby) -> FastAPI:
 
     @app.websocket("/api/seats/{token}")
     async def sit(socket: WebSocket, token: str) -> None:
-        await attend(socket, lobby, token)
+        await serve_seat(socket, lobby, token)
 
     @app.get("/api/seats/{token}/replay")
     async def saved_game(token: str) -> Response:
@@ -102,7 +102,7 @@ def _menu(lobby: Lobby) -> dict[str, Any]:
             "title": game.title,
             "kit": catalog.kit_address(game, game.options()),
             "box": tabletop_of(game).BOX,
-            "bots": lobby.shelf.names(game),
+            "bots": lobby.registry.names(game),
         }
         for game in catalog.offered_games()
     ]

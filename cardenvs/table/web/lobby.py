@@ -8,13 +8,13 @@ from functools import partial
 
 from cardenvs.core.errors import CardEnvsError, quoted
 from cardenvs.table.seating import BOT_NAMES
+from cardenvs.table.web.bot_registry import BotRegistry
 from cardenvs.table.web.catalog import checked_settings, offered_game, options_for
+from cardenvs.table.web.connection import Connection
 from cardenvs.table.web.limits import Limits, NotFoundError, OverLimitError
-from cardenvs.table.web.line import Line
-from cardenvs.table.web.messages import Setup, Sitter
+from cardenvs.table.web.messages import SeatSetup, Setup
 from cardenvs.table.web.room import Room, Viewer
-from cardenvs.table.web.shelf import Shelf
-from cardenvs.views.tabletop.host import Plan, Player
+from cardenvs.views.tabletop.host import Player, TableConfig
 
 PACES = {"slow": 1.5, "normal": 1.0, "fast": 0.6}
 
@@ -30,7 +30,7 @@ class Link:
 
 @dataclass
 class Lobby:
-    shelf: Shelf
+    registry: BotRegistry
     limits: Limits = field(default_factory=Limits)
     paces: Mapping[str, float] = field(default_factory=PACES.copy)
     draw_seed: Callable[[], int] = partial(secrets.randbits, _SEED_BITS)  # noqa: RUF009
@@ -43,8 +43,8 @@ class Lobby:
         if self._tables >= self.limits.tables:
             raise OverLimitError(f"All {self.limits.tables} tables are in use. Try again later.")
         links: list[Link] = []
-        forget = partial(self._forget, links)
-        room = Room(self._plan(setup), self.shelf, self.draw_seed, self.limits.idle_seconds, forget)
+        config, forget = self._config(setup), partial(self._forget, links)
+        room = Room(config, self.registry, self.draw_seed, self.limits.idle_seconds, forget)
         links += [Link(viewer, secrets.token_urlsafe(_TOKEN_BYTES)) for viewer in room.viewers]
         self._seats |= {link.token: (room, link.seat) for link in links}
         self._tables += 1
@@ -56,25 +56,25 @@ class Lobby:
         return self._seats[token]
 
     @contextmanager
-    def seated(self, token: str, line: Line) -> Iterator[tuple[Room, Viewer]]:
+    def seated(self, token: str, connection: Connection) -> Iterator[tuple[Room, Viewer]]:
         room, viewer = self.seat(token)
         if self._connections >= self.limits.connections:
             raise OverLimitError("Too many players are here right now. Try again later.")
         self._connections += 1
         try:
-            room.enter(viewer, line)
+            room.enter(viewer, connection)
             yield room, viewer
         finally:
             self._connections -= 1
-            room.leave(viewer, line)
+            room.leave(viewer, connection)
 
-    def _plan(self, setup: Setup) -> Plan:
+    def _config(self, setup: Setup) -> TableConfig:
         game = offered_game(setup.game)
         settings = checked_settings(game, setup.settings)
         if setup.pace not in self.paces:
             raise CardEnvsError(f"pace is {' or '.join(self.paces)}, not {quoted(setup.pace)}")
         options = options_for(game, len(setup.seats), settings)
-        return Plan(game, options, _named(setup.seats), settings, self.paces[setup.pace])
+        return TableConfig(game, options, _named(setup.seats), settings, self.paces[setup.pace])
 
     def _forget(self, links: Sequence[Link]) -> None:
         for link in links:
@@ -82,13 +82,13 @@ class Lobby:
         self._tables -= 1
 
 
-def _named(sitters: Sequence[Sitter]) -> list[Player]:
-    taken = {sitter.name.casefold() for sitter in sitters}
+def _named(seats: Sequence[SeatSetup]) -> list[Player]:
+    taken = {setup.name.casefold() for setup in seats}
     bot_names = (name for name in BOT_NAMES if name.casefold() not in taken)
     names = [
-        sitter.name or (f"Player {seat + 1}" if sitter.bot is None else next(bot_names))
-        for seat, sitter in enumerate(sitters)
+        setup.name or (f"Player {seat + 1}" if setup.bot is None else next(bot_names))
+        for seat, setup in enumerate(seats)
     ]
     if len({name.casefold() for name in names}) < len(names):
         raise CardEnvsError("Two players have the same name. Change one of them.")
-    return [Player(name, sitter.bot) for name, sitter in zip(names, sitters, strict=True)]
+    return [Player(name, setup.bot) for name, setup in zip(names, seats, strict=True)]

@@ -6,7 +6,7 @@ import pydantic
 
 from cardenvs.core.errors import explained
 from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
-from cardenvs.table.typed import Name, Words
+from cardenvs.table.user_text import Name, Words
 from cardenvs.views.tabletop.prompt import Gesture
 
 
@@ -14,14 +14,14 @@ class _Message(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(strict=True, frozen=True, extra="forbid")
 
 
-class Sitter(_Message):
+class SeatSetup(_Message):
     name: Name = ""
     bot: str | None = None
 
 
 class Setup(_Message):
     game: str
-    seats: list[Sitter] = pydantic.Field(min_length=MIN_PLAYERS, max_length=MAX_PLAYERS)
+    seats: list[SeatSetup] = pydantic.Field(min_length=MIN_PLAYERS, max_length=MAX_PLAYERS)
     settings: dict[str, str] = {}
     pace: str = "normal"
 

@@ -14,7 +14,7 @@ from cardenvs.bots.search import SearchBot
 from cardenvs.engine.match import Match
 from cardenvs.views.tabletop.prompt import Suggestion
 from cardenvs.views.tabletop.protocol import tabletop_of
-from cardenvs.views.tabletop.scene import Lens
+from cardenvs.views.tabletop.scene import Viewpoint
 
 _MOST_SCORES = 5
 
@@ -43,13 +43,15 @@ async def choose(bot: Bot, position: Match, seed: int) -> int:
     return int(await _consult(bot, position, seed, lambda twin: twin.act))
 
 
-async def advise(adviser: Bot, searcher: Bot, position: Match, lens: Lens, seed: int) -> Hint:
+async def advise(
+    adviser: Bot, searcher: Bot, position: Match, viewpoint: Viewpoint, seed: int
+) -> Hint:
     tabletop = tabletop_of(position.game)
-    best = tabletop.suggestion(position, await choose(adviser, position, seed), lens)
+    best = tabletop.suggestion(position, await choose(adviser, position, seed), viewpoint)
     shares = await _consult(searcher, position, seed, lambda twin: twin.scores)
     by_label: dict[str, float] = {}  # several actions can begin the same gesture
     for action in sorted(position.legal_actions(), key=lambda action: -shares[action]):
-        by_label.setdefault(tabletop.suggestion(position, action, lens).label, shares[action])
+        by_label.setdefault(tabletop.suggestion(position, action, viewpoint).label, shares[action])
     others = [label for label in by_label if label != best.label][: _MOST_SCORES - 1]
     scores = [Score(label, round(float(by_label[label]), 3)) for label in (best.label, *others)]
     return Hint(bot_name(adviser), best, scores)

@@ -16,7 +16,7 @@ with needs_extra("render"):
     from PIL import Image, ImageDraw, ImageFont
 
 
-class Box(NamedTuple):
+class Rect(NamedTuple):
     x: int
     y: int
     width: int
@@ -33,7 +33,7 @@ class Canvas:
         sprite = _rasterized(svg, width)
         self._image.paste(sprite, (round(x), round(y)), sprite)
 
-    def plate(self, box: Box, fill: str, opacity: float = 1, edge: str = "none") -> None:
+    def plate(self, box: Rect, fill: str, opacity: float = 1, edge: str = "none") -> None:
         """A rounded rectangle. Pillow's own has jagged corners."""
         shape = (
             f'<rect x="2" y="2" width="{box.width - 4}" height="{box.height - 4}" rx="14"'

@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from cardenvs.views.drawing.canvas import Box, Canvas
+from cardenvs.views.drawing.canvas import Canvas, Rect
 from cardenvs.views.drawing.scene import Group
 from cardenvs.views.drawing.svg import HEIGHT, WIDTH
 
@@ -17,7 +17,7 @@ def card_height(width: int) -> int:
     return width * HEIGHT // WIDTH
 
 
-def lay_out(canvas: Canvas, hand: list[str], sets: list[Group], room: Box, ink: str) -> None:
+def lay_out(canvas: Canvas, hand: list[str], sets: list[Group], room: Rect, ink: str) -> None:
     """The hand on the left, in as many rows as it needs, and the sets on the right."""
     height = room.height - (CAPTION + 5 if sets else 0)
     for width in _CARD_WIDTHS:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.views.drawing.canvas import Box, Canvas, shortened, text_width
+from cardenvs.views.drawing.canvas import Canvas, Rect, shortened, text_width
 from cardenvs.views.drawing.colors import COLORS
 from cardenvs.views.drawing.fans import CAPTION, card_height, lay_out
 from cardenvs.views.drawing.scene import Group, Pile, Rule, Scene, Seat
@@ -15,7 +15,7 @@ _MARGIN = 12
 _HEADLINE_HEIGHT = 48
 _SEAT_HEIGHT, _WIDEST_SEAT = 192, 640
 _FAR_ROW, _MIDDLE, _NEAR_ROW = 58, 262, 468
-_RULES = Box(516, _MIDDLE, WIDTH - 516 - _MARGIN, 194)
+_RULES = Rect(516, _MIDDLE, WIDTH - 516 - _MARGIN, 194)
 _PILE_CARD = 104
 _ICON = 56
 
@@ -44,20 +44,20 @@ def paint(scene: Scene) -> NDArray[np.uint8]:
     return canvas.pixels()
 
 
-def _seat_boxes(players: int) -> list[Box]:
+def _seat_boxes(players: int) -> list[Rect]:
     """Clockwise from the bottom, so that a seat's left is its left."""
     near = players // 2
     boxes = [*reversed(_row(near, _NEAR_ROW)), *_row(players - near, _FAR_ROW)]
     return boxes[near // 2 :] + boxes[: near // 2]
 
 
-def _row(seats: int, y: int) -> list[Box]:
+def _row(seats: int, y: int) -> list[Rect]:
     step = min((WIDTH - _MARGIN) // seats, _WIDEST_SEAT)
     left = (WIDTH - step * seats + _MARGIN) // 2
-    return [Box(left + step * place, y, step - _MARGIN, _SEAT_HEIGHT) for place in range(seats)]
+    return [Rect(left + step * place, y, step - _MARGIN, _SEAT_HEIGHT) for place in range(seats)]
 
 
-def _seat(canvas: Canvas, seat: Seat, box: Box) -> None:
+def _seat(canvas: Canvas, seat: Seat, box: Rect) -> None:
     if seat.has_won:
         canvas.plate(box, "#ffe27a", edge=PAPER)
     else:
@@ -69,7 +69,7 @@ def _seat(canvas: Canvas, seat: Seat, box: Box) -> None:
         x += 20
     canvas.write(seat.name, x, y, 18, ink)
     canvas.write(seat.note, box.x + box.width - 16, y + 1, 13, faint, "r")
-    room = Box(box.x + 12, box.y + 42, box.width - 24, box.height - 54)
+    room = Rect(box.x + 12, box.y + 42, box.width - 24, box.height - 54)
     if seat.has_won and not (seat.hand or seat.sets):
         canvas.draw(_CROWN, room.x + (room.width - 120) / 2, room.y, 120)
     lay_out(canvas, seat.hand, seat.sets, room, faint)
@@ -89,7 +89,7 @@ def _middle(canvas: Canvas, scene: Scene) -> None:
 def _pile(canvas: Canvas, pile: Pile, middle: int) -> None:
     x, y, height = middle - _PILE_CARD // 2, _MIDDLE + 8, card_height(_PILE_CARD)
     if pile.top is None:
-        canvas.plate(Box(x, y, _PILE_CARD, height), _SHADE, 0.25)
+        canvas.plate(Rect(x, y, _PILE_CARD, height), _SHADE, 0.25)
     else:
         for depth in reversed(range(min(pile.size, 3))):
             canvas.draw(pile.top, x + 3 * depth, y + 3 * depth, _PILE_CARD)
@@ -98,7 +98,7 @@ def _pile(canvas: Canvas, pile: Pile, middle: int) -> None:
 
 def _sign(canvas: Canvas, sign: Group, middle: int, y: int) -> None:
     width = _ICON * len(sign.images) + 16
-    canvas.plate(Box(middle - width // 2, y, width, _ICON + 10), PAPER)
+    canvas.plate(Rect(middle - width // 2, y, width, _ICON + 10), PAPER)
     for place, icon in enumerate(sign.images):
         canvas.draw(icon, middle - width // 2 + 12 + _ICON * place, y + 9, _ICON - 8)
     canvas.write(sign.caption, middle, y + _ICON + 20, CAPTION, PAPER, "m")

@@ -9,7 +9,7 @@ from cardenvs.core.game import Event, Game, Options
 from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal
 from cardenvs.views.tabletop.prompt import Gesture, Prompt
-from cardenvs.views.tabletop.scene import Lens, Step
+from cardenvs.views.tabletop.scene import Transition, Viewpoint
 
 THINKING_SECONDS = 0.8
 
@@ -21,7 +21,7 @@ class Player:
 
 
 @dataclass(frozen=True)
-class Plan:
+class TableConfig:
     """Everything that was chosen for a table."""
 
     game: Game
@@ -51,14 +51,14 @@ class BotTurn:
 class Host(ABC):
     """As it stands, it suits a game in which seats simply take turns."""
 
-    def __init__(self, plan: Plan, seed: int) -> None:
+    def __init__(self, plan: TableConfig, seed: int) -> None:
         self.plan = plan
         self.match = Match(plan.game, plan.options, Deal(seed=seed))
         self.people = {seat for seat, player in enumerate(plan.players) if player.bot is None}
         self.words: dict[int, str] = {}
         self.turn = 0  # counts the decisions that everybody sees, so a stale move can be known
         self._rng = random.Random(seed)
-        self._news: list[Step] = []
+        self._news: list[Transition] = []
         self._tell(self.match.clone(), self.match.events)
 
     @property
@@ -67,7 +67,7 @@ class Host(ABC):
         return self.match
 
     @abstractmethod
-    def prompt(self, lens: Lens) -> Prompt:
+    def prompt(self, viewpoint: Viewpoint) -> Prompt:
         """What the viewer may do now, or what they are waiting for."""
 
     @abstractmethod
@@ -86,7 +86,7 @@ class Host(ABC):
         shown = self.shown
         return shown.clone() if shown.seat == seat and not shown.over else None
 
-    def take_news(self) -> list[Step]:
+    def take_news(self) -> list[Transition]:
         """What has happened since the last call."""
         news, self._news = self._news, []
         return news
@@ -101,7 +101,7 @@ class Host(ABC):
 
     def _tell(self, before: Match, events: list[Event]) -> None:
         if events:
-            self._news.append(Step(before, events, self.match.clone()))
+            self._news.append(Transition(before, events, self.match.clone()))
 
 
 def play_all(match: Match, *actions: int) -> list[Event]:
@@ -113,6 +113,6 @@ def play_all(match: Match, *actions: int) -> list[Event]:
     return events
 
 
-def as_one(steps: Sequence[Step]) -> Step:
-    events = [event for step in steps for event in step.events]
-    return Step(steps[0].before, events, steps[-1].after)
+def as_one(news: Sequence[Transition]) -> Transition:
+    events = [event for transition in news for event in transition.events]
+    return Transition(news[0].before, events, news[-1].after)

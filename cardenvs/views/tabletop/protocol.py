@@ -8,9 +8,9 @@ from typing import Any, Protocol
 
 from cardenvs.core.game import Game
 from cardenvs.engine.match import Match
-from cardenvs.views.tabletop.host import Host, Plan
+from cardenvs.views.tabletop.host import Host, TableConfig
 from cardenvs.views.tabletop.prompt import Suggestion
-from cardenvs.views.tabletop.scene import Beat, Lens, Scene, Step
+from cardenvs.views.tabletop.scene import Beat, Scene, Transition, Viewpoint
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Tip:
     text: str
     cards: Sequence[int]
 
@@ -43,7 +43,7 @@ class Deck:
     names: Sequence[str]
     symbols: int  # how many the art has
     orders: Mapping[str, Sequence[int]]  # ways to sort a hand: every card, first to last
-    lessons: Sequence[Lesson]  # how to play, with pictures
+    lessons: Sequence[Tip]  # how to play, with pictures
 
 
 class Tabletop(Protocol):
@@ -52,19 +52,19 @@ class Tabletop(Protocol):
     def deck(self, options: Any) -> Deck:
         """The cards. Of the options, only the game's `deck_options` are sure to be set."""
 
-    def host(self, plan: Plan, seed: int) -> Host:
+    def host(self, plan: TableConfig, seed: int) -> Host:
         """Deal a game."""
 
-    def scene(self, match: Match, lens: Lens) -> Scene:
+    def scene(self, match: Match, viewpoint: Viewpoint) -> Scene:
         """The position, as far as the viewer may see it."""
 
-    def beats(self, step: Step, lens: Lens) -> list[Beat]:
+    def beats(self, transition: Transition, viewpoint: Viewpoint) -> list[Beat]:
         """What the viewer saw of these events."""
 
     def mid_move(self, match: Match) -> bool:
         """Whether the next action belongs to the same gesture as the last."""
 
-    def suggestion(self, match: Match, action: int, lens: Lens) -> Suggestion:
+    def suggestion(self, match: Match, action: int, viewpoint: Viewpoint) -> Suggestion:
         """A legal action of the seat to act, for that seat's eyes."""
 
 

@@ -20,7 +20,7 @@ def spread_of(seat: int, key: int) -> str:
 
 
 @dataclass(frozen=True)
-class Lens:
+class Viewpoint:
     """Whom a scene is for. A `viewer` of None sees every card."""
 
     viewer: int | None
@@ -31,7 +31,7 @@ class Lens:
         return self.viewer in (None, seat)
 
 
-class Step(NamedTuple):
+class Transition(NamedTuple):
     """Some events, and the positions on either side. All three hold secrets."""
 
     before: Match
@@ -57,7 +57,7 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Place:
+class SeatView:
     """One seat's part of the table."""
 
     count: int
@@ -86,7 +86,7 @@ class Track:
 @dataclass(frozen=True)
 class Scene:
     headline: str
-    places: Sequence[Place]
+    places: Sequence[SeatView]
     draw_count: int
     top: int | None
     winners: Sequence[int]
@@ -130,10 +130,10 @@ class Beat:
     clears: bool = False  # all cards first go back to the draw pile
 
 
-def deal(hands: Sequence[Sequence[int]], lens: Lens) -> list[Flight]:
+def deal(hands: Sequence[Sequence[int]], viewpoint: Viewpoint) -> list[Flight]:
     """A card to each seat in turn, until all have theirs."""
     return [
-        Flight(DRAW_PILE, hand_of(seat), card if lens.sees(seat) else None)
+        Flight(DRAW_PILE, hand_of(seat), card if viewpoint.sees(seat) else None)
         for cards in zip(*hands, strict=False)
         for seat, card in enumerate(cards)
     ]

@@ -4,12 +4,12 @@ from rich.text import Text
 
 from cardenvs.core.bits import members
 from cardenvs.views.protocols import Choice, Question
-from cardenvs.views.wording import Cast, counted, row, snapshot, text
+from cardenvs.views.wording import People, counted, row, snapshot, text
 from tests.games.tricks.rules import EventKind
 
 
 def table(match, viewer, names):
-    state, people = snapshot(match), Cast(names, viewer)
+    state, people = snapshot(match), People(names, viewer)
     lines = [people.ending(match) if match.over else row("Trick", *map(str, members(state.trick)))]
     for seat in range(state.players):
         hand = f", holds {list(members(state.hands[seat]))}" if people.sees_cards_of(seat) else ""
@@ -24,7 +24,7 @@ def narrate(options, events, viewer, names):
         EventKind.PLAYED: "play {}",
         EventKind.TOOK_TRICK: "take the trick",
     }
-    people = Cast(names, viewer)
+    people = People(names, viewer)
     return [people.does(seat, verbs[kind].format(card), ".") for kind, seat, card in events]
 
 

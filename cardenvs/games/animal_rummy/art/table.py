@@ -15,7 +15,7 @@ from cardenvs.games.animal_rummy.state import State
 from cardenvs.games.animal_rummy.text.names import set_name
 from cardenvs.games.animal_rummy.text.position import state_of, table
 from cardenvs.views.drawing.scene import Group, Pile, Rule, Scene, Seat
-from cardenvs.views.wording import Cast, counted
+from cardenvs.views.wording import People, counted
 
 _RULES = [
     Rule("Take", "a card from either pile."),
@@ -31,7 +31,7 @@ def picture(match: Match, viewer: int | None, names: list[str]) -> NDArray[np.ui
 
 
 def scene(match: Match, viewer: int | None, names: list[str]) -> Scene:
-    state, options, people = state_of(match), cast(Options, match.options), Cast(names, viewer)
+    state, options, people = state_of(match), cast(Options, match.options), People(names, viewer)
     to_draw = size(state.draw_pile)
     top = card(options, lowest(state.top)) if state.top else None
     return Scene(
@@ -47,7 +47,7 @@ def scene(match: Match, viewer: int | None, names: list[str]) -> Scene:
     )
 
 
-def _seat(match: Match, state: State, people: Cast, seat: int) -> Seat:
+def _seat(match: Match, state: State, people: People, seat: int) -> Seat:
     options, hand = cast(Options, match.options), state.hands[seat]
     return Seat(
         name=people.names[seat],

@@ -3,7 +3,7 @@
 from cardenvs.games.animal_rummy.cards import CARDS, DECKS, card_name
 from cardenvs.games.animal_rummy.options import Options
 from cardenvs.games.animal_rummy.rules import SET_SIZE
-from cardenvs.views.tabletop.protocol import Box, Deck, Lesson, Setting
+from cardenvs.views.tabletop.protocol import Box, Deck, Setting, Tip
 
 GOAL = "Be the first with no cards left!"
 
@@ -26,10 +26,10 @@ def deck(options: Options) -> Deck:
         symbols=animals + colors,
         orders={"animal": list(cards), "color": sorted(cards, key=lambda card: card % colors)},
         lessons=[
-            Lesson(f"{GOAL} Start each turn by taking a card from either pile.", [colors + 2]),
-            Lesson(f"{SET_SIZE} cards of one animal are a set. Lay them down!", list(one_animal)),
-            Lesson(f"{SET_SIZE} cards of one color are a set too.", list(one_color)),
-            Lesson("Later you can add more cards to your own sets.", [2 * colors + 1]),
-            Lesson("End your turn by putting one card on the discard pile.", [CARDS - 1]),
+            Tip(f"{GOAL} Start each turn by taking a card from either pile.", [colors + 2]),
+            Tip(f"{SET_SIZE} cards of one animal are a set. Lay them down!", list(one_animal)),
+            Tip(f"{SET_SIZE} cards of one color are a set too.", list(one_color)),
+            Tip("Later you can add more cards to your own sets.", [2 * colors + 1]),
+            Tip("End your turn by putting one card on the discard pile.", [CARDS - 1]),
         ],
     )

@@ -12,7 +12,7 @@ from cardenvs.games.animal_rummy.state import Phase, State
 from cardenvs.games.animal_rummy.text.names import group_of
 from cardenvs.games.animal_rummy.text.position import state_of
 from cardenvs.views.tabletop.prompt import SPREAD, Gesture, Offer, Refusal, Suggestion
-from cardenvs.views.tabletop.scene import DISCARD_PILE, DRAW_PILE, Lens
+from cardenvs.views.tabletop.scene import DISCARD_PILE, DRAW_PILE, Viewpoint
 
 _WHAT_A_SET_IS = f"A set is {SET_SIZE} or more cards of one animal, or of one color."
 
@@ -83,7 +83,7 @@ def _group_for(state: State, options: Options, gesture: Gesture) -> int:
     raise Refusal(f"A new set needs at least {SET_SIZE} cards.")
 
 
-def suggestion(match: Match, action: int, lens: Lens) -> Suggestion:
+def suggestion(match: Match, action: int, viewpoint: Viewpoint) -> Suggestion:
     state, options = state_of(match), cast(Options, match.options)
     block, card = actions.ACTIONS.locate(action)
     if action in (actions.DRAW, actions.TAKE):

@@ -11,16 +11,16 @@ from cardenvs.games.animal_rummy.tabletop.scenes import mid_move
 from cardenvs.games.animal_rummy.text.position import state_of
 from cardenvs.views.tabletop.host import BotTurn, Host, Timer, as_one
 from cardenvs.views.tabletop.prompt import Gesture, Prompt, Refusal
-from cardenvs.views.tabletop.scene import Lens, Step
-from cardenvs.views.wording import Cast
+from cardenvs.views.tabletop.scene import Transition, Viewpoint
+from cardenvs.views.wording import People
 
 
 class RummyHost(Host):
-    def prompt(self, lens: Lens) -> Prompt:
-        match, people = self.match, Cast(lens.names, lens.viewer)
+    def prompt(self, viewpoint: Viewpoint) -> Prompt:
+        match, people = self.match, People(viewpoint.names, viewpoint.viewer)
         if match.over:
             return Prompt(people.victory(match.winners).plain)
-        if match.seat != lens.viewer:
+        if match.seat != viewpoint.viewer:
             return Prompt(f"It is {people.possessive(match.seat)} turn.", selects=True)
         state = state_of(match)
         offered = offers(state, cast(Options, match.options))
@@ -43,7 +43,7 @@ class RummyHost(Host):
         cues = super().cues()
         return [replace(cue, seconds=0) for cue in cues] if mid_move(self.match) else cues
 
-    def take_news(self) -> list[Step]:
+    def take_news(self) -> list[Transition]:
         if mid_move(self.match) or not self._news:
             return []
         return [as_one(super().take_news())]

@@ -17,13 +17,13 @@ from cardenvs.views.tabletop.scene import (
     DRAW_PILE,
     Beat,
     Flight,
-    Lens,
-    Place,
     Scene,
+    SeatView,
     Splash,
     Spread,
-    Step,
     Token,
+    Transition,
+    Viewpoint,
     deal,
     hand_of,
     spread_of,
@@ -37,12 +37,12 @@ def mid_move(match: Match) -> bool:
     return bool(match.states["phase"][0] == Phase.OPEN_SET)
 
 
-def scene(match: Match, lens: Lens) -> Scene:
+def scene(match: Match, viewpoint: Viewpoint) -> Scene:
     state, options = state_of(match), cast(Options, match.options)
     places = [
-        Place(
+        SeatView(
             count=size(state.hands[seat]),
-            cards=list(members(state.hands[seat])) if lens.sees(seat) else None,
+            cards=list(members(state.hands[seat])) if viewpoint.sees(seat) else None,
             active=seat == match.seat and not match.over,
             spreads=[_spread(state, options, seat, group) for group in members(state.sets[seat])],
         )
@@ -59,27 +59,29 @@ def _spread(state: State, options: Options, seat: int, group: int) -> Spread:
     return Spread(group, name, list(members(cards)))
 
 
-def beats(step: Step, lens: Lens) -> list[Beat]:
+def beats(step: Transition, viewpoint: Viewpoint) -> list[Beat]:
     def continues(run: list[Event], event: Event) -> bool:
         return event.kind is run[-1].kind and event.kind in (*_LAID, EventKind.WON_GAME)
 
-    return [_beat(step, run, lens) for run in runs(step.events, continues)]
+    return [_beat(step, run, viewpoint) for run in runs(step.events, continues)]
 
 
-def _beat(step: Step, run: list[Event], lens: Lens) -> Beat:
+def _beat(step: Transition, run: list[Event], viewpoint: Viewpoint) -> Beat:
     options = cast(Options, step.after.options)
-    line = " ".join(told.plain for told in narrate(options, run, lens.viewer, lens.names))
+    line = " ".join(told.plain for told in narrate(options, run, viewpoint.viewer, viewpoint.names))
     kind, seat, card = run[0]
     hand = hand_of(seat)
     match kind:
         case EventKind.DEALT:
             hands = state_of(step.after).hands[: options.players]
-            flights = deal([list(members(cards)) for cards in hands], lens)
+            flights = deal([list(members(cards)) for cards in hands], viewpoint)
             return Beat(line, 4.2, flights, splash=Splash("Let's play!", GOAL), clears=True)
         case EventKind.TURNED_UP:
             return Beat(line, 0.6, [Flight(DRAW_PILE, DISCARD_PILE, card)])
         case EventKind.DREW:
-            return Beat(line, 0.7, [Flight(DRAW_PILE, hand, card if lens.sees(seat) else None)])
+            return Beat(
+                line, 0.7, [Flight(DRAW_PILE, hand, card if viewpoint.sees(seat) else None)]
+            )
         case EventKind.TOOK:
             return Beat(line, 0.7, [Flight(DISCARD_PILE, hand, card)])
         case EventKind.DISCARDED:

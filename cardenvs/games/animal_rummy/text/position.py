@@ -11,7 +11,7 @@ from cardenvs.games.animal_rummy.options import Options
 from cardenvs.games.animal_rummy.rules import SET_SIZE
 from cardenvs.games.animal_rummy.state import EventKind, State
 from cardenvs.games.animal_rummy.text.names import card, set_name
-from cardenvs.views.wording import Cast, counted, flowed, row, snapshot, text, with_commas
+from cardenvs.views.wording import People, counted, flowed, row, snapshot, text, with_commas
 
 
 def state_of(match: Match) -> State:
@@ -23,7 +23,7 @@ def just_dealt(match: Match) -> bool:
 
 
 def table(match: Match, viewer: int | None, names: list[str]) -> Text:
-    state, options, people = state_of(match), cast(Options, match.options), Cast(names, viewer)
+    state, options, people = state_of(match), cast(Options, match.options), People(names, viewer)
     turn = text(f"Turn {state.turns + 1}. It is {people.possessive(match.seat)} turn.")
     lines = [people.ending(match) if match.over else turn]
     for seat in range(state.players):

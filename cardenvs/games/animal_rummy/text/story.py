@@ -9,7 +9,7 @@ from cardenvs.games.animal_rummy.options import Options
 from cardenvs.games.animal_rummy.rules import TURNS_EACH
 from cardenvs.games.animal_rummy.state import EventKind
 from cardenvs.games.animal_rummy.text.names import card, group_of, set_name
-from cardenvs.views.wording import Cast, listed, runs, text
+from cardenvs.views.wording import People, listed, runs, text
 
 _LAID = (EventKind.LAID_BY_ANIMAL, EventKind.LAID_BY_COLOR)
 
@@ -24,7 +24,7 @@ def narrate(
             return _group(options, event) == _group(options, run[-1])
         return event.kind is EventKind.WON_GAME
 
-    people = Cast(names, viewer)
+    people = People(names, viewer)
     return [_sentence(options, people, run) for run in runs(events, continues)]
 
 
@@ -32,7 +32,7 @@ def _group(options: Options, laid: Event) -> int:
     return group_of(options, laid.value, by_color=laid.kind is EventKind.LAID_BY_COLOR)
 
 
-def _sentence(options: Options, people: Cast, run: list[Event]) -> Text:
+def _sentence(options: Options, people: People, run: list[Event]) -> Text:
     seat = run[0].seat
     cards = text("the ", listed(card(options, event.value) for event in run))
     match kind := EventKind(run[0].kind):

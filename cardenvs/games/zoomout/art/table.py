@@ -17,7 +17,7 @@ from cardenvs.games.zoomout.text.position import state_of, table
 from cardenvs.views.drawing.letters import word
 from cardenvs.views.drawing.scene import Group, Pile, Rule, Scene, Seat
 from cardenvs.views.drawing.svg import INK, drawing, icon_document
-from cardenvs.views.wording import Cast, counted
+from cardenvs.views.wording import People, counted
 
 
 def picture(match: Match, viewer: int | None, names: list[str]) -> NDArray[np.uint8]:
@@ -25,7 +25,7 @@ def picture(match: Match, viewer: int | None, names: list[str]) -> NDArray[np.ui
 
 
 def scene(match: Match, viewer: int | None, names: list[str]) -> Scene:
-    state, options, people = state_of(match), cast(Options, match.options), Cast(names, viewer)
+    state, options, people = state_of(match), cast(Options, match.options), People(names, viewer)
     to_draw = size(state.draw_pile)
     in_play = not match.over and state.phase not in (Phase.ROUND_RULE, Phase.APPOINT)
     return Scene(
@@ -41,7 +41,7 @@ def scene(match: Match, viewer: int | None, names: list[str]) -> Scene:
     )
 
 
-def _seat(match: Match, state: State, people: Cast, seat: int) -> Seat:
+def _seat(match: Match, state: State, people: People, seat: int) -> Seat:
     options, is_open = cast(Options, match.options), people.sees_cards_of(seat)
     faces = sorted(int(FACE_OF[place]) for place in members(state.hands[seat]))
     # Being asked in a race would give away a card.

@@ -3,7 +3,7 @@
 from cardenvs.games.zoomout.calls import SHOUT_PENALTY
 from cardenvs.games.zoomout.cards import FACE_NAMES, FACES, RANKS, SUITS, WILD
 from cardenvs.games.zoomout.options import Options
-from cardenvs.views.tabletop.protocol import Box, Deck, Lesson, Setting
+from cardenvs.views.tabletop.protocol import Box, Deck, Setting, Tip
 
 GOAL = "Be the first to play all your cards!"
 
@@ -35,21 +35,21 @@ BOX = Box(
 )
 
 _LESSONS = (
-    Lesson(
+    Tip(
         f"{GOAL} Match the top card's color, number or letter. No match? Draw a card.",
         _faces("red 4", "red 8", "blue 8"),
     ),
-    Lesson("A Wild goes on anything, and you pick what comes next.", _faces("Wild")),
-    Lesson(
+    Tip("A Wild goes on anything, and you pick what comes next.", _faces("Wild")),
+    Tip(
         "A ZOOM starts a race! Anyone may play Z, then OO, then M, then 10 down to 2.",
         _faces("ZOOM", "yellow Z", "green OO"),
     ),
-    Lesson(
+    Tip(
         "After an OO, everyone passes their 3s, 5s, 7s and 9s to the right.",
         _faces("blue OO", "green 3", "yellow 5"),
     ),
-    Lesson("Win a race or a round, and there is a new rule for everyone.", _faces("blue M")),
-    Lesson(
+    Tip("Win a race or a round, and there is a new rule for everyone.", _faces("blue M")),
+    Tip(
         f'Down to one card? Shout "ZOOMout!" If you forget and get caught, draw {SHOUT_PENALTY}.',
         _faces("green 2"),
     ),

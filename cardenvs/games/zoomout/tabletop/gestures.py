@@ -21,7 +21,7 @@ from cardenvs.views.tabletop.prompt import (
     Refusal,
     Suggestion,
 )
-from cardenvs.views.tabletop.scene import DISCARD_PILE, DRAW_PILE, Lens, Token
+from cardenvs.views.tabletop.scene import DISCARD_PILE, DRAW_PILE, Token, Viewpoint
 
 PASS = "pass"  # the button of someone who lets play go on
 
@@ -36,11 +36,11 @@ _ASKING = {
 }
 
 
-def question(match: Match, state: State, lens: Lens) -> Prompt:
+def question(match: Match, state: State, viewpoint: Viewpoint) -> Prompt:
     """For the seat to act, outside a race."""
     legal = match.legal_actions()
     if state.phase != Phase.TURN:
-        return Prompt(_ASKING[Phase(state.phase)], picker=_picker(state, legal, lens))
+        return Prompt(_ASKING[Phase(state.phase)], picker=_picker(state, legal, viewpoint))
     playable = [action - actions.PLAY for action in legal if action != actions.DRAW]
     offers = [play_one_of(playable)] if playable else []
     if actions.DRAW not in legal:
@@ -57,10 +57,10 @@ def _wanted(state: State) -> str:
     return " or ".join(TRAIT_NAMES[trait] for trait in members(state.to_match))
 
 
-def _picker(state: State, legal: list[int], lens: Lens) -> Picker:
+def _picker(state: State, legal: list[int], viewpoint: Viewpoint) -> Picker:
     if state.phase == Phase.APPOINT:
         in_order = legal[-1:] + legal[:-1]  # the last seat deals to this one first
-        leaders = [Pick(Token(_leader(state, action, lens)), action) for action in in_order]
+        leaders = [Pick(Token(_leader(state, action, viewpoint)), action) for action in in_order]
         return Picker([PickGroup("Goes first", leaders)])
     if state.phase in (Phase.RACE_RULE, Phase.ROUND_RULE):
         return Picker(
@@ -77,10 +77,10 @@ def _picker(state: State, legal: list[int], lens: Lens) -> Picker:
     return Picker([group for group in groups if group.picks])
 
 
-def _leader(state: State, action: int, lens: Lens) -> str:
+def _leader(state: State, action: int, viewpoint: Viewpoint) -> str:
     """Who leads under this dealer, which is all that the choice changes for a player."""
     places = (action - actions.APPOINT + 1) % state.players
-    return lens.names[(state.seat + places) % state.players] if places else "Me"
+    return viewpoint.names[(state.seat + places) % state.players] if places else "Me"
 
 
 def _rules(effect: Effect, legal: list[int]) -> PickGroup:
@@ -123,7 +123,7 @@ def card_in_hand(state: State, seat: int, gesture: Gesture) -> int:
     return face
 
 
-def suggestion(match: Match, action: int, lens: Lens) -> Suggestion:
+def suggestion(match: Match, action: int, viewpoint: Viewpoint) -> Suggestion:
     block, place = actions.ACTIONS.locate(action)
     picked = Gesture(PICKER, choice=action)
     match block.start:
@@ -139,4 +139,4 @@ def suggestion(match: Match, action: int, lens: Lens) -> Suggestion:
             effect, trigger = invented_rule(place)
             return Suggestion(f"{LOOKS[Effect(effect)][0]} on {TRAIT_NAMES[trigger]}", picked)
         case _:
-            return Suggestion(f"Goes first: {_leader(state_of(match), action, lens)}", picked)
+            return Suggestion(f"Goes first: {_leader(state_of(match), action, viewpoint)}", picked)

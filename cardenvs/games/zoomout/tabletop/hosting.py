@@ -23,10 +23,10 @@ from cardenvs.games.zoomout.tabletop.reflexes import (
 )
 from cardenvs.games.zoomout.tabletop.rulebook import STUNT_ACTIONS, STUNT_IDEAS
 from cardenvs.games.zoomout.text.position import state_of
-from cardenvs.views.tabletop.host import BotTurn, Host, Plan, Timer, play_all
+from cardenvs.views.tabletop.host import BotTurn, Host, TableConfig, Timer, play_all
 from cardenvs.views.tabletop.prompt import Gesture, Offer, Prompt, Refusal
-from cardenvs.views.tabletop.scene import DRAW_PILE, Lens
-from cardenvs.views.wording import Cast
+from cardenvs.views.tabletop.scene import DRAW_PILE, Viewpoint
+from cardenvs.views.wording import People
 
 _CALLS = (
     Offer("shout", "ZOOMout!", icon="shout", key="z"),
@@ -52,7 +52,7 @@ _AMONG_BOTS = 0.4  # the part of their usual time that bots take when no person 
 
 
 class ZoomHost(Host):
-    def __init__(self, plan: Plan, seed: int) -> None:
+    def __init__(self, plan: TableConfig, seed: int) -> None:
         everyone = {"manual_calls": tuple(range(plan.options.players))}
         super().__init__(replace(plan, options=plan.options.model_copy(update=everyone)), seed)
         self._has_clock = plan.settings["clock"] == "on" and bool(self.people)
@@ -104,38 +104,44 @@ class ZoomHost(Host):
 
     # What people are asked.
 
-    def prompt(self, lens: Lens) -> Prompt:
+    def prompt(self, viewpoint: Viewpoint) -> Prompt:
         if self._shown.over:
-            return Prompt(Cast(lens.names, lens.viewer).victory(self._shown.winners).plain)
-        prompt = self._race_prompt(lens) if is_racing(self._state) else self._turn_prompt(lens)
-        if lens.viewer in self._awaited() and (is_racing(self._state) or not prompt.offers):
-            prompt = self._with_pass(prompt, lens)
-        has_buttons = self._calls_by_hand and lens.viewer is not None
+            return Prompt(
+                People(viewpoint.names, viewpoint.viewer).victory(self._shown.winners).plain
+            )
+        prompt = (
+            self._race_prompt(viewpoint) if is_racing(self._state) else self._turn_prompt(viewpoint)
+        )
+        if viewpoint.viewer in self._awaited() and (is_racing(self._state) or not prompt.offers):
+            prompt = self._with_pass(prompt, viewpoint)
+        has_buttons = self._calls_by_hand and viewpoint.viewer is not None
         return replace(prompt, calls=_CALLS) if has_buttons else prompt
 
-    def _turn_prompt(self, lens: Lens) -> Prompt:
+    def _turn_prompt(self, viewpoint: Viewpoint) -> Prompt:
         state = self._state
-        if state.seat == lens.viewer:
-            return gestures.question(self._shown, state, lens)
-        name = lens.names[state.seat]
+        if state.seat == viewpoint.viewer:
+            return gestures.question(self._shown, state, viewpoint)
+        name = viewpoint.names[state.seat]
         if state.phase == Phase.TURN:
             return Prompt(f"It is {name}'s turn.")
         return Prompt(f"{name} {_DOING[Phase(state.phase)]}.")
 
-    def _race_prompt(self, lens: Lens) -> Prompt:
+    def _race_prompt(self, viewpoint: Viewpoint) -> Prompt:
         if self._state.race_step == RANKS:
             return Prompt("The race went all the way!")
         rank = RACE_STOPS[self._state.race_step]
         seconds = self._fault_wait() + RACE_SECONDS if self._has_clock else None
-        if lens.viewer is None or not (held := windows.raceable(self._state, lens.viewer)):
+        if viewpoint.viewer is None or not (
+            held := windows.raceable(self._state, viewpoint.viewer)
+        ):
             return Prompt(f"Race! Who has the {rank}?", seconds=seconds)
         return Prompt(f"Race! Play your {rank}!", [gestures.play_one_of(held)], seconds=seconds)
 
-    def _with_pass(self, prompt: Prompt, lens: Lens) -> Prompt:
+    def _with_pass(self, prompt: Prompt, viewpoint: Viewpoint) -> Prompt:
         text, label = prompt.text, "Keep it" if prompt.offers else "Not me"
         if self._faults and not prompt.offers:
-            label, name = "Go on", lens.names[self._offender]
-            is_own = self._offender == lens.viewer
+            label, name = "Go on", viewpoint.names[self._offender]
+            is_own = self._offender == viewpoint.viewer
             text = "Anything to shout or do?" if is_own else f"Did {name} forget something?"
         offer = Offer(gestures.PASS, label, icon="next", key="n")
         return replace(prompt, text=text, offers=[*prompt.offers, offer])

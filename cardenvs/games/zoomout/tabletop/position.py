@@ -9,7 +9,7 @@ from cardenvs.games.zoomout.options import Options
 from cardenvs.games.zoomout.state import NO_RACE, Phase, State
 from cardenvs.games.zoomout.tabletop.rulebook import in_force, token
 from cardenvs.games.zoomout.text.position import state_of
-from cardenvs.views.tabletop.scene import Lens, Place, Scene, Track
+from cardenvs.views.tabletop.scene import Scene, SeatView, Track, Viewpoint
 
 CALL_PHASES = (Phase.CALL, Phase.CATCH)
 RACE_STOPS = [RANK_NAMES[rank] for rank in RACE_ORDER]
@@ -31,15 +31,15 @@ def mid_move(match: Match) -> bool:
     return bool(match.states["phase"][0] in CALL_PHASES or match.states["held_back"][0])
 
 
-def scene(match: Match, lens: Lens) -> Scene:
+def scene(match: Match, viewpoint: Viewpoint) -> Scene:
     state = state_of(match)
     racing = is_racing(state)
     # Who is asked, in a race or about a catch, is a secret.
     active = state.player if state.phase in CALL_PHASES else state.seat
     places = [
-        Place(
+        SeatView(
             count=size(state.hands[seat]),
-            cards=faces(state.hands[seat]) if lens.sees(seat) else None,
+            cards=faces(state.hands[seat]) if viewpoint.sees(seat) else None,
             active=seat == active and not racing and not match.over,
             stars=state.wins[seat],
         )
@@ -56,5 +56,5 @@ def scene(match: Match, lens: Lens) -> Scene:
         wanted=[token(trait) for trait in members(state.to_match)] if matching else (),
         track=Track(RACE_STOPS, state.race_step) if racing else None,
         direction=state.direction,
-        rules=in_force(state, cast(Options, match.options), lens.words),
+        rules=in_force(state, cast(Options, match.options), viewpoint.words),
     )

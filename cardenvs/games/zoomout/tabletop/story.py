@@ -21,23 +21,23 @@ from cardenvs.views.tabletop.scene import (
     Beat,
     Bubble,
     Flight,
-    Lens,
     Splash,
-    Step,
+    Transition,
+    Viewpoint,
     deal,
     hand_of,
 )
-from cardenvs.views.wording import Cast, runs
+from cardenvs.views.wording import People, runs
 
 _TOLD_TOGETHER = (EventKind.PASSED_ODD_CARDS, EventKind.WON_GAME)
 _ONLY_IN_REPLAYS = (EventKind.HELD_BACK, EventKind.FORGOT)
 _PASSING_SECONDS = 3.8  # time to read the news, and then to follow every card
 
 
-def beats(step: Step, lens: Lens) -> list[Beat]:
-    unseen = (EventKind.ASKED, *(() if lens.viewer is None else _ONLY_IN_REPLAYS))
+def beats(step: Transition, viewpoint: Viewpoint) -> list[Beat]:
+    unseen = (EventKind.ASKED, *(() if viewpoint.viewer is None else _ONLY_IN_REPLAYS))
     seen = [event for event in step.events if event.kind not in unseen]
-    story = _Story(step, lens)
+    story = _Story(step, viewpoint)
     return [beat for run in runs(seen, _continues) for beat in story.tell(run)]
 
 
@@ -53,10 +53,10 @@ def _continues(run: list[Event], event: Event) -> bool:
 class _Story:
     """Follows the hands through one step, since events do not name the cards that are passed."""
 
-    def __init__(self, step: Step, lens: Lens) -> None:
-        self._after, self._lens = step.after, lens
+    def __init__(self, step: Transition, viewpoint: Viewpoint) -> None:
+        self._after, self._viewpoint = step.after, viewpoint
         self._options = cast(Options, step.after.options)
-        self._people = Cast(lens.names, lens.viewer)
+        self._people = People(viewpoint.names, viewpoint.viewer)
         self._hands = self._hands_in(step.before.states["hands"][0].tolist())
 
     def _hands_in(self, hands: list[int]) -> list[list[int]]:
@@ -65,7 +65,7 @@ class _Story:
     def tell(self, run: list[Event]) -> Iterator[Beat]:
         if run[0].kind is EventKind.DREW and len(run) > 1:
             yield Beat("", 0.7, [self._draw(run[0])])
-        told = narrate(self._options, run, self._lens.viewer, self._lens.names)
+        told = narrate(self._options, run, self._viewpoint.viewer, self._viewpoint.names)
         yield self._beat(run, " ".join(line.plain for line in told))
 
     def _beat(self, run: list[Event], line: str) -> Beat:
@@ -74,7 +74,9 @@ class _Story:
             case EventKind.DEALT:
                 self._hands = self._hands_in(self._after.states["hands"][0].tolist())
                 splash = Splash(f"Round {value + 1}", GOAL)
-                return Beat(line, 4.2, deal(self._hands, self._lens), splash=splash, clears=True)
+                return Beat(
+                    line, 4.2, deal(self._hands, self._viewpoint), splash=splash, clears=True
+                )
             case EventKind.TURNED_UP:
                 return Beat(line, 0.6, [Flight(DRAW_PILE, DISCARD_PILE, value)])
             case EventKind.PLAYED if value == ZOOM:
@@ -126,7 +128,7 @@ class _Story:
     def _draw(self, event: Event) -> Flight:
         _, seat, face = event
         self._hands[seat].append(face)
-        return Flight(DRAW_PILE, hand_of(seat), face if self._lens.sees(seat) else None)
+        return Flight(DRAW_PILE, hand_of(seat), face if self._viewpoint.sees(seat) else None)
 
     def _play(self, seat: int, face: int) -> Flight:
         self._hands[seat].remove(face)
@@ -140,14 +142,14 @@ class _Story:
         for giver, cards in enumerate(given):
             receiver = (giver + direction) % len(given)
             self._hands[receiver] += cards
-            seen = self._lens.sees(giver) or self._lens.sees(receiver)
+            seen = self._viewpoint.sees(giver) or self._viewpoint.sees(receiver)
             flights += [
                 Flight(hand_of(giver), hand_of(receiver), face if seen else None) for face in cards
             ]
         return flights
 
     def _announcement(self, seat: int, effect: int, trigger: int) -> Beat:
-        _, text = wording(self._options, self._lens.words, Effect(effect), trigger)
+        _, text = wording(self._options, self._viewpoint.words, Effect(effect), trigger)
         rule = f"On {TRAIT_NAMES[trigger]}: {text}."
         verb = "turn over" if self._options.rules else "make up"
         line = self._people.does(seat, verb, f" a rule! {rule}").plain
@@ -156,7 +158,7 @@ class _Story:
     def _stunt(self, seat: int) -> Beat:
         states = self._after.states
         triggers = states["rules"][0, Effect.STUNT] & TRAITS_OF[states["top"][0]]
-        stunts = [stunt_words(self._options, self._lens.words, t) for t in members(triggers)]
+        stunts = [stunt_words(self._options, self._viewpoint.words, t) for t in members(triggers)]
         said = " and ".join(stunts) or "a stunt"
         line = self._people.does(seat, "do", f' the stunt "{said}"!' if stunts else " a stunt!")
         return Beat(line.plain, 1.6, bubble=Bubble(seat, _exclaimed(said)))

@@ -11,7 +11,7 @@ from cardenvs.games.zoomout.cards import FACE_OF, RANKS
 from cardenvs.games.zoomout.options import Options
 from cardenvs.games.zoomout.state import NO_RACE, EventKind, Phase, State
 from cardenvs.games.zoomout.text.names import any_trait, card, race_rank, rules_in_force
-from cardenvs.views.wording import Cast, counted, flowed, row, snapshot, text, with_commas
+from cardenvs.views.wording import People, counted, flowed, row, snapshot, text, with_commas
 
 _BETWEEN_ROUNDS = (Phase.ROUND_RULE, Phase.APPOINT)
 _DECIDING = {
@@ -36,7 +36,7 @@ def just_dealt(match: Match) -> bool:
 
 
 def table(match: Match, viewer: int | None, names: list[str]) -> Text:
-    state, people = state_of(match), Cast(names, viewer)
+    state, people = state_of(match), People(names, viewer)
     # Being asked in a race would give away a card.
     is_secret = state.phase == Phase.RACE and not people.sees_cards_of(match.seat)
     to_act = None if match.over or is_secret else match.seat
@@ -51,7 +51,7 @@ def table(match: Match, viewer: int | None, names: list[str]) -> Text:
     return Text("\n").join(lines)
 
 
-def _headline(state: State, people: Cast) -> Text:
+def _headline(state: State, people: People) -> Text:
     if state.phase == Phase.TURN:
         now = text("It is ", people.possessive(state.seat), " turn.")
     elif state.phase == Phase.RACE:
@@ -63,7 +63,7 @@ def _headline(state: State, people: Cast) -> Text:
     return text(f"Round {state.round + 1} of {state.rounds}. ", now)
 
 
-def _seat(state: State, people: Cast, seat: int, to_act: bool) -> list[Text]:
+def _seat(state: State, people: People, seat: int, to_act: bool) -> list[Text]:
     label = people.seat_label(seat, to_act)
     cards, wins = counted(size(state.hands[seat]), "card"), counted(state.wins[seat], "round")
     lines = [text(label, f"{cards}, {wins} won")]

@@ -21,7 +21,7 @@ from cardenvs.games.zoomout.text.names import (
 from cardenvs.games.zoomout.text.position import state_of
 from cardenvs.games.zoomout.vocabulary import Effect, invented_rule
 from cardenvs.views.protocols import Choice, Question
-from cardenvs.views.wording import Cast, text
+from cardenvs.views.wording import People, text
 
 _LOWEST_NUMBER = int(RANK_NAMES[0])
 
@@ -46,7 +46,7 @@ def how_to_play(options: Options) -> list[str]:
 
 
 def question(match: Match, names: list[str]) -> Question:
-    state, people = state_of(match), Cast(names, match.seat)
+    state, people = state_of(match), People(names, match.seat)
     choices = [_choice(match, people, action) for action in match.legal_actions()]
     match Phase(state.phase):
         case Phase.TURN:
@@ -83,7 +83,7 @@ def question(match: Match, names: list[str]) -> Question:
             return Question(Text("Anything to shout or do?"), choices, default=actions.PASS)
 
 
-def _choice(match: Match, people: Cast, action: int) -> Choice:
+def _choice(match: Match, people: People, action: int) -> Choice:
     block, place = actions.ACTIONS.locate(action)
     match block.start:
         case actions.PLAY:

@@ -20,7 +20,7 @@ from cardenvs.games.zoomout.text.names import (
     trait,
 )
 from cardenvs.games.zoomout.vocabulary import Effect
-from cardenvs.views.wording import Cast, counted, listed, runs, text
+from cardenvs.views.wording import People, counted, listed, runs, text
 
 # The other seats do not even learn that these happened.
 _UNSEEN = (EventKind.ASKED, EventKind.HELD_BACK, EventKind.FORGOT)
@@ -32,7 +32,7 @@ _TOLD_FOR_ONE_SEAT = (EventKind.TOOK, EventKind.RACED, EventKind.DECLARED)
 def narrate(
     options: Options, events: list[Event], viewer: int | None, names: list[str]
 ) -> list[Text]:
-    people = Cast(names, viewer)
+    people = People(names, viewer)
     seen = [e for e in events if e.kind not in _UNSEEN or people.sees_cards_of(e.seat)]
     # Once a seat has answered in a race, it goes without saying that it was asked.
     told = [
@@ -61,7 +61,7 @@ def _continues(run: list[Event], event: Event) -> bool:
     return event.kind is last.kind and event.kind in _TOLD_FOR_ONE_SEAT
 
 
-def _sentence(options: Options, people: Cast, run: list[Event], top: int | None) -> Text:
+def _sentence(options: Options, people: People, run: list[Event], top: int | None) -> Text:
     """`top` is the face last played, if that was among the events."""
     _, seat, value = run[-1]
     values = [event.value for event in run]
@@ -135,7 +135,7 @@ def _sentence(options: Options, people: Cast, run: list[Event], top: int | None)
             assert_never(kind)
 
 
-def _play(people: Cast, seat: int, face: int, was_drawn: bool) -> Text:
+def _play(people: People, seat: int, face: int, was_drawn: bool) -> Text:
     if was_drawn:
         line = people.does(seat, "draw", " ", a_card(face), f" and {people.verb(seat, 'play')} it")
     else:
@@ -143,7 +143,7 @@ def _play(people: Cast, seat: int, face: int, was_drawn: bool) -> Text:
     return text(line, ', shouting "ZOOM!"' if face == ZOOM else ".")
 
 
-def _odd_cards(people: Cast, run: list[Event]) -> Text:
+def _odd_cards(people: People, run: list[Event]) -> Text:
     passes = [
         text(people.name(seat), f" {people.verb(seat, 'pass')} {count}")
         for _, seat, count in run
@@ -152,7 +152,7 @@ def _odd_cards(people: Cast, run: list[Event]) -> Text:
     return text("Odd cards go to the right: ", listed(passes or ["nobody has any"]), ".")
 
 
-def _stunt(options: Options, people: Cast, seat: int, top: int | None) -> Text:
+def _stunt(options: Options, people: People, seat: int, top: int | None) -> Text:
     if options.rules is None:
         return people.does(seat, INVENTED_STUNT, "!")
     words = stunts(options)

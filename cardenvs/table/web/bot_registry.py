@@ -24,7 +24,7 @@ _COMPILED = ("random", GENTLEST, "medium", "greedy", "expert", "search")
 _CHAMPION = "champion"
 
 
-class Shelf:
+class BotRegistry:
     def __init__(self, files: Sequence[Path] = ()) -> None:
         self._networks: dict[Game, dict[str, ExportedBot]] = {}
         for game in offered_games():

@@ -9,24 +9,24 @@ from functools import partial
 from cardenvs.bots.protocol import Bot
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.table.web import thinking
-from cardenvs.views.tabletop.host import BotTurn, Plan, Timer
+from cardenvs.views.tabletop.host import BotTurn, TableConfig, Timer
 from cardenvs.views.tabletop.protocol import tabletop_of
 
 _log = logging.getLogger(__name__)
 
 
-class Dealer:
+class Scheduler:
     """`moved` is called after each cue, and `failed` with the reason if the game cannot go on."""
 
     def __init__(
         self,
-        plan: Plan,
+        config: TableConfig,
         bots: Mapping[int, Bot],
         seed: int,
         moved: Callable[[], None],
         failed: Callable[[str], None],
     ) -> None:
-        self.host = tabletop_of(plan.game).host(plan, seed)
+        self.host = tabletop_of(config.game).host(config, seed)
         self._bots, self._seed, self._moved, self._failed = bots, seed, moved, failed
         self._waiting: list[asyncio.Task[None]] = []
         self._cards_rest_at = 0.0
@@ -40,7 +40,7 @@ class Dealer:
         start = self._now() if from_now else max(self._now(), self._cards_rest_at)
         self._cards_rest_at = start + seconds
 
-    def wind(self) -> None:
+    def schedule(self) -> None:
         """Drop the cues that are waiting, and set the present ones going."""
         self.stop()
         start = max(self._now(), self._cards_rest_at)

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from cardenvs.table.web.limits import MAX_UNSENT_MESSAGES
 
 
-class Line:
+class Connection:
     def __init__(self) -> None:
         self.is_open = True
         self._unsent: asyncio.Queue[str | None] = asyncio.Queue()
