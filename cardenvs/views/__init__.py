@@ -1,1 +1,1 @@
-"""What the games' views share: wording, drawing, and the protocol of the browser table."""
+"""What the games' views share: what a viewer sees, in words, in pictures and in the browser."""

@@ -18,6 +18,26 @@ Words: TypeAlias = str | Text
 WIDTH = 79
 YOU = "You"
 
+# A terminal may be light or dark, so black and white bring a background of their own.
+_COLORS = {
+    "red": "red1",
+    "orange": "dark_orange",
+    "yellow": "gold3",
+    "green": "green3",
+    "blue": "dodger_blue1",
+    "purple": "medium_purple1",
+    "pink": "hot_pink",
+    "brown": "orange4",
+    "black": "black on grey70",
+    "white": "bright_white on grey30",
+    "gray": "grey50",
+    "teal": "dark_cyan",
+    "lime": "chartreuse2",
+    "navy": "royal_blue1",
+    "gold": "dark_goldenrod",
+    "silver": "grey66",
+}
+
 
 def snapshot(match: Match) -> SimpleNamespace:
     """The state's fields, as plain numbers and lists."""
@@ -27,6 +47,11 @@ def snapshot(match: Match) -> SimpleNamespace:
 
 def text(*parts: Words, style: str = "") -> Text:
     return Text.assemble(*parts, style=style)
+
+
+def colored(name: str, **more_colors: str) -> Text:
+    """In bold, and in the color that its first word names or is given."""
+    return Text(name, f"bold {(_COLORS | more_colors).get(name.split()[0], '')}")
 
 
 def counted(count: int, noun: str) -> str:

@@ -10,10 +10,10 @@ import pytest
 
 import cardenvs
 from cardenvs.core.bits import first, size
-from cardenvs.games.zoomout.art.table import scene as zoomout_scene
 from cardenvs.games.zoomout.cards import CARDS
 from cardenvs.games.zoomout.state import Phase
-from cardenvs.views.drawing.scene import Group, Rule
+from cardenvs.views.drawing.parts import Group, Rule
+from cardenvs.views.drawing.picture import Picture
 from tests.envs.episodes import gym_story, make_gym
 
 needs_the_extra = pytest.mark.skipif(
@@ -41,6 +41,18 @@ def game(game):
     if not game.has_art:
         pytest.skip("art is optional, and this game has none")
     return game
+
+
+@pytest.fixture
+def unpainted(monkeypatch):
+    """Gives what a picture shows, in place of its pixels."""
+
+    def contents(match, viewer):
+        with monkeypatch.context() as patch:
+            patch.setattr(Picture, "painted", lambda self: self)
+            return picture(match, viewer)
+
+    return contents
 
 
 def picture(match, viewer):
@@ -85,12 +97,12 @@ def test_a_hand_shows_only_to_its_seat_and_to_a_spectator(game):
     assert alike == [True, False, False]
 
 
-def test_who_is_asked_in_a_race_shows_only_to_that_seat_and_to_a_spectator():
+def test_who_is_asked_in_a_race_shows_only_to_that_seat_and_to_a_spectator(unpainted):
     match, rng = cardenvs.match("zoomout", players=3, seed=1), random.Random(0)
     while match.states["phase"][0] != Phase.RACE:
         match.step(rng.choice(match.legal_actions()))
     for viewer in (0, 1, 2, None):
-        seats = zoomout_scene(match, viewer, NAMES[:3]).seats
+        seats = unpainted(match, viewer).seats
         marked = [place for place, seat in enumerate(seats) if seat.to_act]
         assert marked == ([match.seat] if viewer in (match.seat, None) else [])
 
@@ -119,11 +131,11 @@ def test_cards_of_any_number_stay_apart_and_inside_a_seat():
 
 
 @needs_the_extra
-def test_no_number_or_length_of_rules_spills_out_of_their_box():
+def test_no_number_or_length_of_rules_spills_out_of_their_box(unpainted):
     match = cardenvs.match("zoomout", seed=0)
-    plain = zoomout_scene(match, 0, NAMES[:2])
+    plain = unpainted(match, 0)
     match.states["rules"][0] = first(17)
-    crowded = zoomout_scene(match, 0, NAMES[:2]).rules
+    crowded = unpainted(match, 0).rules
     for rules in (crowded, [Rule("On 7:", "hop " * 50)], [Rule("On 7:", "<b>& ☃")] * 20):
         rows, columns = (plain.painted() != plain._replace(rules=rules).painted()).any(2).nonzero()
         assert 262 < rows.min() < rows.max() < 456

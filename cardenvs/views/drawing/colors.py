@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from cardenvs.views.drawing.svg import INK
+from cardenvs.views.drawing.svg import INK, icon_document, placed
 
 HEART = "M50 93C22 75 4 57 4 34C4 8 37 2 50 22C63 2 96 8 96 34C96 57 78 75 50 93Z"
 TRIANGLE = "M44 12Q50 2 56 12L94 78Q99 88 88 88H12Q1 88 6 78Z"
@@ -46,6 +46,10 @@ class Color(NamedTuple):
     def emblem(self) -> str:
         """The shape in its own color, on any background."""
         return self.shape(self.main, INK)
+
+    @property
+    def icon(self) -> str:
+        return icon_document(placed(self.emblem, 50, 50, 94))
 
 
 COLORS = {

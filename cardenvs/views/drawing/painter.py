@@ -1,4 +1,4 @@
-"""Lays out a scene: a headline, and two rows of seats with the piles and the rules between them."""
+"""Lays out a picture: a headline, and two rows of seats with the piles and rules between them."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from cardenvs.views.drawing.canvas import Canvas, Rect, shortened, text_width
 from cardenvs.views.drawing.colors import COLORS
 from cardenvs.views.drawing.fans import CAPTION, card_height, lay_out
-from cardenvs.views.drawing.scene import Group, Pile, Rule, Scene, Seat
-from cardenvs.views.drawing.svg import INK, PAPER, document, icon_document, placed
+from cardenvs.views.drawing.parts import Contents, Group, Pile, Rule, Seat
+from cardenvs.views.drawing.svg import INK, PAPER, document, icon_document
 
 WIDTH, HEIGHT = 1024, 672  # multiples of 16, which video codecs like
 
@@ -29,18 +29,18 @@ _FELT = document(
     f'<rect width="{WIDTH}" height="{_HEADLINE_HEIGHT}" fill="{INK}"/>',
 )
 _POINTER = icon_document(f'<path d="M18 8L90 50L18 92Z" fill="{_GOLD}"/>')
-_CROWN = icon_document(placed(COLORS["gold"].emblem, 50, 50, 94))
+_CROWN = COLORS["gold"].icon
 
 
-def paint(scene: Scene) -> NDArray[np.uint8]:
+def paint(picture: Contents) -> NDArray[np.uint8]:
     canvas = Canvas(_FELT, WIDTH)
-    ink = _GOLD if any(seat.has_won for seat in scene.seats) else PAPER
-    size = 24 if text_width(scene.headline, 24) < WIDTH - 2 * _MARGIN else 18
-    canvas.write(scene.headline, WIDTH / 2, _HEADLINE_HEIGHT / 2, size, ink, "m")
-    for place, box in enumerate(_seat_boxes(len(scene.seats))):
-        _seat(canvas, scene.seats[(scene.nearest + place) % len(scene.seats)], box)
-    _middle(canvas, scene)
-    _rules(canvas, scene.rules)
+    ink = _GOLD if any(seat.has_won for seat in picture.seats) else PAPER
+    size = 24 if text_width(picture.headline, 24) < WIDTH - 2 * _MARGIN else 18
+    canvas.write(picture.headline, WIDTH / 2, _HEADLINE_HEIGHT / 2, size, ink, "m")
+    for place, box in enumerate(_seat_boxes(len(picture.seats))):
+        _seat(canvas, picture.seats[(picture.nearest + place) % len(picture.seats)], box)
+    _middle(canvas, picture)
+    _rules(canvas, picture.rules)
     return canvas.pixels()
 
 
@@ -75,14 +75,14 @@ def _seat(canvas: Canvas, seat: Seat, box: Rect) -> None:
     lay_out(canvas, seat.hand, seat.sets, room, faint)
 
 
-def _middle(canvas: Canvas, scene: Scene) -> None:
+def _middle(canvas: Canvas, picture: Contents) -> None:
     """The piles and then the signs, to the left of the rules."""
     step = 124
-    x = _MARGIN + step // 2 + (12 if scene.signs else step)
-    for pile in scene.piles:
+    x = _MARGIN + step // 2 + (12 if picture.signs else step)
+    for pile in picture.piles:
         _pile(canvas, pile, x)
         x += step
-    for row, sign in enumerate(scene.signs):
+    for row, sign in enumerate(picture.signs):
         _sign(canvas, sign, x + 48, _MIDDLE + 6 + 96 * row)
 
 

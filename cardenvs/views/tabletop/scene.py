@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cardenvs.core.game import Event
 from cardenvs.engine.match import Match
+from cardenvs.views.wording import People
 
 # The places that cards move between.
 DRAW_PILE, DISCARD_PILE = "draw", "discard"
@@ -26,6 +27,10 @@ class Viewpoint:
     viewer: int | None
     names: list[str]
     words: Mapping[int, str]  # players' own words, by the action that they went with
+
+    @property
+    def people(self) -> People:
+        return People(self.names, self.viewer)
 
     def sees(self, seat: int) -> bool:
         return self.viewer in (None, seat)
@@ -57,7 +62,7 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class SeatView:
+class Place:
     """One seat's part of the table."""
 
     count: int
@@ -86,7 +91,7 @@ class Track:
 @dataclass(frozen=True)
 class Scene:
     headline: str
-    places: Sequence[SeatView]
+    places: Sequence[Place]
     draw_count: int
     top: int | None
     winners: Sequence[int]

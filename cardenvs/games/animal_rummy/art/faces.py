@@ -52,7 +52,7 @@ def symbol(options: Options, index: int) -> str:
     animals = options.deck[0]
     if index < animals:
         return icon_document(_animal(ANIMAL_NAMES[index]))
-    return icon_document(placed(COLORS[COLOR_NAMES[index - animals]].emblem, 50, 50, 94))
+    return COLORS[COLOR_NAMES[index - animals]].icon
 
 
 def _animal(name: str) -> str:

@@ -1,11 +1,10 @@
 """The settings, the cards, and how to play."""
 
 from cardenvs.games.animal_rummy.cards import CARDS, DECKS, card_name
+from cardenvs.games.animal_rummy.narration import GOAL
 from cardenvs.games.animal_rummy.options import Options
 from cardenvs.games.animal_rummy.rules import SET_SIZE
 from cardenvs.views.tabletop.protocol import Box, Deck, Setting, Tip
-
-GOAL = "Be the first with no cards left!"
 
 _DECKS = {f"{animals},{colors}": f"{animals} animals, {colors} colors" for animals, colors in DECKS}
 

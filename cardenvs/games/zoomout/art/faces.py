@@ -5,15 +5,7 @@ from cardenvs.games.zoomout.options import Options
 from cardenvs.views.drawing.backs import patterned_back
 from cardenvs.views.drawing.colors import BOLT, COLORS, STAR, Color
 from cardenvs.views.drawing.letters import UNDERLINED, word
-from cardenvs.views.drawing.svg import (
-    INK,
-    PAPER,
-    card_document,
-    drawing,
-    icon_document,
-    panel,
-    placed,
-)
+from cardenvs.views.drawing.svg import INK, PAPER, card_document, drawing, panel, placed
 
 _SUITS = [COLORS[name] for name in SUIT_NAMES]
 _MARGIN = 7
@@ -39,7 +31,7 @@ def back() -> str:
 
 
 def symbol(options: Options, index: int) -> str:
-    return icon_document(placed(_SUITS[index].emblem, 50, 50, 94))
+    return _SUITS[index].icon
 
 
 def _ordinary(suit: str, rank: str) -> str:

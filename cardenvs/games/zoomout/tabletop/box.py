@@ -2,10 +2,9 @@
 
 from cardenvs.games.zoomout.calls import SHOUT_PENALTY
 from cardenvs.games.zoomout.cards import FACE_NAMES, FACES, RANKS, SUITS, WILD
+from cardenvs.games.zoomout.names import GOAL
 from cardenvs.games.zoomout.options import Options
 from cardenvs.views.tabletop.protocol import Box, Deck, Setting, Tip
-
-GOAL = "Be the first to play all your cards!"
 
 
 def _faces(*names: str) -> list[int]:

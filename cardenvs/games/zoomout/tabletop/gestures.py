@@ -1,14 +1,12 @@
 """What the seat to act is offered, and the action that its gesture stands for."""
 
-from cardenvs.core.bits import members
 from cardenvs.engine.match import Match
 from cardenvs.games.zoomout import actions
 from cardenvs.games.zoomout.cards import FACE_NAMES, RANKS, TRAIT_NAMES
+from cardenvs.games.zoomout.names import EFFECT_NAMES, RACE_STOPS, token
 from cardenvs.games.zoomout.state import Phase, State
-from cardenvs.games.zoomout.tabletop.position import RACE_STOPS, faces
-from cardenvs.games.zoomout.tabletop.rulebook import LOOKS, STUNT_IDEAS, token
-from cardenvs.games.zoomout.text.names import EFFECT_WORDS
-from cardenvs.games.zoomout.text.position import state_of
+from cardenvs.games.zoomout.tabletop.stunts import STUNT_IDEAS
+from cardenvs.games.zoomout.view import faces, state_of, wanted
 from cardenvs.games.zoomout.vocabulary import PATTERN_TRIGGERS, PATTERNS, Effect, invented_rule
 from cardenvs.views.tabletop.prompt import (
     PICKER,
@@ -44,17 +42,13 @@ def question(match: Match, state: State, viewpoint: Viewpoint) -> Prompt:
     playable = [action - actions.PLAY for action in legal if action != actions.DRAW]
     offers = [play_one_of(playable)] if playable else []
     if actions.DRAW not in legal:
-        return Prompt(f"Your turn! Match {_wanted(state)}.", offers)
+        return Prompt(f"Your turn! Match {wanted(state)}.", offers)
     text = "No match! Play a special card, or draw." if playable else "No match! Draw a card."
     return Prompt(text, [*offers, Offer(DRAW_PILE, "Draw a card", icon="draw", key="d")])
 
 
 def play_one_of(playable: list[int]) -> Offer:
     return Offer(DISCARD_PILE, cards=playable, least=1, most=1)
-
-
-def _wanted(state: State) -> str:
-    return " or ".join(TRAIT_NAMES[trait] for trait in members(state.to_match))
 
 
 def _picker(state: State, legal: list[int], viewpoint: Viewpoint) -> Picker:
@@ -89,10 +83,10 @@ def _rules(effect: Effect, legal: list[int]) -> PickGroup:
         Pick(token(invented_rule(i)[1]), actions.ANNOUNCE + i, actions.ANNOUNCE + i not in legal)
         for i in inventions
     ]
-    name, icon = LOOKS[effect]
+    name, icon, words = EFFECT_NAMES[effect]
     if effect == Effect.STUNT:
         return PickGroup(name, picks, icon, "whoever plays it must", STUNT_IDEAS)
-    return PickGroup(name, picks, icon, EFFECT_WORDS[effect])
+    return PickGroup(name, picks, icon, words)
 
 
 def action_for(match: Match, state: State, gesture: Gesture) -> int:
@@ -110,7 +104,7 @@ def action_for(match: Match, state: State, gesture: Gesture) -> int:
         return actions.DRAW
     face = card_in_hand(state, state.seat, gesture)
     if actions.PLAY + face not in legal:
-        raise Refusal(f"The {FACE_NAMES[face]} does not match. You need {_wanted(state)}.")
+        raise Refusal(f"The {FACE_NAMES[face]} does not match. You need {wanted(state)}.")
     return actions.PLAY + face
 
 
@@ -137,6 +131,7 @@ def suggestion(match: Match, action: int, viewpoint: Viewpoint) -> Suggestion:
             return Suggestion(f"Pick {TRAIT_NAMES[place]}", picked)
         case actions.ANNOUNCE:
             effect, trigger = invented_rule(place)
-            return Suggestion(f"{LOOKS[Effect(effect)][0]} on {TRAIT_NAMES[trigger]}", picked)
+            name = EFFECT_NAMES[Effect(effect)].short
+            return Suggestion(f"{name} on {TRAIT_NAMES[trigger]}", picked)
         case _:
             return Suggestion(f"Goes first: {_leader(state_of(match), action, viewpoint)}", picked)

@@ -12,21 +12,20 @@ from cardenvs.core.game import Event
 from cardenvs.engine.match import Match
 from cardenvs.games.zoomout import actions
 from cardenvs.games.zoomout.cards import RANKS
+from cardenvs.games.zoomout.names import RACE_STOPS
 from cardenvs.games.zoomout.state import Duty, EventKind, Phase
 from cardenvs.games.zoomout.tabletop import gestures, windows
-from cardenvs.games.zoomout.tabletop.position import RACE_STOPS, is_racing
 from cardenvs.games.zoomout.tabletop.reflexes import (
     CATCH_SECONDS,
     GRACE_SECONDS,
     RACE_SECONDS,
     reflexes_of,
 )
-from cardenvs.games.zoomout.tabletop.rulebook import STUNT_ACTIONS, STUNT_IDEAS
-from cardenvs.games.zoomout.text.position import state_of
+from cardenvs.games.zoomout.tabletop.stunts import STUNT_ACTIONS, STUNT_IDEAS
+from cardenvs.games.zoomout.view import is_racing, state_of
 from cardenvs.views.tabletop.host import BotTurn, Host, TableConfig, Timer, play_all
 from cardenvs.views.tabletop.prompt import Gesture, Offer, Prompt, Refusal
 from cardenvs.views.tabletop.scene import DRAW_PILE, Viewpoint
-from cardenvs.views.wording import People
 
 _CALLS = (
     Offer("shout", "ZOOMout!", icon="shout", key="z"),
@@ -106,13 +105,10 @@ class ZoomHost(Host):
 
     def prompt(self, viewpoint: Viewpoint) -> Prompt:
         if self._shown.over:
-            return Prompt(
-                People(viewpoint.names, viewpoint.viewer).victory(self._shown.winners).plain
-            )
-        prompt = (
-            self._race_prompt(viewpoint) if is_racing(self._state) else self._turn_prompt(viewpoint)
-        )
-        if viewpoint.viewer in self._awaited() and (is_racing(self._state) or not prompt.offers):
+            return Prompt(viewpoint.people.victory(self._shown.winners).plain)
+        racing = is_racing(self._state)
+        prompt = self._race_prompt(viewpoint.viewer) if racing else self._turn_prompt(viewpoint)
+        if viewpoint.viewer in self._awaited() and (racing or not prompt.offers):
             prompt = self._with_pass(prompt, viewpoint)
         has_buttons = self._calls_by_hand and viewpoint.viewer is not None
         return replace(prompt, calls=_CALLS) if has_buttons else prompt
@@ -126,14 +122,12 @@ class ZoomHost(Host):
             return Prompt(f"It is {name}'s turn.")
         return Prompt(f"{name} {_DOING[Phase(state.phase)]}.")
 
-    def _race_prompt(self, viewpoint: Viewpoint) -> Prompt:
+    def _race_prompt(self, viewer: int | None) -> Prompt:
         if self._state.race_step == RANKS:
             return Prompt("The race went all the way!")
         rank = RACE_STOPS[self._state.race_step]
         seconds = self._fault_wait() + RACE_SECONDS if self._has_clock else None
-        if viewpoint.viewer is None or not (
-            held := windows.raceable(self._state, viewpoint.viewer)
-        ):
+        if viewer is None or not (held := windows.raceable(self._state, viewer)):
             return Prompt(f"Race! Who has the {rank}?", seconds=seconds)
         return Prompt(f"Race! Play your {rank}!", [gestures.play_one_of(held)], seconds=seconds)
 

@@ -11,12 +11,17 @@ from cardenvs.engine.match import Match
 from cardenvs.games.zoomout.actions import CATCH, HOLD_BACK, PASS
 from cardenvs.games.zoomout.race import race_cards
 from cardenvs.games.zoomout.state import Phase, State
-from cardenvs.games.zoomout.tabletop.position import CALL_PHASES, faces
+from cardenvs.games.zoomout.view import CALL_PHASES, faces
 from cardenvs.views.tabletop.host import play_all
 
 
 def phase_of(match: Match) -> int:
     return int(match.states["phase"][0])
+
+
+def mid_move(match: Match) -> bool:
+    """The calls belong to their card, and those who were too slow to the card that was raced."""
+    return bool(phase_of(match) in CALL_PHASES or match.states["held_back"][0])
 
 
 def raceable(state: State, seat: int) -> list[int]:

@@ -1,9 +1,6 @@
-"""What a picture of a table shows. A game fills it in; cards and icons are SVG documents."""
+"""What a picture of a table shows. Cards and icons are SVG documents."""
 
 from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 
 class Group(NamedTuple):
@@ -33,16 +30,10 @@ class Rule(NamedTuple):
     words: str
 
 
-class Scene(NamedTuple):
+class Contents(NamedTuple):
     headline: str
     seats: list[Seat]
     nearest: int  # the seat at the bottom
     piles: list[Pile]
     signs: list[Group]  # of icons
     rules: list[Rule]
-
-    def painted(self) -> NDArray[np.uint8]:
-        # Imported here, so that the cards can be had without the `render` extra.
-        from cardenvs.views.drawing.painter import paint
-
-        return paint(self)

@@ -1,29 +1,56 @@
-"""What a person is asked, and told on asking for help."""
+"""ZOOMout in words: a `TextView`."""
 
 from typing import cast
 
 from rich.text import Text
 
+from cardenvs.core.state import LEFT
 from cardenvs.engine.match import Match
 from cardenvs.games.zoomout import actions
 from cardenvs.games.zoomout.calls import SHOUT_PENALTY, STUNT_PENALTY_HAND
-from cardenvs.games.zoomout.cards import RANK_NAMES, RANKS, TRAIT_NAMES
+from cardenvs.games.zoomout.cards import RACE_ORDER, RANK_NAMES, RANKS, TRAIT_NAMES
+from cardenvs.games.zoomout.names import EFFECT_NAMES, INVENTED_STUNT, any_of, card, trait
+from cardenvs.games.zoomout.narration import narrate
 from cardenvs.games.zoomout.options import Options
-from cardenvs.games.zoomout.state import Phase
-from cardenvs.games.zoomout.text.names import (
-    EFFECT_WORDS,
-    INVENTED_STUNT,
-    any_trait,
-    card,
-    race_rank,
-    trait,
-)
-from cardenvs.games.zoomout.text.position import state_of
+from cardenvs.games.zoomout.state import EventKind, Phase
+from cardenvs.games.zoomout.view import race_needs, state_of, table_view, wanted
 from cardenvs.games.zoomout.vocabulary import Effect, invented_rule
 from cardenvs.views.protocols import Choice, Question
-from cardenvs.views.wording import People, text
+from cardenvs.views.tabletop.scene import Scene
+from cardenvs.views.view import table_text
+from cardenvs.views.wording import People, counted, row, text
+
+__all__ = ["how_to_play", "just_dealt", "narrate", "question", "table"]
 
 _LOWEST_NUMBER = int(RANK_NAMES[0])
+
+
+def table(match: Match, viewer: int | None, names: list[str]) -> Text:
+    view = table_view(match, viewer, names)
+    rules = [text("On ", any_of(rule.triggers), ": ", rule.text) for rule in view.scene.rules]
+    rows = [row("" if place else "Rules", *rule.split(" ")) for place, rule in enumerate(rules)]
+    if view.in_play:
+        rows += _piles(view.scene, cast(Options, match.options))
+    return table_text(view, card, rows)
+
+
+def _piles(scene: Scene, options: Options) -> list[Text]:
+    way = "to the left (down the list)" if scene.direction == LEFT else "to the right (up the list)"
+    lines = [
+        row("Play goes", way),
+        row("Draw pile", counted(scene.draw_count, "card")),
+        row("Top card", card(cast(int, scene.top))),
+    ]
+    if scene.wanted:
+        lines.append(row("To match", any_of(scene.wanted)))
+    if rank := race_needs(scene):
+        or_wild = ", or a Wild" if options.wild_in_race else ""
+        lines.append(row("Race needs", text("any ", any_of([rank]), or_wild)))
+    return lines
+
+
+def just_dealt(match: Match) -> bool:
+    return any(event.kind is EventKind.DEALT for event in match.events)
 
 
 def how_to_play(options: Options) -> list[str]:
@@ -55,11 +82,10 @@ def question(match: Match, names: list[str]) -> Question:
                 prompt = "You have no match, so you must draw."
             elif choices[-1].action == actions.DRAW:
                 prompt = "You have no match. Play a special card, or keep it and draw?"
-            wanted = any_trait(state.to_match).plain
-            hint = f"Match {wanted} with a card from your hand. Draw only if you cannot."
+            hint = f"Match {wanted(state)} with a card from your hand. Draw only if you cannot."
             return Question(Text(prompt), choices, hint)
         case Phase.RACE:
-            rank = race_rank(state.race_step)
+            rank = trait(int(RACE_ORDER[state.race_step]))
             prompt_text = text("Quick! The race needs the ", rank, ". Will you play yours?")
             return Question(prompt_text, choices, f"The race needs the {rank.plain}.")
         case Phase.WILD | Phase.OPENING_WILD:
@@ -95,7 +121,7 @@ def _choice(match: Match, people: People, action: int) -> Choice:
             number, trigger = invented_rule(place)
             effect = Effect(number)
             word = INVENTED_STUNT if effect == Effect.STUNT else effect.name.lower()
-            heading = f"{word.capitalize()}: {EFFECT_WORDS[effect]}"
+            heading = f"{word.capitalize()}: {EFFECT_NAMES[effect].words}"
             return Choice(action, text(word, " ", trait(trigger)), heading)
         case actions.APPOINT:
             seat = (match.seat + place) % match.options.players

@@ -1,19 +1,43 @@
-"""What a person is asked, and told on asking for help."""
+"""Animal Rummy in words: a `TextView`."""
 
+from functools import partial
 from typing import cast
 
 from rich.text import Text
 
 from cardenvs.core.bits import has, lowest
+from cardenvs.core.game import Event
 from cardenvs.engine.match import Match
 from cardenvs.games.animal_rummy import actions
+from cardenvs.games.animal_rummy.narration import witnessed
 from cardenvs.games.animal_rummy.options import Options
 from cardenvs.games.animal_rummy.rules import SET_SIZE
-from cardenvs.games.animal_rummy.state import Phase, State
-from cardenvs.games.animal_rummy.text.names import card, group_of, set_name
-from cardenvs.games.animal_rummy.text.position import state_of
+from cardenvs.games.animal_rummy.state import EventKind, Phase, State
+from cardenvs.games.animal_rummy.view import card, group_of, set_name, state_of, table_view
 from cardenvs.views.protocols import Choice, Question
-from cardenvs.views.wording import counted, text
+from cardenvs.views.view import table_text
+from cardenvs.views.wording import People, colored, counted, row, text
+
+
+def table(match: Match, viewer: int | None, names: list[str]) -> Text:
+    view, options = table_view(match, viewer, names), cast(Options, match.options)
+    top = view.scene.top
+    rows = [
+        row("Rules", f"A set is {SET_SIZE} or more cards of one animal, or of one color"),
+        row("Draw pile", counted(view.scene.draw_count, "card")),
+        row("Top discard", "just taken" if top is None else card(options, top)),
+    ]
+    return table_text(view, partial(card, options), rows if view.in_play else [])
+
+
+def narrate(
+    options: Options, events: list[Event], viewer: int | None, names: list[str]
+) -> list[Text]:
+    return [seen.line for seen in witnessed(options, events, People(names, viewer))]
+
+
+def just_dealt(match: Match) -> bool:
+    return any(event.kind is EventKind.DEALT for event in match.events)
 
 
 def how_to_play(options: Options) -> list[str]:
@@ -37,8 +61,8 @@ def question(match: Match, names: list[str]) -> Question:
     choices = [_choice(state, options, action) for action in match.legal_actions()]
     if state.phase == Phase.OPEN_SET:
         opening = set_name(options, lowest(state.opening))
-        prompt = text("Your ", opening, f" needs {counted(state.owed, 'more card')}.")
-        return Question(prompt, choices, f"Finish your {opening.plain} first.")
+        prompt = text("Your ", colored(opening), f" needs {counted(state.owed, 'more card')}.")
+        return Question(prompt, choices, f"Finish your {opening} first.")
     # Discards stay first, so that they keep the order and the numbers of the hand.
     choices.sort(key=lambda choice: choice.heading)
     can_lay = any(choice.heading for choice in choices)
@@ -57,4 +81,4 @@ def _choice(state: State, options: Options, action: int) -> Choice:
         return Choice(action, label)
     group = group_of(options, number, by_color)
     purpose = "Add to your" if has(state.sets[state.seat], group) else "Start your"
-    return Choice(action, label, f"{purpose} {set_name(options, group).plain}")
+    return Choice(action, label, f"{purpose} {set_name(options, group)}")

@@ -1,0 +1,71 @@
+"""What cards, traits and zany rules are called."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from rich.text import Text
+
+from cardenvs.core.errors import printable
+from cardenvs.games.zoomout.cards import FACE_NAMES, RACE_ORDER, RANKS, SUITS, TRAIT_NAMES, WILD
+from cardenvs.games.zoomout.options import Options
+from cardenvs.games.zoomout.vocabulary import Effect
+from cardenvs.views.tabletop.scene import Token
+from cardenvs.views.wording import colored, listed, text
+
+Stunts = Mapping[int, str]  # the words of stunts, by trigger
+
+GOAL = "Be the first to play all your cards!"
+RACE_STOPS = [TRAIT_NAMES[rank] for rank in RACE_ORDER]
+INVENTED_STUNT = "whistle"
+_SPECIAL_COLORS = {"Wild": "magenta", "ZOOM": "cyan"}
+
+
+class EffectName(NamedTuple):
+    short: str
+    icon: str  # one of the page's
+    words: str
+
+
+EFFECT_NAMES = {
+    Effect.SKIP: EffectName("Skip", "skip", "the next player loses a turn"),
+    Effect.REVERSE: EffectName("Reverse", "reverse", "play turns around"),
+    Effect.SWAP: EffectName("Swap", "swap", "every hand moves to the left"),
+    Effect.STUNT: EffectName("Stunt", "stunt", f"whoever plays it must {INVENTED_STUNT}"),
+    Effect.SWAP_RIGHT: EffectName("Swap right", "swap", "every hand moves to the right"),
+    Effect.DRAW_TWO: EffectName("Draw 2", "draw", "the next player draws 2 cards"),
+    Effect.OTHERS_DRAW: EffectName("Others draw", "draw", "everyone else draws a card"),
+    Effect.PLAY_AGAIN: EffectName("Go again", "again", "whoever plays it goes again"),
+}
+
+
+def card(face: int) -> Text:
+    return colored(FACE_NAMES[face], **_SPECIAL_COLORS)
+
+
+def a_card(face: int) -> Text:
+    """A card as a sentence names it: "red 7", but "a Wild"."""
+    return text("a " if face >= WILD else "", card(face))
+
+
+def trait(number: int) -> Text:
+    return colored(TRAIT_NAMES[number], **_SPECIAL_COLORS)
+
+
+def token(trait: int) -> Token:
+    suit = trait - RANKS
+    return Token(TRAIT_NAMES[trait], suit if 0 <= suit < SUITS else None)
+
+
+def any_of(tokens: Iterable[Token]) -> Text:
+    """Such as "7 or red"."""
+    return listed((colored(token.text, **_SPECIAL_COLORS) for token in tokens), "or")
+
+
+def strip_stunts(options: Options) -> dict[int, str]:
+    return {s.numbers[1]: printable(s.stunt) for s in options.rules or () if s.stunt}
+
+
+def effect_name(effect: Effect, trigger: int, stunts: Stunts) -> EffectName:
+    if effect == Effect.STUNT and trigger in stunts:
+        return EffectName(stunts[trigger], "stunt", f'do the stunt "{stunts[trigger]}"')
+    return EFFECT_NAMES[effect]
