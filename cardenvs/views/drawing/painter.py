@@ -1,13 +1,13 @@
-"""Lays out a scene: a headline, and two rows of seats with the piles and the rules between them."""
+"""Lays out a picture: a headline, and two rows of seats with the piles and rules between them."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.views.drawing.canvas import Box, Canvas, shortened, text_width
+from cardenvs.views.drawing.canvas import Canvas, Rect, shortened, text_width
 from cardenvs.views.drawing.colors import COLORS
 from cardenvs.views.drawing.fans import CAPTION, card_height, lay_out
-from cardenvs.views.drawing.scene import Group, Pile, Rule, Scene, Seat
-from cardenvs.views.drawing.svg import INK, PAPER, document, icon_document, placed
+from cardenvs.views.drawing.parts import Contents, Group, Pile, Rule, Seat
+from cardenvs.views.drawing.svg import INK, PAPER, document, icon_document
 
 WIDTH, HEIGHT = 1024, 672  # multiples of 16, which video codecs like
 
@@ -15,7 +15,7 @@ _MARGIN = 12
 _HEADLINE_HEIGHT = 48
 _SEAT_HEIGHT, _WIDEST_SEAT = 192, 640
 _FAR_ROW, _MIDDLE, _NEAR_ROW = 58, 262, 468
-_RULES = Box(516, _MIDDLE, WIDTH - 516 - _MARGIN, 194)
+_RULES = Rect(516, _MIDDLE, WIDTH - 516 - _MARGIN, 194)
 _PILE_CARD = 104
 _ICON = 56
 
@@ -29,35 +29,35 @@ _FELT = document(
     f'<rect width="{WIDTH}" height="{_HEADLINE_HEIGHT}" fill="{INK}"/>',
 )
 _POINTER = icon_document(f'<path d="M18 8L90 50L18 92Z" fill="{_GOLD}"/>')
-_CROWN = icon_document(placed(COLORS["gold"].emblem, 50, 50, 94))
+_CROWN = COLORS["gold"].icon
 
 
-def paint(scene: Scene) -> NDArray[np.uint8]:
+def paint(picture: Contents) -> NDArray[np.uint8]:
     canvas = Canvas(_FELT, WIDTH)
-    ink = _GOLD if any(seat.has_won for seat in scene.seats) else PAPER
-    size = 24 if text_width(scene.headline, 24) < WIDTH - 2 * _MARGIN else 18
-    canvas.write(scene.headline, WIDTH / 2, _HEADLINE_HEIGHT / 2, size, ink, "m")
-    for place, box in enumerate(_seat_boxes(len(scene.seats))):
-        _seat(canvas, scene.seats[(scene.nearest + place) % len(scene.seats)], box)
-    _middle(canvas, scene)
-    _rules(canvas, scene.rules)
+    ink = _GOLD if any(seat.has_won for seat in picture.seats) else PAPER
+    size = 24 if text_width(picture.headline, 24) < WIDTH - 2 * _MARGIN else 18
+    canvas.write(picture.headline, WIDTH / 2, _HEADLINE_HEIGHT / 2, size, ink, "m")
+    for place, box in enumerate(_seat_boxes(len(picture.seats))):
+        _seat(canvas, picture.seats[(picture.nearest + place) % len(picture.seats)], box)
+    _middle(canvas, picture)
+    _rules(canvas, picture.rules)
     return canvas.pixels()
 
 
-def _seat_boxes(players: int) -> list[Box]:
+def _seat_boxes(players: int) -> list[Rect]:
     """Clockwise from the bottom, so that a seat's left is its left."""
     near = players // 2
     boxes = [*reversed(_row(near, _NEAR_ROW)), *_row(players - near, _FAR_ROW)]
     return boxes[near // 2 :] + boxes[: near // 2]
 
 
-def _row(seats: int, y: int) -> list[Box]:
+def _row(seats: int, y: int) -> list[Rect]:
     step = min((WIDTH - _MARGIN) // seats, _WIDEST_SEAT)
     left = (WIDTH - step * seats + _MARGIN) // 2
-    return [Box(left + step * place, y, step - _MARGIN, _SEAT_HEIGHT) for place in range(seats)]
+    return [Rect(left + step * place, y, step - _MARGIN, _SEAT_HEIGHT) for place in range(seats)]
 
 
-def _seat(canvas: Canvas, seat: Seat, box: Box) -> None:
+def _seat(canvas: Canvas, seat: Seat, box: Rect) -> None:
     if seat.has_won:
         canvas.plate(box, "#ffe27a", edge=PAPER)
     else:
@@ -69,27 +69,27 @@ def _seat(canvas: Canvas, seat: Seat, box: Box) -> None:
         x += 20
     canvas.write(seat.name, x, y, 18, ink)
     canvas.write(seat.note, box.x + box.width - 16, y + 1, 13, faint, "r")
-    room = Box(box.x + 12, box.y + 42, box.width - 24, box.height - 54)
+    room = Rect(box.x + 12, box.y + 42, box.width - 24, box.height - 54)
     if seat.has_won and not (seat.hand or seat.sets):
         canvas.draw(_CROWN, room.x + (room.width - 120) / 2, room.y, 120)
     lay_out(canvas, seat.hand, seat.sets, room, faint)
 
 
-def _middle(canvas: Canvas, scene: Scene) -> None:
+def _middle(canvas: Canvas, picture: Contents) -> None:
     """The piles and then the signs, to the left of the rules."""
     step = 124
-    x = _MARGIN + step // 2 + (12 if scene.signs else step)
-    for pile in scene.piles:
+    x = _MARGIN + step // 2 + (12 if picture.signs else step)
+    for pile in picture.piles:
         _pile(canvas, pile, x)
         x += step
-    for row, sign in enumerate(scene.signs):
+    for row, sign in enumerate(picture.signs):
         _sign(canvas, sign, x + 48, _MIDDLE + 6 + 96 * row)
 
 
 def _pile(canvas: Canvas, pile: Pile, middle: int) -> None:
     x, y, height = middle - _PILE_CARD // 2, _MIDDLE + 8, card_height(_PILE_CARD)
     if pile.top is None:
-        canvas.plate(Box(x, y, _PILE_CARD, height), _SHADE, 0.25)
+        canvas.plate(Rect(x, y, _PILE_CARD, height), _SHADE, 0.25)
     else:
         for depth in reversed(range(min(pile.size, 3))):
             canvas.draw(pile.top, x + 3 * depth, y + 3 * depth, _PILE_CARD)
@@ -98,7 +98,7 @@ def _pile(canvas: Canvas, pile: Pile, middle: int) -> None:
 
 def _sign(canvas: Canvas, sign: Group, middle: int, y: int) -> None:
     width = _ICON * len(sign.images) + 16
-    canvas.plate(Box(middle - width // 2, y, width, _ICON + 10), PAPER)
+    canvas.plate(Rect(middle - width // 2, y, width, _ICON + 10), PAPER)
     for place, icon in enumerate(sign.images):
         canvas.draw(icon, middle - width // 2 + 12 + _ICON * place, y + 9, _ICON - 8)
     canvas.write(sign.caption, middle, y + _ICON + 20, CAPTION, PAPER, "m")

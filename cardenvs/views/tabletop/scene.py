@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cardenvs.core.game import Event
 from cardenvs.engine.match import Match
+from cardenvs.views.wording import People
 
 # The places that cards move between.
 DRAW_PILE, DISCARD_PILE = "draw", "discard"
@@ -20,18 +21,22 @@ def spread_of(seat: int, key: int) -> str:
 
 
 @dataclass(frozen=True)
-class Lens:
+class Viewpoint:
     """Whom a scene is for. A `viewer` of None sees every card."""
 
     viewer: int | None
     names: list[str]
     words: Mapping[int, str]  # players' own words, by the action that they went with
 
+    @property
+    def people(self) -> People:
+        return People(self.names, self.viewer)
+
     def sees(self, seat: int) -> bool:
         return self.viewer in (None, seat)
 
 
-class Step(NamedTuple):
+class Transition(NamedTuple):
     """Some events, and the positions on either side. All three hold secrets."""
 
     before: Match
@@ -130,10 +135,10 @@ class Beat:
     clears: bool = False  # all cards first go back to the draw pile
 
 
-def deal(hands: Sequence[Sequence[int]], lens: Lens) -> list[Flight]:
+def deal(hands: Sequence[Sequence[int]], viewpoint: Viewpoint) -> list[Flight]:
     """A card to each seat in turn, until all have theirs."""
     return [
-        Flight(DRAW_PILE, hand_of(seat), card if lens.sees(seat) else None)
+        Flight(DRAW_PILE, hand_of(seat), card if viewpoint.sees(seat) else None)
         for cards in zip(*hands, strict=False)
         for seat, card in enumerate(cards)
     ]

@@ -1,14 +1,12 @@
 """What the seat to act is offered, and the action that its gesture stands for."""
 
-from cardenvs.core.bits import members
 from cardenvs.engine.match import Match
 from cardenvs.games.zoomout import actions
 from cardenvs.games.zoomout.cards import FACE_NAMES, RANKS, TRAIT_NAMES
+from cardenvs.games.zoomout.names import EFFECT_NAMES, RACE_STOPS, token
 from cardenvs.games.zoomout.state import Phase, State
-from cardenvs.games.zoomout.tabletop.position import RACE_STOPS, faces
-from cardenvs.games.zoomout.tabletop.rulebook import LOOKS, STUNT_IDEAS, token
-from cardenvs.games.zoomout.text.names import EFFECT_WORDS
-from cardenvs.games.zoomout.text.position import state_of
+from cardenvs.games.zoomout.tabletop.stunts import STUNT_IDEAS
+from cardenvs.games.zoomout.view import faces, state_of, wanted
 from cardenvs.games.zoomout.vocabulary import PATTERN_TRIGGERS, PATTERNS, Effect, invented_rule
 from cardenvs.views.tabletop.prompt import (
     PICKER,
@@ -21,7 +19,7 @@ from cardenvs.views.tabletop.prompt import (
     Refusal,
     Suggestion,
 )
-from cardenvs.views.tabletop.scene import DISCARD_PILE, DRAW_PILE, Lens, Token
+from cardenvs.views.tabletop.scene import DISCARD_PILE, DRAW_PILE, Token, Viewpoint
 
 PASS = "pass"  # the button of someone who lets play go on
 
@@ -36,15 +34,15 @@ _ASKING = {
 }
 
 
-def question(match: Match, state: State, lens: Lens) -> Prompt:
+def question(match: Match, state: State, viewpoint: Viewpoint) -> Prompt:
     """For the seat to act, outside a race."""
     legal = match.legal_actions()
     if state.phase != Phase.TURN:
-        return Prompt(_ASKING[Phase(state.phase)], picker=_picker(state, legal, lens))
+        return Prompt(_ASKING[Phase(state.phase)], picker=_picker(state, legal, viewpoint))
     playable = [action - actions.PLAY for action in legal if action != actions.DRAW]
     offers = [play_one_of(playable)] if playable else []
     if actions.DRAW not in legal:
-        return Prompt(f"Your turn! Match {_wanted(state)}.", offers)
+        return Prompt(f"Your turn! Match {wanted(state)}.", offers)
     text = "No match! Play a special card, or draw." if playable else "No match! Draw a card."
     return Prompt(text, [*offers, Offer(DRAW_PILE, "Draw a card", icon="draw", key="d")])
 
@@ -53,14 +51,10 @@ def play_one_of(playable: list[int]) -> Offer:
     return Offer(DISCARD_PILE, cards=playable, least=1, most=1)
 
 
-def _wanted(state: State) -> str:
-    return " or ".join(TRAIT_NAMES[trait] for trait in members(state.to_match))
-
-
-def _picker(state: State, legal: list[int], lens: Lens) -> Picker:
+def _picker(state: State, legal: list[int], viewpoint: Viewpoint) -> Picker:
     if state.phase == Phase.APPOINT:
         in_order = legal[-1:] + legal[:-1]  # the last seat deals to this one first
-        leaders = [Pick(Token(_leader(state, action, lens)), action) for action in in_order]
+        leaders = [Pick(Token(_leader(state, action, viewpoint)), action) for action in in_order]
         return Picker([PickGroup("Goes first", leaders)])
     if state.phase in (Phase.RACE_RULE, Phase.ROUND_RULE):
         return Picker(
@@ -77,10 +71,10 @@ def _picker(state: State, legal: list[int], lens: Lens) -> Picker:
     return Picker([group for group in groups if group.picks])
 
 
-def _leader(state: State, action: int, lens: Lens) -> str:
+def _leader(state: State, action: int, viewpoint: Viewpoint) -> str:
     """Who leads under this dealer, which is all that the choice changes for a player."""
     places = (action - actions.APPOINT + 1) % state.players
-    return lens.names[(state.seat + places) % state.players] if places else "Me"
+    return viewpoint.names[(state.seat + places) % state.players] if places else "Me"
 
 
 def _rules(effect: Effect, legal: list[int]) -> PickGroup:
@@ -89,10 +83,10 @@ def _rules(effect: Effect, legal: list[int]) -> PickGroup:
         Pick(token(invented_rule(i)[1]), actions.ANNOUNCE + i, actions.ANNOUNCE + i not in legal)
         for i in inventions
     ]
-    name, icon = LOOKS[effect]
+    name, icon, words = EFFECT_NAMES[effect]
     if effect == Effect.STUNT:
         return PickGroup(name, picks, icon, "whoever plays it must", STUNT_IDEAS)
-    return PickGroup(name, picks, icon, EFFECT_WORDS[effect])
+    return PickGroup(name, picks, icon, words)
 
 
 def action_for(match: Match, state: State, gesture: Gesture) -> int:
@@ -110,7 +104,7 @@ def action_for(match: Match, state: State, gesture: Gesture) -> int:
         return actions.DRAW
     face = card_in_hand(state, state.seat, gesture)
     if actions.PLAY + face not in legal:
-        raise Refusal(f"The {FACE_NAMES[face]} does not match. You need {_wanted(state)}.")
+        raise Refusal(f"The {FACE_NAMES[face]} does not match. You need {wanted(state)}.")
     return actions.PLAY + face
 
 
@@ -123,7 +117,7 @@ def card_in_hand(state: State, seat: int, gesture: Gesture) -> int:
     return face
 
 
-def suggestion(match: Match, action: int, lens: Lens) -> Suggestion:
+def suggestion(match: Match, action: int, viewpoint: Viewpoint) -> Suggestion:
     block, place = actions.ACTIONS.locate(action)
     picked = Gesture(PICKER, choice=action)
     match block.start:
@@ -137,6 +131,7 @@ def suggestion(match: Match, action: int, lens: Lens) -> Suggestion:
             return Suggestion(f"Pick {TRAIT_NAMES[place]}", picked)
         case actions.ANNOUNCE:
             effect, trigger = invented_rule(place)
-            return Suggestion(f"{LOOKS[Effect(effect)][0]} on {TRAIT_NAMES[trigger]}", picked)
+            name = EFFECT_NAMES[Effect(effect)].short
+            return Suggestion(f"{name} on {TRAIT_NAMES[trigger]}", picked)
         case _:
-            return Suggestion(f"Goes first: {_leader(state_of(match), action, lens)}", picked)
+            return Suggestion(f"Goes first: {_leader(state_of(match), action, viewpoint)}", picked)
