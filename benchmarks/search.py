@@ -11,7 +11,8 @@ from page import machine, publish, table
 
 import cardenvs
 from cardenvs.arena.statistics import share_interval
-from cardenvs.bots.seating import Autoplay
+from cardenvs.engine.batch import Batch
+from cardenvs.engine.scripts import Script
 from cardenvs.games import GAMES, find_game
 
 SEED = 2026
@@ -41,44 +42,33 @@ def against_experts(name, players, budget, deals):
     search = cardenvs.load_bot("search", name, budget=budget, seed=SEED, players=players)
     expert = cardenvs.load_bot("expert", name, seed=SEED)  # so it breaks ties as search does
     seats, rng = np.tile(np.arange(players), deals), np.random.default_rng(SEED)
-    tables = Autoplay(game, options, [None, expert], len(seats), skip_forced=True)
-    tables.lineups[:, 1:] = 1
-    tables.schedule(SEED, np.repeat(np.arange(deals), players), seats)
-    tables.deal()
+    bots = [None, Script.EXPERT]
+    batch = Batch(game, options, len(seats), skip_forced=True, holders=bots, auto_reset=False)
+    batch.set_lineups([0] + [1] * (players - 1))
+    batch.schedule(SEED, np.repeat(np.arange(deals), players), seats)
+    step = batch.reset()
     expected = np.full(len(seats), 1 / players)
-    while len(rows := np.flatnonzero(~tables.progress["over"])):
-        view = tables.observation[rows], tables.action_mask[rows]
+    while len(rows := np.flatnonzero(batch.results.winners == 0)):
+        view = step.observation[rows], step.action_mask[rows]
         actions = np.full(len(seats), game.pass_action)
         actions[rows], usual = search.act(*view), expert.act(*view)
         departs = actions[rows] != usual
         if name in REPLAYS and departs.any():
             rows, usual = rows[departs], usual[departs]
-            states = with_new_luck(tables.states[rows].repeat(REPLAYS[name]), rng)
+            states = with_new_luck(batch.states(rows).repeat(REPLAYS[name]), rng)
             for sign, moves in (1, actions[rows]), (-1, usual):
-                shares = played_on(tables, states, moves.repeat(REPLAYS[name]))
-                expected[rows] += sign * shares.reshape(len(rows), -1).mean(axis=1)
-        tables.play(actions)
-    return [column.reshape(deals, -1).mean(axis=1) for column in (won(tables, seats), expected)]
+                replays = Batch(game, options, len(states), skip_forced=True, holders=bots[1:])
+                replays.play_out(states, states["seat"], moves.repeat(REPLAYS[name]))
+                expected[rows] += sign * replays.results.share.reshape(len(rows), -1).mean(axis=1)
+        batch.step(actions)
+    return [column.reshape(deals, -1).mean(axis=1) for column in (batch.results.share, expected)]
 
 
 def with_new_luck(states, rng):
     for field in states.dtype.names:
-        if field.endswith("_stream"):
+        if field == "key" or field.endswith("_stream"):
             states[field] = rng.integers(2**63, size=states[field].shape)
     return states
-
-
-def played_on(like, states, actions):
-    """The share of each state's seat to act, after this action and then experts' play."""
-    tables = Autoplay(like.game, like.options, like.bots[1:], len(states), skip_forced=True)
-    tables.states[:] = states
-    tables.play(actions)
-    return won(tables, states["seat"])
-
-
-def won(tables, seats):
-    winners = tables.states["winners"]
-    return (winners >> seats & 1) / np.bitwise_count(winners)
 
 
 def strength():

@@ -36,8 +36,9 @@ MODULES = {
     "games.drawing": "views.drawing",
     **{
         f"games.drawing.{name}": f"views.drawing.{name}"
-        for name in ("backs", "canvas", "colors", "fans", "letters", "painter", "scene", "svg")
+        for name in ("backs", "canvas", "colors", "fans", "letters", "painter", "svg")
     },
+    "games.drawing.scene": "views.drawing.picture",
     "games.wording": "views.wording",
     "games.zoomout.imagine": "games.zoomout.determinization",
     "learn.actor_critic": "learn.networks.actor_critic learn.networks.groups learn.networks.config",
@@ -64,18 +65,27 @@ MODULES = {
     "learn.tianshou": "learn.libraries.tianshou",
     "learn.torchrl": "learn.libraries.torchrl",
     "learn.vec_env": "learn.libraries.sb3_env",
+    "table.typed": "table.user_text",
+    "table.web.shelf": "table.web.bot_registry",
 }
 
-# Classes and functions of those modules.
+# Classes and functions of those modules. A name that a module still has comes first.
 NAMES = {
     "Blueprint": "NetworkConfig",
+    "Box": "Rect",
     "Campaign": "ExploitConfig",
+    "Cast": "People",
     "FallibleBot": "EpsilonRandomBot",
     "Format": "ArenaConfig",
     "Grouping": "CardGroups",
     "LearnerGames": "VersusBots",
-    "Plan": "RunConfig",
+    "Lens": "Viewpoint",
+    "Lesson": "Tip",
+    "Plan": "RunConfig TableConfig",
     "RIVALS": "EVAL_OPPONENTS",
+    "Scene": "Picture",
+    "Shelf": "BotRegistry",
+    "Step": "Transition",
     "between": "linear_schedule",
     "guess": "determinize",
     "imagine": "determinize",
@@ -180,7 +190,7 @@ def _look_up(old: str, name: str) -> Any:
     if not name.startswith("__") and not (paths and PathFinder.find_spec(name, paths)):
         for home in MODULES[old].split():
             names = vars(import_module(f"cardenvs.{home}"))
-            for known_as in (name, NAMES.get(name)):
+            for known_as in (name, *NAMES.get(name, "").split()):
                 if known_as in names:
                     return names[known_as]
     raise AttributeError(f"module 'cardenvs.{old}' has no attribute {name!r}")

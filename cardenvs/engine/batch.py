@@ -205,6 +205,10 @@ class Batch:
         self._device.run(kernels.observe_everything, (buffers.states, buffers.progress, rows))
         return rows
 
+    def states(self, rows: Rows = ALL_ROWS) -> Any:
+        """Copies of the games' records, hidden cards and all, as `play_out` takes them."""
+        return self._buffers.states[rows].copy()
+
     def match(self, row: int) -> Match:
         """A copy of the game in this row."""
         progress = self._buffers.progress[row]

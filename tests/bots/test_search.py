@@ -139,8 +139,8 @@ def test_rounds_that_are_not_played_count_by_their_odds():
         state = match.states[0]
         if state["round"] == 0 or len(match.legal_actions()) > 4:
             continue
-        blank = game.blank_states(match.options, 1)
-        playouts = Playouts(game, [blank], *match.observe(match.seat), seed=len(match.actions))
+        view = match.observe(match.seat)
+        playouts = Playouts(game, [match.options], *view, seed=len(match.actions))
         shares = playouts.shares(np.array(match.legal_actions()), 20, 10**6)
         score = int(state["wins"][match.seat]), int(state["wins"][1 - match.seat])
         means.setdefault(score, []).extend(shares.flat)

@@ -18,7 +18,7 @@ from cardenvs.games.animal_rummy.state import State
 
 
 class Weights(NamedTuple):
-    """Log odds for each such card, rounded from a fit to the hands that experts hold."""
+    """Log odds for each such card in experts' hands. Frozen; no script reproduces them."""
 
     unwanted_by_one: float = -0.4  # discarded or declined, though the hand has one of its group
     unwanted_by_pair: float = -1.1  # more, if it has two

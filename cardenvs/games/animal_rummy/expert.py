@@ -35,7 +35,7 @@ from cardenvs.games.animal_rummy.rules import SET_SIZE, TURNS_EACH, hand_size, p
 
 
 class Weights(NamedTuple):
-    """Fitted by play against greedy and itself. All but the first are on a log scale."""
+    """Tuned by play, and frozen; no script reproduces them. All but the first are logarithms."""
 
     luck: float = 0.002  # what one missing card costs, as odds for each live card
     worth_taking: float = 1.5  # the gain that makes the top discard better than a draw

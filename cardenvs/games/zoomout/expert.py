@@ -33,7 +33,7 @@ from cardenvs.games.zoomout.vocabulary import Effect, invented_rule
 
 
 class Weights(NamedTuple):
-    """Fitted by play against greedy and itself."""
+    """Tuned by play against greedy and itself, and frozen. No script reproduces them."""
 
     same_suit: float = 0.15  # for each card kept of the suit left on the pile
     same_rank: float = 0.4
