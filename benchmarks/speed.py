@@ -135,18 +135,16 @@ def scale() -> None:
 
 
 def arena() -> None:
-    def play(game: str, bot: object, players: int) -> Run:
-        return lambda: cardenvs.compare(game, [bot, bot], players=players, games=4080).games
-
     runs: dict[Any, Run] = {}
     with tempfile.TemporaryDirectory() as folder:
         for game, players in TABLES:
             file = Path(folder) / f"{game.name}{players}.onnx"
             learner = training.trained_briefly(game.name, players)
             cardenvs.export(learner.network(), file, game.name, players=players)
-            network = cardenvs.load_bot(file, game.name, players=players)
-            runs["`expert`", game, players] = play(game.name, "expert", players)
-            runs["The default network", game, players] = play(game.name, network, players)
+            runs["`expert`", game, players] = stepping.arena(game.name, players, "expert", 4080)
+            runs["The default network", game, players] = stepping.arena(
+                game.name, players, file, 4080
+            )
     rates = measure(runs, rounds=3, seconds=SECONDS)
     rows = []
     for bots, target in {"`expert`": 10_000, "The default network": 1_000}.items():

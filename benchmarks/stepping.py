@@ -88,6 +88,24 @@ def single_agent(game: str, players: int) -> Run:
     return run
 
 
+def vector(game: str, players: int, num_envs: int = 256) -> Run:
+    name = find_game(game).gymnasium_name
+    envs = gymnasium.make_vec(f"cardenvs/{name}-v0", num_envs, players=players)
+    envs.reset(seed=0)
+
+    def run() -> int:
+        envs.step(envs.action_masks().argmax(axis=1))
+        return num_envs
+
+    return run
+
+
+def arena(game: str, players: int, bot: Any, games: int = 2040) -> Run:
+    """Its steps are whole games."""
+    loaded = cardenvs.load_bot(bot, game, players=players)
+    return lambda: cardenvs.compare(game, [loaded, loaded], players=players, games=games).games
+
+
 def texas_holdem() -> Run:
     return _aec_loop(pettingzoo.make("aec", "classic/texas_holdem-v4"))
 

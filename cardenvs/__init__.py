@@ -17,7 +17,7 @@ from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal, parse_save
 from cardenvs.envs.aec import CardEnv, parallel_env
 from cardenvs.envs.registration import register
-from cardenvs.games import GAMES, find_game
+from cardenvs.games import GAMES, find_game, game_with
 
 if TYPE_CHECKING:
     from cardenvs.arena.report import Report
@@ -82,8 +82,7 @@ def batch(
     **options: Any,
 ) -> Batch:
     """Many games stepped in one compiled call, with every seat played by the caller."""
-    found = find_game(game)
-    return Batch(found, found.checked_options(options), num_envs, seed, threads, skip_forced)
+    return Batch(*game_with(game, options), num_envs, seed, threads, skip_forced)
 
 
 def sb3_vec_env(
@@ -103,16 +102,14 @@ def sb3_vec_env(
         from cardenvs.learn.libraries.sb3_env import CardVecEnv
     from cardenvs.envs.versus import VersusBots
 
-    found = find_game(game)
-    checked = found.checked_options(options)
+    found, checked = game_with(game, options)
     games = VersusBots(found, checked, num_envs, opponents, seat, skip_forced, on_illegal)
     return CardVecEnv(games, seed, render_mode=render_mode)
 
 
 def match(game: str, *, seed: int | None = None, **options: Any) -> Match:
     """One game without an environment around it, to step, clone, save or resample."""
-    found = find_game(game)
-    return Match(found, found.checked_options(options), Deal(seed=checked_seed(seed)))
+    return Match(*game_with(game, options), Deal(seed=checked_seed(seed)))
 
 
 def restore(saved: str | bytes) -> Match:
@@ -155,8 +152,7 @@ def network(game: str, **options: Any) -> "ActorCritic":
     with needs_extra("train"):
         from cardenvs.learn.networks.config import default_network
 
-    found = find_game(game)
-    return default_network(found, found.checked_options(options))
+    return default_network(*game_with(game, options))
 
 
 def export(
@@ -175,8 +171,7 @@ def export(
     with needs_extra("train"):
         from cardenvs.learn.export.bot_file import export_model
 
-    found = find_game(game)
-    export_model(model, path, found, found.checked_options(options), normalizer, deterministic)
+    export_model(model, path, *game_with(game, options), normalizer, deterministic)
 
 
 def compare(
@@ -199,7 +194,6 @@ def compare(
     from cardenvs.arena.tournament import ArenaConfig, play_arena
     from cardenvs.learn.export.entrants import with_models_exported
 
-    found = find_game(game)
-    checked = found.checked_options(options)
+    found, checked = game_with(game, options)
     config = ArenaConfig(games, precision, seed, threads, one_table, ratings)
     return play_arena(found, checked, with_models_exported(bots, found, checked), config)

@@ -87,6 +87,7 @@ NAMES = {
     "Shelf": "BotRegistry",
     "Step": "Transition",
     "between": "linear_schedule",
+    "exploit": "find_best_responses",
     "guess": "determinize",
     "imagine": "determinize",
     "log_chance_and_entropy": "log_prob_and_entropy",
@@ -180,6 +181,8 @@ class _Finder:
             vars(module)["__getattr__"] = functools.partial(_look_up, short)
         for name, renamed in MEMBERS.get(short, {}).items():
             _alias_members(getattr(module, name), renamed)
+        if short == "learn.networks.actor_critic":
+            _take_old_layers(module.ActorCritic)
 
 
 def _look_up(old: str, name: str) -> Any:
@@ -219,6 +222,26 @@ def _alias_members(cls: Any, renamed: dict[str, str]) -> None:
             setattr(cls, old, property(lambda self, new=new: getattr(self, new)))  # type: ignore[misc]
     for name in {"__new__", "__init__", "_replace"} & vars(cls).keys():
         setattr(cls, name, taking_old_keywords(getattr(cls, name)))
+
+
+def _take_old_layers(cls: Any) -> None:
+    """From a state dict, and from a pickle of a whole network."""
+    load, unpickle = cls._load_from_state_dict, cls.__setstate__
+
+    def load_renamed(self: Any, weights: dict[str, Any], prefix: str, *more: Any) -> None:
+        for key in [key for key in weights if key.startswith(prefix)]:
+            name, dot, rest = key.removeprefix(prefix).partition(".")
+            if name not in self._modules:
+                weights[f"{prefix}{LAYERS.get(name, name)}{dot}{rest}"] = weights.pop(key)
+        load(self, weights, prefix, *more)
+
+    def unpickle_renamed(self: Any, state: dict[str, Any]) -> None:
+        if type(self).__module__.startswith("cardenvs."):
+            layers = {LAYERS.get(name, name): layer for name, layer in state["_modules"].items()}
+            state = state | {"_modules": layers}
+        unpickle(self, state)
+
+    cls._load_from_state_dict, cls.__setstate__ = load_renamed, unpickle_renamed
 
 
 sys.meta_path.insert(0, _Finder())

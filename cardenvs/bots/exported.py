@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardenvs.bots.metadata import METADATA_KEY, Metadata, check_fit, parse_metadata
-from cardenvs.bots.protocol import checked_rows
+from cardenvs.bots.protocol import PackagedBot, checked_rows
 from cardenvs.bots.runtime import open_session
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, printable
@@ -18,18 +18,11 @@ MAX_FILE_BYTES = 256_000_000
 INPUTS = ("observation", "action_mask")
 OUTPUT = "logits"
 
-_CHECKPOINT_STARTS = (
-    b"PK\x03\x04",
-    b"\x80\x02",
-    b"\x80\x03",
-    b"\x80\x04",
-    b"\x80\x05",
-)  # zip, pickle
+# A zip, or a pickle in any of its protocols.
+_CHECKPOINT_STARTS = (b"PK\x03\x04", *(bytes([0x80, protocol]) for protocol in range(2, 6)))
 
 
-class ExportedBot:
-    batched = True
-
+class ExportedBot(PackagedBot):
     def __init__(
         self,
         path: Path,
@@ -48,9 +41,6 @@ class ExportedBot:
         _check_signature(self._session, self._subject, game)
         self.deterministic = self.metadata.deterministic if deterministic is None else deterministic
         self.reseed(seed)
-
-    def __repr__(self) -> str:
-        return f"<{self.name} bot for {self.game.id}>"
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_session": None}
@@ -76,19 +66,15 @@ class ExportedBot:
     def reseed(self, seed: int | None) -> None:
         self._rng = np.random.default_rng(checked_seed(seed))
 
-    def act(self, observation: Any, action_mask: Any) -> Any:
-        rows, masks, single = checked_rows(self.game, observation, action_mask)
+    def _choose(self, rows: NDArray[np.int8], masks: NDArray[np.int8]) -> Any:
         logits = self._logits(rows, masks)
         if self.deterministic:
-            actions = logits.argmax(axis=1)
-        else:
-            running = np.exp(logits).cumsum(axis=1)
-            draws = self._rng.random((len(rows), 1)) * running[:, -1:]
-            actions = (running > draws).argmax(axis=1)
-        return int(actions[0]) if single else actions
+            return logits.argmax(axis=1)
+        running = np.exp(logits).cumsum(axis=1)
+        return (running > self._rng.random((len(rows), 1)) * running[:, -1:]).argmax(axis=1)
 
     def probabilities(self, observation: Any, action_mask: Any) -> NDArray[np.float64]:
-        """The network's chance of each action, 0 for illegal ones, even if it is deterministic."""
+        """The network's policy, even if the bot is deterministic. Illegal actions have 0."""
         rows, masks, single = checked_rows(self.game, observation, action_mask)
         weights = np.exp(self._logits(rows, masks), dtype=np.float64)
         probabilities: NDArray[np.float64] = weights / weights.sum(axis=1, keepdims=True)

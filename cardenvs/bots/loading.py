@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 from cardenvs.bots.protocol import Bot
@@ -22,13 +22,6 @@ BUILT_IN = (*(script.name.lower() for script in Script), "search", "champion")
 _BUILT_IN_NAME = re.compile(
     rf"(?P<name>{'|'.join(BUILT_IN)})(-v(?P<version>[0-9]{{1,9}}))?(@(?P<budget>.*))?"
 )
-
-
-@dataclass(frozen=True)
-class _Function:
-    name: str
-    act: Callable[[Any, Any], Any]
-    batched: bool
 
 
 def resolve_bot(
@@ -63,7 +56,7 @@ def resolve_bot(
         return ExportedBot(Path(source), game, options, seed, deterministic)
     if callable(source) and not isinstance(source, Bot | type):
         name = getattr(source, "__name__", "function")
-        return _Function(name, source, getattr(source, "batched", False))
+        return SimpleNamespace(name=name, act=source, batched=getattr(source, "batched", False))
     if not isinstance(source, Bot):
         raise CardEnvsError(
             f"a bot is a name, a path, a function or an object with act(), "

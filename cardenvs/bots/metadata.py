@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import pydantic
 
-from cardenvs.core.errors import CardEnvsError, explained, printable, quoted
+from cardenvs.core.errors import CardEnvsError, explained, printable, require_version
 from cardenvs.core.game import Game, Options
 
 METADATA_KEY = "cardenvs"
@@ -43,23 +43,24 @@ def parse_metadata(text: str, subject: str) -> Metadata:
     if len(text.encode(errors="replace")) > MAX_METADATA_BYTES:
         raise CardEnvsError(f"{subject} has more than {MAX_METADATA_BYTES:,} bytes of metadata")
     with explained(f"{subject} has faulty metadata"):
-        if (version := _Header.model_validate_json(text).version) != FORMAT_VERSION:
-            raise CardEnvsError(
-                f"{subject} is in version {quoted(version)} of the bot format, and this cardenvs "
-                f"reads version {FORMAT_VERSION}"
-            )
+        require_version(subject, "bot", _Header.model_validate_json(text).version, FORMAT_VERSION)
         return Metadata.model_validate_json(text)
 
 
-def check_fit(metadata: Metadata, subject: str, game: Game, options: Options) -> None:
-    """Refuse a bot that would misread the game. Warn if the options are only new to it."""
-    if metadata.env != game.id:
-        raise CardEnvsError(f"{subject} plays {printable(metadata.env)}, not {game.id}")
-    if metadata.layout != game.observation.hash:
+def require_game(subject: str, env: str, layout: str, game: Game) -> None:
+    """Refuse weights that would misread the game."""
+    if env != game.id:
+        raise CardEnvsError(f"{subject} plays {printable(env):.100}, not {game.id}")
+    if layout != game.observation.hash:
         raise CardEnvsError(
-            f"{subject} reads observation layout {printable(metadata.layout)}, and {game.id} has "
+            f"{subject} reads observation layout {printable(layout):.100}, and {game.id} has "
             f"layout {game.observation.hash}; train the bot again"
         )
+
+
+def check_fit(metadata: Metadata, subject: str, game: Game, options: Options) -> None:
+    """Refuse a bot for another game or deck. Warn if the options are only new to it."""
+    require_game(subject, metadata.env, metadata.layout, game)
     try:
         known = [game.checked_options(given, stored=True) for given in metadata.trained_under]
     except CardEnvsError as error:

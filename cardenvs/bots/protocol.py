@@ -22,6 +22,25 @@ class Bot(Protocol):
         """A legal action, or an array with one for each row."""
 
 
+class PackagedBot:
+    """What the package's own bots share. They take one row or a batch, and check it."""
+
+    batched = True
+    game: Game
+    name: str
+
+    def __repr__(self) -> str:
+        return f"<{self.name} bot for {self.game.id}>"
+
+    def act(self, observation: Any, action_mask: Any) -> Any:
+        rows, masks, single = checked_rows(self.game, observation, action_mask)
+        actions = self._choose(rows, masks)
+        return int(actions[0]) if single else actions
+
+    def _choose(self, rows: NDArray[np.int8], masks: NDArray[np.int8]) -> NDArray[np.int64]:
+        raise NotImplementedError
+
+
 def bot_name(bot: Bot) -> str:
     return str(getattr(bot, "name", type(bot).__name__))
 

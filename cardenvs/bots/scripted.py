@@ -3,8 +3,9 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cardenvs.bots.protocol import checked_rows
+from cardenvs.bots.protocol import PackagedBot
 from cardenvs.core.chance import Stream, checked_seed
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Game
@@ -21,9 +22,7 @@ def _act(game: Game, script: int, rows: Any, masks: Any, stream: Stream, actions
     return True
 
 
-class ScriptedBot:
-    batched = True
-
+class ScriptedBot(PackagedBot):
     def __init__(self, game: Game, script: Script, seed: int | None) -> None:
         self.game = game
         self.script = script
@@ -31,15 +30,11 @@ class ScriptedBot:
         self.identity = {"built_in": f"{self.name}-v{game.version}"}
         self.reseed(seed)
 
-    def __repr__(self) -> str:
-        return f"<{self.name} bot for {self.game.id}>"
-
     def reseed(self, seed: int | None) -> None:
         self._stream = np.random.SeedSequence(checked_seed(seed)).generate_state(1, np.uint64)
 
-    def act(self, observation: Any, action_mask: Any) -> Any:
-        rows, masks, single = checked_rows(self.game, observation, action_mask)
+    def _choose(self, rows: NDArray[np.int8], masks: NDArray[np.int8]) -> Any:
         actions = np.empty(len(rows), np.int64)
         if not compiled(self.game, _act)(int(self.script), rows, masks, self._stream, actions):
             raise CardEnvsError(f"no game of {self.game.id} gives this observation with this mask")
-        return int(actions[0]) if single else actions
+        return actions

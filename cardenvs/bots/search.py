@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardenvs.bots.playouts import Playouts
-from cardenvs.bots.protocol import checked_rows
+from cardenvs.bots.protocol import PackagedBot, checked_rows
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, whole_number
@@ -60,11 +60,11 @@ class _SequentialHalving:
         self._experts_total += shares[:, 0].sum()
 
     def _halve(self) -> None:
-        rivals = self._left[1:]
-        rivals = rivals[np.argsort(-self._leads[rivals], kind="stable")][: (len(rivals) + 1) // 2]
+        others = self._left[1:]
+        others = others[np.argsort(-self._leads[others], kind="stable")][: (len(others) + 1) // 2]
         if self._worlds[0] >= _WORLDS_TO_JUDGE:
-            rivals = rivals[self._lead_plus(_HOPELESS)[rivals] > 0]
-        self._left = np.append(0, rivals)
+            others = others[self._lead_plus(_HOPELESS)[others] > 0]
+        self._left = np.append(0, others)
 
     def _lead_plus(self, standard_errors: float) -> NDArray[np.float64]:
         # The standard error is taken around zero, so that a few lucky worlds never look certain.
@@ -81,9 +81,7 @@ class _SequentialHalving:
         return np.asarray(np.where(shares > best, np.nextafter(best, 0), shares))
 
 
-class SearchBot:
-    batched = True
-
+class SearchBot(PackagedBot):
     def __init__(
         self, game: Game, options: Options, budget: int | None = None, seed: int | None = None
     ) -> None:
@@ -94,16 +92,12 @@ class SearchBot:
         self._option_sets = _at_every_size(options)
         self.reseed(seed)
 
-    def __repr__(self) -> str:
-        return f"<{self.name} bot for {self.game.id}>"
-
     def reseed(self, seed: int | None) -> None:
         seed = checked_seed(seed)
         self._expert = ScriptedBot(self.game, Script.EXPERT, seed)
         self._rng = np.random.default_rng(seed)
 
-    def act(self, observation: Any, action_mask: Any) -> Any:
-        rows, masks, single = checked_rows(self.game, observation, action_mask)
+    def _choose(self, rows: NDArray[np.int8], masks: NDArray[np.int8]) -> Any:
         chosen = np.empty(len(rows), np.int64)
         for row, (playouts, actions) in enumerate(self._positions(rows, masks)):
             place = (
@@ -112,7 +106,7 @@ class SearchBot:
                 else 0
             )
             chosen[row] = actions[place]
-        return int(chosen[0]) if single else chosen
+        return chosen
 
     def scores(self, observation: Any, action_mask: Any) -> NDArray[np.float64]:
         """Each legal move's estimated win share if all play on as experts. NaN for the others."""

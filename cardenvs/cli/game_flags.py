@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 import click
 
 from cardenvs.core.game import Game, Options
-from cardenvs.games import GAMES, find_game
+from cardenvs.games import GAMES, game_with
 
 Command = TypeVar("Command", bound=click.Command)
 
@@ -29,6 +29,5 @@ def game_flags(command: Command) -> Command:
 
 
 def chosen_game(name: str, flags: dict[str, Any]) -> tuple[Game, Options]:
-    game = find_game(name)
     given = {option: value for option, value in flags.items() if value is not None}
-    return game, game.checked_options(given)
+    return game_with(name, given)

@@ -43,6 +43,15 @@ def yes_or_no(name: str, value: Any) -> bool:
     return bool(value)
 
 
+def require_version(subject: str, kind: str, version: Any, newest: int) -> None:
+    if version not in range(1, newest + 1):
+        readable = f"versions up to {newest}" if newest > 1 else "version 1"
+        raise CardEnvsError(
+            f"{subject} is in version {quoted(version)} of the {kind} format, and this cardenvs "
+            f"reads {readable}"
+        )
+
+
 def as_array(value: Any) -> NDArray[Any]:
     """A ragged list becomes an array of objects, which the caller's own check then refuses."""
     try:

@@ -261,8 +261,7 @@ class Batch:
     def _refusal(self, row: int) -> IllegalActionError:
         action, legal = int(self._buffers.commands[row]), self._buffers.legal[row]
         cause = illegal_action(self.game, self.options, action, legal)
-        is_alone = self.num_envs == 1 and not self._buffers.auto_reset
-        return IllegalActionError(cause if is_alone else f"game {row}: {cause}")
+        return IllegalActionError(f"game {row}: {cause}" if self.num_envs > 1 else cause)
 
 
 def _code_of(holder: Holder) -> int:

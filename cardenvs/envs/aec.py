@@ -15,7 +15,7 @@ from cardenvs.core.game import Event
 from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal
 from cardenvs.envs import common
-from cardenvs.games import find_game
+from cardenvs.games import game_with
 
 
 class CardEnv(AECEnv):  # type: ignore[misc]
@@ -30,8 +30,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         **options: Any,
     ) -> None:
         super().__init__()
-        self.game = find_game(game)
-        self.options = self.game.checked_options(options)
+        self.game, self.options = game_with(game, options)
         self.render_mode = common.checked_render_mode(self.game, render_mode)
         self.on_illegal = common.one_of("on_illegal", on_illegal, common.ON_ILLEGAL)
         self.skip_forced = yes_or_no("skip_forced", skip_forced)

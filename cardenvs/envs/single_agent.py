@@ -12,7 +12,7 @@ from cardenvs.core.game import Event
 from cardenvs.engine.match import Match
 from cardenvs.envs import common
 from cardenvs.envs.versus import Opponents, VersusBots
-from cardenvs.games import find_game
+from cardenvs.games import game_with
 
 Observation = NDArray[np.float32]
 
@@ -31,8 +31,7 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
         on_illegal: str = "forfeit",
         **options: Any,
     ) -> None:
-        self.game = find_game(game)
-        self.options = self.game.checked_options(options)
+        self.game, self.options = game_with(game, options)
         self.render_mode = common.checked_render_mode(self.game, render_mode)
         self.metadata = common.render_metadata(self.game)
         self.observation_space = common.observation_box(self.game, common.LEARNER_DTYPE)
@@ -58,7 +57,7 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
         if self.render_mode:
             self._shown = Match(self.game, self.options, self.match.origin)
             self._follow(self._shown.events)
-        return self._observation(), self._info()
+        return self._games.observations(0), self._info()
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if not self._playing:
@@ -71,11 +70,7 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
             info["win_share"] = self._batch.results.share.item()
         if self.render_mode:
             self._follow([])
-        return self._observation(), rewards.item(), over, False, info
-
-    def _observation(self) -> Observation:
-        observation: Observation = self._batch.output.observation[0].astype(common.LEARNER_DTYPE)
-        return observation
+        return self._games.observations(0), rewards.item(), over, False, info
 
     def _info(self) -> dict[str, Any]:
         return {"action_mask": self.action_masks(), "seat": self.seat}

@@ -14,7 +14,7 @@ from cardenvs.core.errors import CardEnvsError
 from cardenvs.engine.batch import checked_actions
 from cardenvs.envs import common
 from cardenvs.envs.versus import Opponents, VersusBots
-from cardenvs.games import find_game
+from cardenvs.games import game_with
 
 _AUTORESET_MODES = {
     spelling: mode
@@ -38,8 +38,7 @@ class CardVectorEnv(VectorEnv[Any, Any, Any]):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        found = find_game(game)
-        checked = found.checked_options(options)
+        found, checked = game_with(game, options)
         mode = common.one_of("autoreset_mode", autoreset_mode, list(_AUTORESET_MODES))
         self.render_mode = common.checked_render_mode(found, render_mode, text_modes=())
         self.metadata = common.render_metadata(found, text_modes=())
@@ -87,8 +86,7 @@ class CardVectorEnv(VectorEnv[Any, Any, Any]):
     def _as_final(self, ending: dict[str, Any], done: NDArray[np.bool_]) -> dict[str, Any]:
         observations = np.full(self.num_envs, None)
         for row in np.flatnonzero(done):
-            observation = self._games.batch.output.observation[row]
-            observations[row] = observation.astype(common.LEARNER_DTYPE)
+            observations[row] = self._games.observations(row)
         return {
             "final_obs": observations,
             "_final_obs": done.copy(),

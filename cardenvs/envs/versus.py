@@ -116,8 +116,8 @@ class VersusBots:
             step = self.batch.step(actions, forfeits=illegal)
         return self.batch.results.reward.copy(), step.done.copy()
 
-    def observations(self, dtype: Any = common.LEARNER_DTYPE) -> NDArray[Any]:
-        return self.batch.output.observation.astype(dtype)
+    def observations(self, rows: Any = ALL_ROWS, dtype: Any = common.LEARNER_DTYPE) -> Any:
+        return self.batch.output.observation[rows].astype(dtype)
 
     def action_masks(self) -> NDArray[np.int8]:
         return self.batch.output.action_mask.copy()

@@ -1,7 +1,9 @@
 """The games. Each is one folder, and one entry in GAMES."""
 
+from typing import Any
+
 from cardenvs.core.errors import CardEnvsError
-from cardenvs.core.game import Game
+from cardenvs.core.game import Game, Options
 from cardenvs.games import animal_rummy, zoomout
 
 GAMES = [zoomout.GAME, animal_rummy.GAME]
@@ -20,3 +22,9 @@ def find_game(name: str | Game) -> Game:
         names = ", ".join(dict.fromkeys(game.name for game in GAMES))
         raise CardEnvsError(f"there is no game {name!r:.60}; the games are {names}")
     return max(found, key=lambda game: game.version)
+
+
+def game_with(name: str | Game, options: dict[str, Any]) -> tuple[Game, Options]:
+    """A game by its name, and these options of it, checked."""
+    game = find_game(name)
+    return game, game.checked_options(options)

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 import pydantic
 
 from cardenvs.core.chance import MAX_SEED
-from cardenvs.core.errors import CardEnvsError, explained, printable
+from cardenvs.core.errors import CardEnvsError, explained, printable, require_version
 from cardenvs.core.state import MAX_PLAYERS
 from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal
@@ -137,10 +137,7 @@ def _parse(content: bytes, subject: str) -> _File:
     except UnicodeDecodeError:
         raise CardEnvsError(f"{subject} is not UTF-8 text; save it as UTF-8") from None
     with explained(f"{subject} is damaged, or is no cardenvs replay"):
-        if (version := _Header.model_validate_json(text).version) != FORMAT_VERSION:
-            raise CardEnvsError(
-                f"{subject} is in version {version!r:.20} of the replay format, and this cardenvs "
-                f"reads version {FORMAT_VERSION}"
-            )
+        version = _Header.model_validate_json(text).version
+    require_version(subject, "replay", version, FORMAT_VERSION)
     with explained(subject):
         return _File.model_validate_json(text)

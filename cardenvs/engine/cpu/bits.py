@@ -24,14 +24,14 @@ def _nth_by_halving(bits: int, rank: int) -> int:
 
 
 class _MembersType(types.SimpleIteratorType):  # type: ignore[misc]
+    """A pointer to the members that are still to come."""
+
     def __init__(self) -> None:
         super().__init__("members", types.int64)
 
 
 @register_model(_MembersType)
 class _MembersModel(models.PrimitiveModel):  # type: ignore[misc]
-    """A pointer to the members that are still to come."""
-
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, ir.IntType(64).as_pointer())
 

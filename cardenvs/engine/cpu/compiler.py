@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numba
-from numba.core import compiler, event
+from numba.core import compiler
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 
@@ -37,21 +37,28 @@ def compiled(
     def entry(*args: Any) -> Any:
         return function(game, *args)  # type: ignore[call-arg]
 
-    entry.game = game  # type: ignore[attr-defined]
     # Numba's cache is keyed by this name, and does not tell code with bounds checks from the rest.
     entry.__qualname__ = cache_name(game, function) + "_checked" * bool(numba.config.BOUNDSCHECK)
     link_kernels(game)
     dispatcher = numba.njit(nogil=True, pipeline_class=_Compiler, **OPTIONS)(entry)
     with contextlib.suppress(RuntimeError):  # no folder may be written, so each process compiles
         dispatcher._cache = _QuickCache(entry)
+    vars(entry).update(game=game, is_cached=isinstance(dispatcher._cache, _QuickCache))
     return dispatcher  # type: ignore[no-any-return]
 
 
 class _Compiler(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
+        _say_why_it_pauses(function.game, function.is_cached)
         self.state.library = _ClosedLibrary(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
         return super().compile_extra(function)
+
+
+@functools.cache
+def _say_why_it_pauses(game: Game, is_cached: bool) -> None:
+    after = "later runs reuse the result" if is_cached else "set NUMBA_CACHE_DIR to keep it"
+    print(f"cardenvs: compiling {game.title}; {after}", file=sys.stderr)
 
 
 class _ClosedLibrary(JITCodeLibrary):  # type: ignore[misc]
@@ -76,25 +83,3 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         return signature, codegen.magic_tuple()  # the file's name stands for the code
-
-
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Says once for each game why the program pauses."""
-
-    def __init__(self) -> None:
-        self.told: set[Game] = set()
-
-    def on_start(self, started: Any) -> None:
-        dispatcher = started.data["dispatcher"]
-        game = getattr(dispatcher.py_func, "game", None)
-        if isinstance(game, Game) and game not in self.told:
-            self.told.add(game)
-            kept = isinstance(dispatcher._cache, _QuickCache)
-            after = "later runs reuse the result" if kept else "set NUMBA_CACHE_DIR to keep it"
-            print(f"cardenvs: compiling {game.title}; {after}", file=sys.stderr)
-
-    def on_end(self, ended: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _CompileNotice())

@@ -84,22 +84,20 @@ def _spread(builder: Any, words: Any, flags: int, data: Any) -> None:
         builder.store(entries, _entries(builder, data, _WORD(start), len(lanes)), align=1)
 
 
-def _lower_finish(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _lower_finish(context: Any, builder: Any, signature: Any, args: Any) -> None:
     draft, row = signature.args
     data = _data(context, builder, row, args[1], draft.size)
     _spread(builder, args[0], draft.size, data)
     for index, entry in enumerate(draft.counts):
         count = builder.load(draft.count(builder, args[0], _WORD(index)))
         builder.store(count, builder.gep(data, [_WORD(entry)]))
-    return context.get_dummy_value()
 
 
-def _lower_write_mask(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _lower_write_mask(context: Any, builder: Any, signature: Any, args: Any) -> None:
     actions, legal, mask = signature.args
     words = context.make_array(legal)(context, builder, args[1]).data
     size = actions.value.size
     _spread(builder, words, size, _data(context, builder, mask, args[2], size))
-    return context.get_dummy_value()
 
 
 def _slot(context: Any, builder: Any, signature: Any, args: Any, place: int) -> Any:
@@ -110,7 +108,7 @@ def _slot(context: Any, builder: Any, signature: Any, args: Any, place: int) -> 
     return slot
 
 
-def _lower_write(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _lower_write(context: Any, builder: Any, signature: Any, args: Any) -> None:
     draft, field = signature.args[0], signature.args[1].value
     value = context.cast(builder, args[2], signature.args[2], types.int64)
     slot = _slot(context, builder, signature, args, 3)
@@ -118,7 +116,7 @@ def _lower_write(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     if field.is_count:
         index = builder.add(slot, _WORD(draft.counts.index(field.start)))
         builder.store(builder.trunc(value, _BYTE), draft.count(builder, args[0], index))
-        return context.get_dummy_value()
+        return
     start = builder.add(_WORD(field.start), builder.mul(slot, _WORD(field.width)))
     index, shift = builder.lshr(start, _WORD(6)), builder.and_(start, _WORD(63))
     value = builder.and_(value, _WORD((1 << field.width) - 1))
@@ -126,7 +124,6 @@ def _lower_write(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     for step, bits in enumerate([builder.shl(value, shift), overflow]):
         word = draft.word(builder, args[0], builder.add(index, _WORD(step)))
         builder.store(builder.or_(builder.load(word), bits), word)
-    return context.get_dummy_value()
 
 
 def _lower_read(context: Any, builder: Any, signature: Any, args: Any) -> Any:

@@ -12,16 +12,8 @@ from cardenvs.core.choice import NO_BEST, consider, pick
 from cardenvs.core.fields import read
 from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.layout import Row
-from cardenvs.games.animal_rummy import greedy
+from cardenvs.games.animal_rummy import actions, greedy
 from cardenvs.games.animal_rummy import observation as fields
-from cardenvs.games.animal_rummy.actions import (
-    DISCARD,
-    DRAW,
-    LAY_BY_ANIMAL,
-    LAY_BY_COLOR,
-    PASS,
-    TAKE,
-)
 from cardenvs.games.animal_rummy.cards import (
     ANIMAL_GROUPS,
     ANIMAL_OF,
@@ -63,28 +55,29 @@ _ODDS = np.array(
 
 @kernel
 def choose(row: Row, mask: Row, stream: Stream) -> int:
-    if mask[PASS]:
-        return PASS
+    if mask[actions.PASS]:
+        return actions.PASS
     deck, hand, sets = greedy.deck_in(row), read(row, fields.HAND), read(row, fields.SETS)
     top = read(row, fields.TOP)
-    way_out = _way_out(row, hand | top if mask[TAKE] else hand)
+    way_out = _way_out(row, hand | top if mask[actions.TAKE] else hand)
     if way_out != NO_ACTION:
-        return TAKE if mask[TAKE] else way_out
+        return actions.TAKE if mask[actions.TAKE] else way_out
     players = size(read(row, fields.SEATED))
     last_turn = read(row, fields.TURNS) >= (TURNS_EACH - 1) * players
     if sets or last_turn or not hand:
         return greedy.choose(row, mask, stream)
     live = _live_cards(row)
-    if mask[TAKE]:
+    if mask[actions.TAKE]:
         now, after = _promise(deck, hand, live), -math.inf
         for card in members(hand):
             after = max(after, _promise(deck, (hand | top) & ~only(card), live))
-        return TAKE if after - now > WEIGHTS.worth_taking + WEIGHTS.choosiness * now else DRAW
+        bar = WEIGHTS.worth_taking + WEIGHTS.choosiness * now
+        return actions.TAKE if after - now > bar else actions.DRAW
     best = NO_BEST
     for card in members(hand):
         kept = _promise(deck, hand & ~only(card), live)
         best = consider(best, card, kept - _danger(row, card, live))
-    return DISCARD + pick(best, stream)
+    return actions.DISCARD + pick(best, stream)
 
 
 @kernel
@@ -103,7 +96,8 @@ def _way_out(row: Row, hand: int) -> int:
             leaves = size(hand & ~cards & ~others)
             if leaves <= 1 and cards and size(cards) >= needs:
                 by_animal = has(ANIMAL_GROUPS[deck], group)
-                return (LAY_BY_ANIMAL if by_animal else LAY_BY_COLOR) + lowest(cards)
+                lay = actions.LAY_BY_ANIMAL if by_animal else actions.LAY_BY_COLOR
+                return lay + lowest(cards)
     return NO_ACTION
 
 

@@ -5,14 +5,7 @@ from cardenvs.core.bits import has, lowest, members, only, size
 from cardenvs.core.chance import random_below, random_member, random_word
 from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.state import LEFT, neighbor, report
-from cardenvs.games.animal_rummy.actions import (
-    DISCARD,
-    DRAW,
-    LAY_BY_ANIMAL,
-    LAY_BY_COLOR,
-    PASS,
-    TAKE,
-)
+from cardenvs.games.animal_rummy import actions
 from cardenvs.games.animal_rummy.cards import (
     ANIMAL_GROUPS,
     ANIMAL_OF,
@@ -66,23 +59,23 @@ def next_card(state: State) -> int:
 def list_legal(state: State) -> None:
     hand = state.hands[state.seat]
     if state.phase == Phase.TAKE:
-        allow(state.legal, DRAW)
-        allow(state.legal, TAKE)
+        allow(state.legal, actions.DRAW)
+        allow(state.legal, actions.TAKE)
     elif state.phase == Phase.PLAY:
-        allow_each(state.legal, DISCARD, hand)
+        allow_each(state.legal, actions.DISCARD, hand)
         allow_laying(state, state.sets[state.seat] | possible_sets(state.deck, hand))
     elif state.phase == Phase.OPEN_SET:
         allow_laying(state, state.opening)
     else:
-        allow(state.legal, PASS)
+        allow(state.legal, actions.PASS)
 
 
 @inline_kernel
 def allow_laying(state: State, groups: int) -> None:
     """Any card in hand may go into the set of one of these groups."""
     hand, animals = state.hands[state.seat], ANIMAL_GROUPS[state.deck]
-    allow_each(state.legal, LAY_BY_ANIMAL, hand & cards_in(state.deck, groups & animals))
-    allow_each(state.legal, LAY_BY_COLOR, hand & cards_in(state.deck, groups & ~animals))
+    allow_each(state.legal, actions.LAY_BY_ANIMAL, hand & cards_in(state.deck, groups & animals))
+    allow_each(state.legal, actions.LAY_BY_COLOR, hand & cards_in(state.deck, groups & ~animals))
 
 
 @inline_kernel
@@ -96,16 +89,16 @@ def possible_sets(deck: int, hand: int) -> int:
 
 @kernel
 def apply(state: State, action: int) -> None:
-    if action == DRAW:
+    if action == actions.DRAW:
         draw(state)
-    elif action == TAKE:
+    elif action == actions.TAKE:
         take_discard(state)
-    elif action < DISCARD + CARDS:
-        discard(state, action - DISCARD)
-    elif action < LAY_BY_ANIMAL + CARDS:
-        lay_by_animal(state, action - LAY_BY_ANIMAL)
+    elif action < actions.DISCARD + CARDS:
+        discard(state, action - actions.DISCARD)
+    elif action < actions.LAY_BY_ANIMAL + CARDS:
+        lay_by_animal(state, action - actions.LAY_BY_ANIMAL)
     else:
-        lay_by_color(state, action - LAY_BY_COLOR)
+        lay_by_color(state, action - actions.LAY_BY_COLOR)
 
 
 @inline_kernel

@@ -4,18 +4,7 @@ from cardenvs.core.actions import allow, allow_each, allow_if
 from cardenvs.core.bits import first
 from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.state import neighbor
-from cardenvs.games.zoomout import calls, race, rounds, turns, zany
-from cardenvs.games.zoomout.actions import (
-    ANNOUNCE,
-    APPOINT,
-    CATCH,
-    DECLARE,
-    DRAW,
-    HOLD_BACK,
-    PASS,
-    PLAY,
-    SHOUT,
-)
+from cardenvs.games.zoomout import actions, calls, race, rounds, turns, zany
 from cardenvs.games.zoomout.cards import (
     ALL_SUITS,
     FIRST_COPIES,
@@ -36,51 +25,51 @@ def list_legal(state: State) -> None:
     faces = state.hands[state.seat] & FIRST_COPIES
     if phase == Phase.TURN:
         matches = faces & cards_matching(state.to_match)
-        allow_each(legal, PLAY, matches | faces & SPECIALS)
-        allow_if(legal, DRAW, matches == 0)  # a Wild or a ZOOM may be kept back
+        allow_each(legal, actions.PLAY, matches | faces & SPECIALS)
+        allow_if(legal, actions.DRAW, matches == 0)  # a Wild or a ZOOM may be kept back
     elif phase == Phase.RACE:
-        allow_each(legal, PLAY, faces & race.race_cards(state))
-        allow(legal, HOLD_BACK)
+        allow_each(legal, actions.PLAY, faces & race.race_cards(state))
+        allow(legal, actions.HOLD_BACK)
     elif phase == Phase.WILD or phase == Phase.OPENING_WILD:
-        allow_each(legal, DECLARE, MATCHABLE)
+        allow_each(legal, actions.DECLARE, MATCHABLE)
     elif phase == Phase.NUMBER:
-        allow_each(legal, DECLARE, NUMBERS)
+        allow_each(legal, actions.DECLARE, NUMBERS)
     elif phase == Phase.SUIT:
-        allow_each(legal, DECLARE, ALL_SUITS)
+        allow_each(legal, actions.DECLARE, ALL_SUITS)
     elif phase == Phase.RACE_RULE or phase == Phase.ROUND_RULE:
-        allow_each(legal, ANNOUNCE, zany.open_inventions(state))
+        allow_each(legal, actions.ANNOUNCE, zany.open_inventions(state))
     elif phase == Phase.APPOINT:
-        allow_each(legal, APPOINT, first(state.players))
+        allow_each(legal, actions.APPOINT, first(state.players))
     elif phase == Phase.CALL:
-        allow_each(legal, SHOUT, first(DUTIES) & ~state.calls)  # shout and stunt, once each
-        allow(legal, PASS)
+        allow_each(legal, actions.SHOUT, first(DUTIES) & ~state.calls)  # shout and stunt, once each
+        allow(legal, actions.PASS)
     elif phase == Phase.CATCH:
-        allow(legal, CATCH)
-        allow(legal, PASS)
+        allow(legal, actions.CATCH)
+        allow(legal, actions.PASS)
     else:
-        allow(legal, PASS)
+        allow(legal, actions.PASS)
 
 
 @kernel
 def apply(state: State, action: int) -> None:
     if state.phase == Phase.TURN:
-        if action == DRAW:
+        if action == actions.DRAW:
             turns.draw(state)
         else:
-            turns.play_from_hand(state, action - PLAY)
+            turns.play_from_hand(state, action - actions.PLAY)
     elif state.phase == Phase.RACE:
-        if action == HOLD_BACK:
+        if action == actions.HOLD_BACK:
             race.hold_back(state)
         else:
-            race.play_in_race(state, action - PLAY)
+            race.play_in_race(state, action - actions.PLAY)
     elif state.phase == Phase.CALL or state.phase == Phase.CATCH:
         _call(state, action)
     elif state.phase == Phase.RACE_RULE or state.phase == Phase.ROUND_RULE:
-        _announce(state, action - ANNOUNCE)
+        _announce(state, action - actions.ANNOUNCE)
     elif state.phase == Phase.APPOINT:
-        rounds.appoint_dealer(state, action - APPOINT)
+        rounds.appoint_dealer(state, action - actions.APPOINT)
     else:
-        _declare(state, action - DECLARE)
+        _declare(state, action - actions.DECLARE)
     if state.phase == Phase.CALLS_DONE:
         _move_on(state)
 
@@ -110,10 +99,10 @@ def _announce(state: State, invention: int) -> None:
 
 @inline_kernel
 def _call(state: State, action: int) -> None:
-    if action == CATCH:
+    if action == actions.CATCH:
         calls.catch(state)
-    elif action != PASS:
-        calls.make_call(state, action - SHOUT)
+    elif action != actions.PASS:
+        calls.make_call(state, action - actions.SHOUT)
     elif state.phase == Phase.CALL:
         calls.open_catches(state)
     else:

@@ -6,17 +6,8 @@ from cardenvs.core.choice import NO_BEST, consider, first_legal, pick
 from cardenvs.core.fields import read
 from cardenvs.core.kernels import kernel
 from cardenvs.core.layout import Field, Row
+from cardenvs.games.zoomout import actions
 from cardenvs.games.zoomout import observation as fields
-from cardenvs.games.zoomout.actions import (
-    ANNOUNCE,
-    APPOINT,
-    CATCH,
-    DECLARE,
-    PASS,
-    PLAY,
-    SHOUT,
-    STUNT,
-)
 from cardenvs.games.zoomout.cards import (
     ALL_SUITS,
     CARDS_OF,
@@ -31,9 +22,9 @@ from cardenvs.games.zoomout.state import Duty
 from cardenvs.games.zoomout.vocabulary import INVENTIONS
 
 # Parts of the action mask.
-PLAYABLE = Field("playable", PLAY, FACES)
-DECLARABLE = Field("declarable", DECLARE, RANKS + SUITS)
-ANNOUNCEABLE = Field("announceable", ANNOUNCE, INVENTIONS)
+PLAYABLE = Field("playable", actions.PLAY, FACES)
+DECLARABLE = Field("declarable", actions.DECLARE, RANKS + SUITS)
+ANNOUNCEABLE = Field("announceable", actions.ANNOUNCE, INVENTIONS)
 
 
 @kernel
@@ -41,17 +32,17 @@ def choose(row: Row, mask: Row, stream: Stream) -> int:
     hand = read(row, fields.HAND)
     faces = read(mask, PLAYABLE)
     if faces:
-        return PLAY + _commonest_suit_first(hand, faces, stream)
+        return actions.PLAY + _commonest_suit_first(hand, faces, stream)
     traits = read(mask, DECLARABLE)
     if traits:
         suits = traits & ALL_SUITS
-        return DECLARE + _most_held(hand, suits if suits else traits, stream)
+        return actions.DECLARE + _most_held(hand, suits if suits else traits, stream)
     inventions = read(mask, ANNOUNCEABLE)
     if inventions:
-        return ANNOUNCE + random_member(stream, inventions)
-    if mask[APPOINT]:
-        return APPOINT + max(size(read(row, fields.SEATED)) - 1, 0)
-    if mask[PASS]:
+        return actions.ANNOUNCE + random_member(stream, inventions)
+    if mask[actions.APPOINT]:
+        return actions.APPOINT + max(size(read(row, fields.SEATED)) - 1, 0)
+    if mask[actions.PASS]:
         return honest_call(row, mask)
     return first_legal(mask)
 
@@ -78,8 +69,8 @@ def _most_held(hand: int, traits: int, stream: Stream) -> int:
 def honest_call(row: Row, mask: Row) -> int:
     """With manual calls: do what is owed, and catch every fault."""
     faults = read(row, fields.FAULTS)
-    if mask[SHOUT] and has(faults, Duty.SHOUT):
-        return SHOUT
-    if mask[STUNT] and has(faults, Duty.STUNT):
-        return STUNT
-    return CATCH if mask[CATCH] and faults else PASS
+    if mask[actions.SHOUT] and has(faults, Duty.SHOUT):
+        return actions.SHOUT
+    if mask[actions.STUNT] and has(faults, Duty.STUNT):
+        return actions.STUNT
+    return actions.CATCH if mask[actions.CATCH] and faults else actions.PASS

@@ -3,7 +3,7 @@
 from cardenvs.core.bits import has, only, size
 from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.state import RIGHT, neighbor, report
-from cardenvs.games.zoomout import memory
+from cardenvs.games.zoomout import memory, piles
 from cardenvs.games.zoomout.calls import open_calls, owe_shout_if_one_card_left
 from cardenvs.games.zoomout.cards import (
     ALL_SUITS,
@@ -18,13 +18,6 @@ from cardenvs.games.zoomout.cards import (
     cards_matching,
     with_card,
 )
-from cardenvs.games.zoomout.piles import (
-    NO_CARD,
-    draw_card,
-    pass_cards,
-    put_on_pile,
-    remove_from_hand,
-)
 from cardenvs.games.zoomout.race import start_race
 from cardenvs.games.zoomout.rounds import end_turn, win_round
 from cardenvs.games.zoomout.state import Duty, EventKind, Phase, State, ask
@@ -34,7 +27,7 @@ from cardenvs.games.zoomout.zany import fires_any, move_and_add_cards, times_fir
 
 @inline_kernel
 def play_from_hand(state: State, face: int) -> None:
-    remove_from_hand(state, state.player, face)
+    piles.remove_from_hand(state, state.player, face)
     play_card(state, face)
 
 
@@ -43,8 +36,8 @@ def draw(state: State) -> None:
     """A drawn card that matches, or is special, is played at once. Any other ends the turn."""
     seat = state.player
     memory.note_could_not_match(state, seat)
-    face = draw_card(state, seat)
-    if face != NO_CARD:
+    face = piles.draw_card(state, seat)
+    if face != piles.NO_CARD:
         report(state, EventKind.DREW, seat, face)
         if has(cards_matching(state.to_match) | SPECIALS, face):
             play_card(state, face)
@@ -57,7 +50,7 @@ def draw(state: State) -> None:
 @inline_kernel
 def play_card(state: State, face: int) -> None:
     """A last card wins the round, and has no other effect."""
-    put_on_pile(state, face)
+    piles.put_on_pile(state, face)
     report(state, EventKind.PLAYED, state.player, face)
     if not state.hands[state.player]:
         win_round(state, state.player)
@@ -100,7 +93,7 @@ def pass_odd_cards(state: State) -> None:
         report(state, EventKind.PASSED_ODD_CARDS, seat, passed)
         for _ in range(passed):
             memory.note_unseen_card(state, neighbor(state, seat, RIGHT), ALL_SUITS)
-    pass_cards(state, ODD_NUMBERS, ODD_RANKS, RIGHT)
+    piles.pass_cards(state, ODD_NUMBERS, ODD_RANKS, RIGHT)
 
 
 @kernel

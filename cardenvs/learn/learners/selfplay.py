@@ -135,8 +135,8 @@ class SelfPlayLearner:
         return self._network
 
     def improve(self, progress: float) -> dict[str, float]:
-        imitation_fraction = self._settings.imitation_fraction
-        imitation = 1 - progress / imitation_fraction if progress < imitation_fraction else 0.0
+        until = self._settings.imitation_fraction
+        imitation = 1 - progress / until if progress < until else 0.0
         for _ in range(self._settings.rollout_steps):
             self._play_one_step(taught=imitation > 0)
         return self._update(progress, imitation)

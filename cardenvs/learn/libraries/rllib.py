@@ -14,7 +14,7 @@ from torch import Tensor
 
 from cardenvs.envs.common import observation_box
 from cardenvs.envs.vector import CardVectorEnv
-from cardenvs.games import find_game
+from cardenvs.games import find_game, game_with
 from cardenvs.learn.networks.config import default_network
 
 # Finite, so that entropy and KL stay numbers, even under a finished game's empty mask.
@@ -47,8 +47,7 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI):  # type: ignore[misc]
 
     def setup(self) -> None:
         options = dict(self.model_config["network"])
-        game = find_game(options.pop("game"))
-        self.network = default_network(game, game.checked_options(options))
+        self.network = default_network(*game_with(options.pop("game"), options))
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Tensor]:
         return {Columns.ACTION_DIST_INPUTS: self._logits_and_value(batch)[0]}

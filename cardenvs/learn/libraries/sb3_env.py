@@ -51,7 +51,7 @@ class CardVecEnv(VecEnv):
         self._reset_options()
         self.games.deal()
         self._returns[:] = self._lengths[:] = 0
-        return self.games.observations(self._dtype)
+        return self.games.observations(dtype=self._dtype)
 
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
@@ -65,14 +65,14 @@ class CardVecEnv(VecEnv):
             self._describe_endings(finished, infos)
             self._returns[finished] = self._lengths[finished] = 0
             self.games.deal(finished)
-        observations = self.games.observations(self._dtype)
+        observations = self.games.observations(dtype=self._dtype)
         return observations, rewards.astype(np.float32), dones, infos
 
     def _describe_endings(self, rows: NDArray[np.intp], infos: list[dict[str, Any]]) -> None:
         elapsed = round(time.time() - self._created, 6)
         for row, observation, reward, length, share in zip(
             rows.tolist(),
-            self.games.batch.output.observation[rows].astype(self._dtype),
+            self.games.observations(rows, self._dtype),
             self._returns[rows].tolist(),
             self._lengths[rows].tolist(),
             self.games.batch.results.share[rows].tolist(),

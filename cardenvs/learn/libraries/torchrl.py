@@ -7,7 +7,7 @@ import numpy as np
 from cardenvs.core.extras import needs_extra
 from cardenvs.engine.batch import ALL_ROWS
 from cardenvs.envs.versus import Opponents, VersusBots
-from cardenvs.games import find_game
+from cardenvs.games import game_with
 
 with needs_extra("torchrl"):
     import torch
@@ -31,8 +31,7 @@ class BatchedCardEnv(EnvBase):  # type: ignore[misc]
         on_illegal: str = "forfeit",
         **options: Any,
     ) -> None:
-        found = find_game(game)
-        checked = found.checked_options(options)
+        found, checked = game_with(game, options)
         games = VersusBots(found, checked, num_envs, opponents, seat, skip_forced, on_illegal)
         count, actions = games.count, found.actions.size
         super().__init__(batch_size=[count])

@@ -1,12 +1,9 @@
 """What all the networks offer, and the plain one. `forward` gives the logits."""
 
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 
 from cardenvs.core.game import Game
-from cardenvs.moved import LAYERS
 
 _ILLEGAL_LOGIT = -1e8
 
@@ -25,13 +22,6 @@ class ActorCritic(nn.Module):
 
     def forward(self, observation: Tensor) -> Tensor:
         return self.logits_and_value(observation)[0]
-
-    def _load_from_state_dict(self, weights: dict[str, Any], prefix: str, *more: Any) -> None:
-        for key in [key for key in weights if key.startswith(prefix)]:
-            name, dot, rest = key.removeprefix(prefix).partition(".")
-            if name not in self._modules:
-                weights[f"{prefix}{LAYERS.get(name, name)}{dot}{rest}"] = weights.pop(key)
-        super()._load_from_state_dict(weights, prefix, *more)
 
 
 def masked(logits: Tensor, legal: Tensor) -> Tensor:

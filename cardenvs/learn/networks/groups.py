@@ -1,7 +1,6 @@
 """The default network, which shares its weights across a game's groups of cards."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -11,7 +10,6 @@ from cardenvs.core.groups import CardGroups
 from cardenvs.core.layout import Field
 from cardenvs.core.state import MAX_PLAYERS
 from cardenvs.learn.networks.actor_critic import ActorCritic, input_scale, layer
-from cardenvs.moved import LAYERS
 
 _COUNT_SCALE = 0.5  # for the number of a group's cards in a hand or a pile
 
@@ -52,10 +50,6 @@ class GroupNetwork(ActorCritic):
         self.group_logits = layer(width, len(declared.verbs), gain=0.01, bias=False)
         self.table_logits = layer(table_width, len(self.table_votes), gain=0.01)
         self.value = layer(table_width, 1, gain=0.1)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        layers = {LAYERS.get(name, name): layer for name, layer in state["_modules"].items()}
-        super().__setstate__(state | {"_modules": layers})  # type: ignore[no-untyped-call]
 
     def features(self, observation: Tensor) -> Tensor:
         """For each group, its cards in each pile and its own flags; then the rest of the table."""

@@ -9,8 +9,8 @@ from typing import Any, Literal
 import pydantic
 import torch
 
-from cardenvs.bots.metadata import differences
-from cardenvs.core.errors import CardEnvsError, explained, printable
+from cardenvs.bots.metadata import differences, require_game
+from cardenvs.core.errors import CardEnvsError, explained, printable, require_version
 from cardenvs.core.files import replacing
 from cardenvs.core.game import Game, Options
 from cardenvs.learn.networks.config import NetworkConfig
@@ -53,13 +53,7 @@ class Checkpoint(pydantic.BaseModel):
 
     def options_in(self, game: Game) -> Options:
         """Refuses any game but its own."""
-        if self.env != game.id:
-            raise CardEnvsError(f"the checkpoint is for {printable(self.env):.60}, not {game.id}")
-        if self.layout != game.observation.hash:
-            raise CardEnvsError(
-                f"the checkpoint is for observation layout {printable(self.layout):.60}, and "
-                f"{game.id} has layout {game.observation.hash}"
-            )
+        require_game("the checkpoint", self.env, self.layout, game)
         return game.checked_options(self.options, stored=True)
 
     def require(self, game: Game, options: Options) -> None:
@@ -97,11 +91,7 @@ def load_checkpoint(path: Path) -> Checkpoint:
             saved = None
     if not isinstance(saved, dict) or saved.get("format") != FORMAT:
         raise CardEnvsError(f"{subject} is not a checkpoint, or it is damaged or cut short")
-    if (version := saved.get("version")) != FORMAT_VERSION:
-        raise CardEnvsError(
-            f"{subject} is in version {version!r:.20} of the checkpoint format, and this cardenvs "
-            f"reads version {FORMAT_VERSION}"
-        )
+    require_version(subject, "checkpoint", saved.get("version"), FORMAT_VERSION)
     with explained(f"{subject} is damaged"):
         return Checkpoint.model_validate(saved)
 

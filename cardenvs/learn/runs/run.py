@@ -170,19 +170,19 @@ class Run:
             )
 
     def _evaluate(self, games: int) -> dict[str, float]:
-        """The win share of the network's best moves against a table of each rival."""
+        """The win share of the network's best moves against a table of each opponent."""
         game, options, *_ = self.task
         bot = NetworkBot(self.learner.network())
         reports = [
-            play_arena(game, options, [bot, rival], ArenaConfig(games, seed=_RATING_SEED))
-            for rival in self.config.eval_opponents
+            play_arena(game, options, [bot, opponent], ArenaConfig(games, seed=_RATING_SEED))
+            for opponent in self.config.eval_opponents
         ]
         return {report.results[1].bot: report.results[0].win_share for report in reports}
 
     def _report(self, log: SummaryWriter, games: int) -> None:
         shares = self._evaluate(games)
-        for rival, share in shares.items():
-            log.add_scalar(f"win_share/{rival}", share, self.spent.steps)
+        for opponent, share in shares.items():
+            log.add_scalar(f"win_share/{opponent}", share, self.spent.steps)
         log.flush()
         self.display.rated(self.progress, self.spent, shares)
 
