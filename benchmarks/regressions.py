@@ -46,7 +46,8 @@ def serve(folder, pipe):
 
 def checked_out(commit, folder):
     archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True)
-    tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(folder, filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder, filter="data")
     Path(folder, "policies").rename(Path(folder, "cardenvs", "policies"))
     return folder
 

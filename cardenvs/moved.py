@@ -215,7 +215,8 @@ def _alias_members(cls: Any, renamed: dict[str, str]) -> None:
 
         return call
 
-    alias_methods(cls)
+    for owner in (cls, *cls.__subclasses__()):
+        alias_methods(owner)
     cls.__init_subclass__ = classmethod(lambda subclass, **_: alias_methods(subclass))
     for old, new in renamed.items():
         if old not in vars(cls):

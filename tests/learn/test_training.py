@@ -111,7 +111,7 @@ EXPORT = "export", CHECKPOINT, "--out"
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["train", "zoomout", *RESUME], "for animal_rummy-v0, not zoomout-v0"),
+        (["train", "zoomout", *RESUME], "plays animal_rummy-v0, not zoomout-v0"),
         (["train", "animal_rummy", "--players", 3, *RESUME], "players=2, not 3"),
         (["train", "animal_rummy", "--seed", 2, *RESUME], "seed 1, not 2"),
         (["train", "animal_rummy", *RESUME], "give a larger total"),
@@ -123,7 +123,7 @@ EXPORT = "export", CHECKPOINT, "--out"
         (["train", "zoomout", "--out", BOT, "--steps", 0], "'steps'"),
         (["train", "zoomout", "--out", BOT, "--seed", -1], "seed must be"),
         (["train", "zoomout", "--out", BOT, "--device", "abacus"], "no device 'abacus'"),
-        ([*EXPORT, BOT, "--game", "zoomout"], "for animal_rummy-v0, not zoomout-v0"),
+        ([*EXPORT, BOT, "--game", "zoomout"], "plays animal_rummy-v0, not zoomout-v0"),
         ([*EXPORT, BOT, "--game", "animal_rummy", "--deck", "12,4"], "deck=[8, 6], not [12, 4]"),
         ([*EXPORT, CHECKPOINT, "--game", "animal_rummy"], "write over its own input"),
         (["export", BOT, "--out", "new.onnx", "--game", "zoomout"], "is not a checkpoint"),

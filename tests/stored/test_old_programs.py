@@ -24,7 +24,7 @@ IN_OTHER_ENVIRONMENTS = re.compile("rllib|_ray|tianshou|torchrl")
 
 def test_every_name_keyword_flag_and_route_is_still_offered():
     def parts(line):
-        return re.split(r"[(),] *| ", line)
+        return re.findall(r"[^(), ]+", line)
 
     today = [parts(line) for line in public_names.public_names()]
     for line in PROGRAMS.read("tests/stored/public_names.txt").decode().splitlines():
