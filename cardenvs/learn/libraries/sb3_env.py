@@ -44,7 +44,7 @@ class CardVecEnv(VecEnv):
         self._seeds = [checked_seed(seed)] * self.num_envs
         return self._seeds
 
-    def reset(self) -> NDArray[Any]:
+    def reset(self) -> Any:
         if self._seeds[0] is not None:
             self.games.reseed(self._seeds[0])
         self._reset_seeds()

@@ -1,0 +1,1 @@
+"""What every training run has: a budget, checkpoints, logs and a way to stop."""
