@@ -15,6 +15,7 @@ pytest.register_assert_rewrite(
     "tests.games.inspection",
     "tests.games.table",
     "tests.games.zoomout.inspector",
+    "tests.libraries.scripts",
     "tests.referee.bridge",
 )
 

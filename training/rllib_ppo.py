@@ -18,11 +18,14 @@ from cardenvs.learn.libraries.local_ray import local_ray
 from cardenvs.learn.libraries.rllib import MaskedModule, MaskedVectorEnv
 
 DEFAULT_STEPS = 100_000
+LEARNING_RATE = 3e-3
 GAMES_PER_RUNNER = 64
 STEPS_PER_GAME = 16  # between two updates
 
 
-def ppo_config(game: str, players: int, env_runners: int, seed: int) -> PPOConfig:
+def ppo_config(
+    game: str, players: int, env_runners: int, seed: int, learning_rate: float = LEARNING_RATE
+) -> PPOConfig:
     register_env("cardenvs", MaskedVectorEnv)
     task = {"game": game, "players": players}
     return (
@@ -38,7 +41,7 @@ def ppo_config(game: str, players: int, env_runners: int, seed: int) -> PPOConfi
             train_batch_size_per_learner=max(env_runners, 1) * GAMES_PER_RUNNER * STEPS_PER_GAME,
             minibatch_size=256,
             num_epochs=1,
-            lr=3e-3,
+            lr=learning_rate,
             gamma=1.0,
             lambda_=0.8,
             clip_param=0.2,
@@ -81,6 +84,7 @@ def connect(address: str | None, env_runners: int) -> AbstractContextManager[Any
 @click.option("--players", default=2, help="Seats at the table.")
 @click.option("--steps", type=click.IntRange(1), help=f"Stop here.  [default: {DEFAULT_STEPS}]")
 @click.option("--minutes", type=float, help="Stop after training this long, instead.")
+@click.option("--learning-rate", default=LEARNING_RATE, help="Adam's step size.")
 @click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0)
 @click.option("--out", type=Path, default="bot.onnx", help="The bot file to write.")
 @click.option("--address", help="A Ray cluster to join. Otherwise a local Ray starts.")
@@ -90,6 +94,7 @@ def main(
     players: int,
     steps: int | None,
     minutes: float | None,
+    learning_rate: float,
     seed: int,
     out: Path,
     address: str | None,
@@ -99,6 +104,8 @@ def main(
         raise click.ClickException("give --steps or --minutes, not both")
     if minutes is not None and not 0 < minutes < torch.inf:
         raise click.ClickException("--minutes must be a finite number above 0")
+    if not 0 <= learning_rate < torch.inf:
+        raise click.ClickException("--learning-rate must be a finite number, 0 or more")
     budget = (torch.inf, minutes * 60) if minutes else (steps or DEFAULT_STEPS, torch.inf)
     torch.set_num_threads(1)  # idle threads would spin on the env runners' cores
     try:
@@ -106,7 +113,7 @@ def main(
         cardenvs.network(game, players=players)
         check_writable(out)
         with connect(address, env_runners):
-            module = train(ppo_config(game, players, env_runners, seed), *budget)
+            module = train(ppo_config(game, players, env_runners, seed, learning_rate), *budget)
         cardenvs.export(module.network, out, game, players=players)
     except cardenvs.CardEnvsError as error:
         raise click.ClickException(str(error)) from None

@@ -15,6 +15,7 @@ def main() -> None:
     parser.add_argument("game", choices=[game.name for game in GAMES])
     parser.add_argument("--players", type=int, default=2)
     parser.add_argument("--steps", type=int, default=600_000, help="decisions of the learner")
+    parser.add_argument("--learning-rate", type=float, default=3e-3, help="falls to 0 by the end")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", default="bot.onnx")
     args = parser.parse_args()
@@ -24,7 +25,7 @@ def main() -> None:
     model = MaskablePPO(
         "MlpPolicy",
         env,
-        learning_rate=LinearSchedule(3e-3, 0.0, end_fraction=1.0),
+        learning_rate=LinearSchedule(args.learning_rate, 0.0, end_fraction=1.0),
         n_steps=8,
         batch_size=512,
         n_epochs=1,

@@ -41,6 +41,7 @@ def main() -> None:
     parser.add_argument("game", choices=[game.name for game in GAMES])
     parser.add_argument("--players", type=int, default=2)
     parser.add_argument("--steps", type=int, default=80_000, help="decisions of the learner")
+    parser.add_argument("--learning-rate", type=float, default=2e-3)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", default="bot.onnx")
     args = parser.parse_args()
@@ -57,7 +58,7 @@ def main() -> None:
     )
     dqn = DQN(
         policy=policy,
-        optim=AdamOptimizerFactory(lr=2e-3),
+        optim=AdamOptimizerFactory(lr=args.learning_rate),
         gamma=1.0,  # a late win is worth as much as an early one
         n_step_return_horizon=3,
         target_update_freq=50,

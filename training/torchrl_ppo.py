@@ -37,6 +37,7 @@ def main() -> None:
     parser.add_argument("game", choices=[game.name for game in GAMES])
     parser.add_argument("--players", type=int, default=2)
     parser.add_argument("--steps", type=int, default=250_000, help="decisions of the learner")
+    parser.add_argument("--learning-rate", type=float, default=5e-3, help="falls to 0 by the end")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", default="bot.onnx")
     args = parser.parse_args()
@@ -56,7 +57,7 @@ def main() -> None:
     ppo = ClipPPOLoss(actor, critic, entropy_coeff=0.01, normalize_advantage=True, functional=False)
 
     batches = math.ceil(args.steps / FRAMES_PER_BATCH)
-    optimizer = torch.optim.Adam(network.parameters(), lr=5e-3, eps=1e-5)
+    optimizer = torch.optim.Adam(network.parameters(), lr=args.learning_rate, eps=1e-5)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, total_iters=batches)
     collector = Collector(
         env,

@@ -107,6 +107,8 @@ def refuse_bad_input():
         ("zoomout --players 9", "players"),
         ("zoomout --steps 5 --minutes 1", "not both"),
         ("zoomout --minutes nan", "--minutes"),
+        ("zoomout --learning-rate -1", "--learning-rate"),
+        ("zoomout --learning-rate nan", "--learning-rate"),
         ("zoomout --out missing/bot.onnx", "folder is missing"),
         ("zoomout --address nonsense", "cannot join"),
     ]:

@@ -1,14 +1,11 @@
 """The RLlib script, against a real Ray. Every run also proves that nothing left loopback."""
 
-import json
-import subprocess
-import sys
 import tempfile
-from pathlib import Path
 
 import pytest
 
 from tests.libraries import ray_namespace
+from tests.libraries.scripts import PLAYERS, check_learned_rummy, check_plays
 
 pytestmark = pytest.mark.library
 
@@ -20,27 +17,16 @@ def run(function, *arguments):
         return ray_namespace.run_confined(folder, "-m", module, function, *arguments)
 
 
-def command_line(*arguments):
-    command = [Path(sys.executable).with_name("cardenvs"), *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
-    assert done.returncode == 0, done.stderr
-    assert "warning" not in done.stderr.lower()
-    return done.stdout
-
-
-@pytest.mark.parametrize(
-    ("how", "name", "players", "budget"),
-    [
-        ("train", "zoomout", 3, "--steps=4000"),
-        ("train_on_a_cluster", "animal_rummy", 2, "--minutes=0.02"),
-    ],
-)
-def test_the_script_exports_the_bot_it_trained(tmp_path, how, name, players, budget):
+def test_the_script_learns_and_exports_the_bot_it_trained(tmp_path):
     bot = tmp_path / "bot.onnx"
-    assert f"Wrote {bot}" in run(how, name, players, bot, budget)
-    table = ["--players", players, "--seed", 0]
-    assert json.loads(command_line("arena", name, bot, "random", "--games=60", "--json", *table))
-    assert command_line("play", name, "--watch", "--against", bot, *table)
+    assert f"Wrote {bot}" in run("train", "animal_rummy", PLAYERS, bot, "--steps=8192")
+    check_learned_rummy(bot)
+
+
+def test_on_a_cluster_it_exports_a_bot_that_plays(tmp_path):
+    bot = tmp_path / "bot.onnx"
+    assert f"Wrote {bot}" in run("train_on_a_cluster", "zoomout", 2, bot, "--minutes=0.02")
+    check_plays(bot, "zoomout", players=2)
 
 
 def test_rllibs_pettingzoo_wrapper_and_precheck_accept_the_aec_env():

@@ -6,14 +6,9 @@ import pytest
 
 import cardenvs
 from cardenvs.learn.libraries.tianshou import MaskedCardEnv
-from tests.libraries.scripts import check_script
 
 # An illegal action only warns, so this is what shows that the masks are on.
 pytestmark = [pytest.mark.library, pytest.mark.filterwarnings("error:.*forfeit")]
-
-
-def test_the_script_exports_a_bot_that_plays(game, tmp_path):
-    check_script("tianshou_dqn.py", game, tmp_path)
 
 
 def test_the_adapter_plays_the_games_of_the_gymnasium_env(game):

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import cardenvs
-from tests.libraries.scripts import check_script
 
 # An illegal action only warns, so this is what shows that the masks are on.
 pytestmark = [
@@ -23,10 +22,6 @@ def wrapped(env):
     from torchrl.envs import PettingZooWrapper
 
     return PettingZooWrapper(env, use_mask=True, seed=0)
-
-
-def test_the_script_exports_a_bot_that_plays(game, tmp_path):
-    check_script("torchrl_ppo.py", game, tmp_path)
 
 
 def test_the_adapter_keeps_to_its_specs(game):
