@@ -11,21 +11,13 @@ from hypothesis import strategies as st
 import cardenvs
 from cardenvs.bots.metadata import MAX_METADATA_BYTES, check_fit, parse_metadata
 from cardenvs.engine.saves import MAX_SAVE_BYTES
+from tests.games.zoomout.test_rule_files import VARIANTS
 from tests.refusals import refused
 from tests.variety import play_out
 
 ZOOMOUT = cardenvs.find_game("zoomout")
 OPTIONS = {"players": 3, "rules": "advanced", "speeds": (1, 2, 3), "manual_calls": [1]}
-RULES = """\
-version = 1
-[[rule]]
-trigger = "7"
-effect = "draw_two"
-[[rule]]
-trigger = "Wild"
-effect = "stunt"
-stunt = "hop"
-"""
+RULES = VARIANTS["version"].replace("\n\n", "\n")
 METADATA = {
     "format": "cardenvs-bot",
     "version": 1,

@@ -76,8 +76,18 @@ def check_forged_saves(game, count):
     return played
 
 
+def check_move(bot, row, mask):
+    """The bot refuses, or picks an action of the mask. Returns whether it moved."""
+    try:
+        action = bot.act(row, mask)
+    except cardenvs.CardEnvsError:
+        return False
+    assert mask[action]
+    return True
+
+
 def check_bots_on_forged_views(game, count):
-    """Each bot refuses, or picks an action of the mask. Returns how many moves were made."""
+    """Returns how many moves were made."""
     rng, moves = np.random.default_rng(1), 0
     names = ["random", "easy", "medium", "greedy", "expert"]
     bots = [cardenvs.load_bot(name, game.id, seed=0) for name in names]
@@ -86,11 +96,5 @@ def check_bots_on_forged_views(game, count):
         if rng.random() < 0.4:
             mask = rng.random(len(mask)) < rng.choice([0.01, 0.1, 1])
         search = SearchBot(game, match.options, budget=4, seed=0)
-        for bot in [*bots, search]:
-            try:
-                action = bot.act(row, mask)
-            except cardenvs.CardEnvsError:
-                continue
-            assert mask[action]
-            moves += 1
+        moves += sum(check_move(bot, row, mask) for bot in [*bots, search])
     return moves

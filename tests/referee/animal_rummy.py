@@ -1,12 +1,14 @@
 """The referee for Animal Rummy. A card is (animal, color), and a move is a tuple."""
 
+from tests.referee.base import Referee
+
 # Each way to lay a card, with the part of the card that its set has in common.
 LAYS = {"lay_animal": 0, "lay_color": 1}
 SET_SIZE = 3
 TURNS_EACH = 100
 
 
-class RummyReferee:
+class RummyReferee(Referee):
     """One game, dealt on construction and advanced by `play`.
 
     `chance` answers `first_player()`, `deal()` and `draw(seat)`.
@@ -20,24 +22,7 @@ class RummyReferee:
         self._deal(*deck)
         # For each seat, the laid cards by (way of laying, animal or color).
         self.sets = [{} for _ in range(players)]
-        self.over = False
-        self.winners = set()
-        self._script = self._game(first)
-        self.seat, self._legal = next(self._script)
-
-    def legal_moves(self):
-        return set(self._legal)
-
-    def play(self, move):
-        assert move in self._legal, f"seat {self.seat}: {move!r} not in {sorted(self._legal)}"
-        self.seat, self._legal = self._script.send(move)
-
-    def rewards(self):
-        n = self.players
-        if not self.over:
-            return [0.0] * n
-        shares = [(seat in self.winners) / len(self.winners) for seat in range(n)]
-        return [(n * share - 1) / (n - 1) for share in shares]
+        self._start(self._game(first))
 
     def _deal(self, animals, colors):
         hands, turned_up = self.chance.deal()

@@ -1,5 +1,7 @@
 """The referee for ZOOMout!. Cards and moves are strings such as "red 7" and "play red 7"."""
 
+from tests.referee.base import Referee
+
 NUMBERS = ["2", "3", "4", "5", "6", "7", "8", "9", "10"]
 RANKS = [*NUMBERS, "Z", "OO", "M"]
 SUITS = ["red", "yellow", "green", "blue"]
@@ -33,7 +35,7 @@ class RoundWon(Exception):
         self.seat = seat
 
 
-class ZoomOutReferee:
+class ZoomOutReferee(Referee):
     """One game, dealt on construction and advanced by `play`.
 
     `chance` answers `first_dealer()`, `deal()`, `draw(seat)`, `racer(eligible_seats)`, `strip()`,
@@ -66,24 +68,7 @@ class ZoomOutReferee:
 
         self.rules = []
         self.rounds_won = [0] * players
-        self.over = False
-        self.winners = set()
-        self._script = self._game()
-        self.seat, self._legal = next(self._script)
-
-    def legal_moves(self):
-        return set(self._legal)
-
-    def play(self, move):
-        assert move in self._legal, f"seat {self.seat}: {move!r} not in {sorted(self._legal)}"
-        self.seat, self._legal = self._script.send(move)
-
-    def rewards(self):
-        n = self.players
-        if not self.over:
-            return [0.0] * n
-        shares = [(seat in self.winners) / len(self.winners) for seat in range(n)]
-        return [(n * share - 1) / (n - 1) for share in shares]
+        self._start(self._game())
 
     # The game and its rounds
 

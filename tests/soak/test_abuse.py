@@ -8,7 +8,7 @@ import pytest
 import cardenvs
 from cardenvs.envs.vector import CardVectorEnv
 from cardenvs.games.zoomout.vocabulary import Effect
-from tests.games.forgery import check_bots_on_forged_views, check_forged_saves
+from tests.games.forgery import check_bots_on_forged_views, check_forged_saves, check_move
 from tests.variety import EVERY_STRIP, PLAYER_COUNTS
 
 
@@ -28,12 +28,7 @@ def test_scripted_bots_refuse_noise_or_keep_to_the_mask(game, name):
         rows = rng.integers(1, high + 1, (500, len(high)), np.int8)
         rows *= rng.random(rows.shape) < fullness[0]
         for row, mask in zip(rows, rng.random((500, game.actions.size)) < fullness[1], strict=True):
-            try:
-                action = bot.act(row, mask)
-            except cardenvs.CardEnvsError:
-                continue
-            assert mask[action]
-            moves += 1
+            moves += check_move(bot, row, mask)
     assert moves > 1000
 
 
