@@ -50,10 +50,10 @@ def test_one_table_seats_everyone_once():
 
 
 def test_ratings_put_random_at_zero_though_it_was_not_entered():
-    report = cardenvs.compare("animal_rummy", THREE, games=4000, seed=0)
+    report = cardenvs.compare("animal_rummy", THREE[::-1], games=4000, seed=0)
     assert [rating.bot for rating in report.ratings] == [*THREE, "random"]
     assert (report.ratings[-1].elo, report.ratings[-1].interval) == (0, (0, 0))
-    assert [result.bot for result in report.results] == THREE
+    assert [result.bot for result in report.results] == THREE[::-1]
 
 
 def test_any_number_of_threads_gives_the_same_report():

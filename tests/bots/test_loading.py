@@ -57,8 +57,8 @@ def test_the_policies_folder_is_installed_inside_the_package():
 
 @pytest.mark.parametrize("name", ["random", "greedy", "expert", "easy", "medium"])
 def test_the_name_that_a_report_records_loads_the_same_bot(game, name):
-    identity = cardenvs.load_bot(name, game.name).identity
-    assert cardenvs.load_bot(identity["built_in"], game.name).identity == identity
+    recorded = cardenvs.load_bot(name, game.name).identity["built_in"]
+    assert cardenvs.load_bot(recorded, game.name).name == name
 
 
 def test_a_version_that_does_not_exist_is_refused():

@@ -84,11 +84,12 @@ def test_in_the_stable_baselines_vector_which_also_reports_each_ending(game):
     pytest.importorskip("stable_baselines3")
     envs, rng = cardenvs.sb3_vec_env(game.name, 4, seed=0, **OPTIONS), random.Random(0)
     envs.reset()
-    totals, finished = np.zeros(4), 0
+    totals, finished, advanced = np.zeros(4), 0, False
     while finished < 12:
         actions = [random_action(mask, rng) for mask in envs.env_method("action_masks")]
         _, rewards, dones, infos = envs.step(np.array(actions))
         totals += rewards
+        advanced |= rewards[~dones].any()
         for row in np.flatnonzero(dones):
             winners = cardenvs.decode(game.name, infos[row]["terminal_observation"])["winners"]
             expected = (3 * winners[0] / winners.sum() - 1) / 2
@@ -97,3 +98,4 @@ def test_in_the_stable_baselines_vector_which_also_reports_each_ending(game):
             )
             totals[row] = 0
             finished += 1
+    assert advanced

@@ -181,9 +181,15 @@ def test_a_wrong_seat_opponent_or_mode_is_refused(game, keywords, cause):
 
 
 def test_a_pool_seats_its_bots_by_their_weights(game):
-    pool = Pool([Recorder(), Recorder()], [1, 0])
-    gym_story(started(game, opponents=pool))
-    assert [bool(bot.shown) for bot in pool.bots] == [True, False]
+    pool = Pool([Recorder(), Recorder(), Recorder()], [0, 1, 3])
+    env, seated = started(game, opponents=pool, skip_forced=False), Counter()
+    for _ in range(200):
+        for bot in pool.bots:
+            bot.shown.clear()
+        env.reset()
+        seated.update(place for place, bot in enumerate(pool.bots) if bot.shown)
+    assert seated.keys() == {1, 2}
+    assert seated[2] / seated.total() == pytest.approx(0.75, abs=0.15)
 
 
 @pytest.mark.parametrize("fault", [lambda: 1 / 0, lambda: -2, lambda: "draw"])

@@ -41,14 +41,17 @@ def test_results_reach_gymnasiums_own_wrapper(game, mode):
 @pytest.mark.parametrize("mode", MODES)
 def test_the_final_position_is_shown_once_and_then_a_new_game(game, mode):
     bot, ended, checked = cardenvs.load_bot("greedy", game.id, seed=0), np.zeros(64, bool), 0
+    still_over = 0  # a new game rarely ends before the learner's first move
     for observations, _, done, info in play(make(game, seat=0, autoreset_mode=mode), bot, 120):
         final = observations[done] if mode == "NextStep" else info.get("final_obs", done)[done]
         for row in final:
             assert cardenvs.decode(game.id, row)["winners"].any()
             checked += 1
+        dealt = done if mode == "SameStep" else ended
+        still_over += cardenvs.decode(game.id, observations)["winners"][dealt].any(axis=1).sum()
         assert mode == "SameStep" or not (done & ended).any()
         ended = done
-    assert checked
+    assert still_over < checked / 10
 
 
 def test_the_action_after_an_ending_is_ignored(game):
@@ -56,7 +59,6 @@ def test_the_action_after_an_ending_is_ignored(game):
     steps = play(env, cardenvs.load_bot("greedy", game.id, seed=0), 500)
     done, info = next((done, info) for _, _, done, info in steps if done.any())
     _, rewards, *_ = env.step(np.where(done, 0, info["action_mask"].argmax(axis=1)))
-    assert done.any()
     assert not rewards[done].any()
 
 

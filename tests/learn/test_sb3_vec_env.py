@@ -60,7 +60,7 @@ def test_masks_and_attributes_are_given_by_index():
 
 
 @pytest.mark.filterwarnings("ignore:The environment is already wrapped")
-def test_maskable_ppo_learns_and_evaluates_under_the_usual_wrappers():
+def test_maskable_ppo_runs_and_evaluates_under_the_usual_wrappers():
     def wrapped():
         venv = cardenvs.sb3_vec_env("zoomout", 8, seed=0, on_illegal="raise")
         return VecNormalize(VecMonitor(venv, info_keywords=("win_share",)))

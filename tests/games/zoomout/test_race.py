@@ -83,9 +83,9 @@ def test_an_oo_in_a_race_passes_no_cards():
 
 def test_announced_rules_do_not_fire_in_a_race():
     rules = "swap on Z, skip on Z, reverse on Z, stunt on Z, draw_two on red"
-    table = stage("ZOOM, red Z, red 2, red 4", *IDLE[:2], in_force=rules, forget=1)
+    table = stage("ZOOM, red Z, red 2, red 4", *IDLE[:3], in_force=rules, forget=1)
     table.do("play ZOOM, play red Z, announce stunt on 2")
-    assert (table.seat, table.hand(0), table.hand_sizes) == (1, ["red 2", "red 4"], [2, 2, 2])
+    assert (table.seat, table.hand(0), table.hand_sizes) == (1, ["red 2", "red 4"], [2] * 4)
 
 
 def test_running_out_of_cards_in_a_race_wins_the_round_and_earns_one_rule_only():

@@ -86,7 +86,7 @@ def test_a_stunt_is_asked_of_the_seat_that_plays_the_trigger():
 
 
 def test_a_wild_triggers_rules_about_wilds_and_none_about_what_it_names():
-    table = stage("Wild, red 2", *IDLE[:3], in_force="skip on Wild, reverse on 5")
+    table = stage("Wild, red 2", *IDLE, in_force="skip on Wild, reverse on 5")
     assert table.do("play Wild, declare 5").seat == 2
 
 
