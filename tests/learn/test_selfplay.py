@@ -86,6 +86,7 @@ def test_self_play_beats_random_at_small_and_large_tables(game):
     while trainer.steps < steps:
         trainer.improve(trainer.steps / steps)
     for players in (2, 6):
-        bots = [NetworkBot(trainer.network()), "random"]
+        # Sampled, since an untrained network's best move can pass by the luck of its weights.
+        bots = [NetworkBot(trainer.network(), np.random.default_rng(0)), "random"]
         result = cardenvs.compare(game.id, bots, players=players, games=4000, seed=0).results[0]
         assert result.interval[0] > 1.25 / players
