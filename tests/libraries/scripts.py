@@ -37,7 +37,7 @@ def check_plays(bot, game, players=PLAYERS):
     table = "--players", players, "--seed", 0
     report = json.loads(command("arena", game, bot, "random", "--games", 30, "--json", *table))
     assert [result["bot"] for result in report["results"]] == [str(bot), "random"]
-    assert "the game!" in command("play", game, "--watch", "--against", bot, *table)
+    assert "Game over." in command("play", game, "--watch", "--against", bot, *table)
 
 
 class Sampling:
