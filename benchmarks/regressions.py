@@ -1,6 +1,7 @@
 """Times this checkout beside an earlier commit, in turns: python benchmarks/regressions.py COMMIT.
 
-Each runs in a process of its own. It exits with status 1 if a path is over 5% slower.
+Names of paths may follow. Each runs in a process of its own.
+It exits with status 1 if a path is over 5% slower.
 """
 
 import io
@@ -16,7 +17,7 @@ from pathlib import Path
 from timing import Rate, measure
 
 ROOT = Path(__file__).parent.parent
-ROUNDS, SECONDS, SLOWEST = 31, 0.1, 0.95
+ROUNDS, SECONDS, SLOWEST = 41, 0.04, 0.95
 TABLES = [(game, players) for game in ("zoomout", "animal_rummy") for players in (2, 6)]
 
 
@@ -52,14 +53,14 @@ def checked_out(commit, folder):
     return folder
 
 
-def main(commit):
+def main(commit, *chosen):
     spawn, pipes, worst = multiprocessing.get_context("spawn"), [], 1.0
     with tempfile.TemporaryDirectory() as folder:
         for checkout in (checked_out(commit, folder), str(ROOT)):
             ours, theirs = spawn.Pipe()
             spawn.Process(target=serve, args=(checkout, theirs), daemon=True).start()
             pipes.append(ours)
-        for case in [(path, *table) for path in paths() for table in TABLES]:
+        for case in [(path, *table) for path in chosen or paths() for table in TABLES]:
             before, now = Rate([]), Rate([])
             for _ in range(ROUNDS):
                 for pipe, rate in zip(pipes, (before, now), strict=True):
@@ -70,6 +71,8 @@ def main(commit):
             )
             worst = min(worst, ratio)
             print(*case, f"{ratio:.2f}x", now, sep="\t", flush=True)
+        for pipe in pipes:
+            pipe.send(None)
     return worst < SLOWEST
 
 

@@ -32,7 +32,7 @@ class DuelingQ(torch.nn.Module):
         self.network = network
 
     def forward(self, obs: Any, state: Any = None, info: Any = None) -> tuple[torch.Tensor, Any]:
-        advantages, values = self.network.judge(torch.as_tensor(obs))
+        advantages, values = self.network.logits_and_value(torch.as_tensor(obs))
         return values.unsqueeze(1) + advantages, state
 
 

@@ -28,7 +28,7 @@ class Critic(torch.nn.Module):
 
     def forward(self, observation: torch.Tensor) -> torch.Tensor:
         # GAE passes [games, time, features], and the network takes rows.
-        _, values = self.network.judge(observation.flatten(0, -2))
+        _, values = self.network.logits_and_value(observation.flatten(0, -2))
         return values.reshape(*observation.shape[:-1], 1)
 
 

@@ -1,5 +1,6 @@
 """Many games at once. Each seat of each game belongs to the caller or to a bot."""
 
+import copy
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -65,9 +66,7 @@ def checked_actions(actions: Any, count: int) -> NDArray[np.int64]:
         raise CardEnvsError(
             f"actions must be {count} whole numbers, not {given.dtype} of shape {given.shape}"
         )
-    if given.dtype == np.int64 and given.flags.carray:
-        return given
-    return given.astype(np.int64)
+    return given if given.dtype == np.int64 else given.astype(np.int64)
 
 
 class Batch:
@@ -126,6 +125,10 @@ class Batch:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
+        # A pickle may be opened on memory that is read-only, and the kernels do not look.
+        self._buffers, self._random_actions, self._random_streams = copy.deepcopy(
+            (self._buffers, self._random_actions, self._random_streams)
+        )
         self._make_views()
 
     def _make_views(self) -> None:
@@ -165,15 +168,21 @@ class Batch:
         One illegal action raises, and no game moves. The rows in `forfeits` give up instead.
         """
         self.require_games()
-        buffers, given = self._buffers, checked_actions(actions, self.num_envs)
+        buffers = self._buffers
+        buffers.commands[:] = checked_actions(actions, self.num_envs)
         if forfeits is not None:
-            given = given.copy()
-            given[forfeits] = self.output.action_mask[forfeits].argmax(axis=1)
-        if self._device.run(kernels.take_action, (buffers.legal, given, buffers.commands), True):
+            buffers.commands[forfeits] = self.output.action_mask[forfeits].argmax(axis=1)
+        if self._device.run(kernels.is_illegal, (buffers.legal, buffers.commands), brief=True):
             legal = map(is_legal, buffers.legal, buffers.commands.tolist())
             raise self._refusal(next(row for row, allowed in enumerate(legal) if not allowed))
         if forfeits is not None:
             buffers.commands[forfeits] = kernels.FORFEIT
+        return self._advance()
+
+    def step_unchecked(self, actions: Any) -> Step:
+        """`step` for actions that were drawn from the masks. After an illegal one, reset."""
+        self.require_games()
+        self._buffers.commands[:] = actions
         return self._advance()
 
     def play_out(self, states: Any, home: Any, actions: Any) -> Step:
@@ -182,7 +191,8 @@ class Batch:
         Scripts then draw on one stream, which follows from the state's key. A row stops early
         if its game can forecast the home seat's share.
         """
-        self._buffers = buffers = self._buffers._replace(origins=states)
+        origins = np.require(states, self.game.record_type, "CW").reshape(self.num_envs)
+        self._buffers = buffers = self._buffers._replace(origins=origins)
         buffers.progress["home"], buffers.progress["status"] = home, Status.LOADED
         buffers.commands[:] = actions
         return self._advance()
@@ -247,7 +257,7 @@ class Batch:
         """Do for the rows that have stopped what compiled code cannot."""
         buffers, status = self._buffers, self._buffers.progress["status"]
         if (status == Status.ILLEGAL).any():
-            raise IllegalActionError("a scripted bot or a playout chose an illegal action")
+            raise IllegalActionError("a scripted bot, or a step without checks, chose illegally")
         if (status == Status.LOG_FULL).any():
             log = np.pad(buffers.log, [(0, 0), (0, buffers.log.shape[1])])
             self._buffers = buffers._replace(log=log)

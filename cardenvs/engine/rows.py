@@ -187,11 +187,9 @@ def _settle(game: Game, row: int, batch: Buffers) -> bool:
 
 
 @inline_kernel
-def take_action(game: Game, row: int, arrays: Any) -> bool:
-    """True if it is illegal. It checks a copy, since the caller's array could change."""
-    legal, actions, commands = arrays
-    commands[row] = actions[row]
-    return not is_legal(legal[row], commands[row])
+def is_illegal(game: Game, row: int, arrays: Any) -> bool:
+    legal, actions = arrays
+    return not is_legal(legal[row], actions[row])
 
 
 @inline_kernel

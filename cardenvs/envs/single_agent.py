@@ -41,7 +41,6 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
             self.game, self.options, 1, opponents, seat, skip_forced, on_illegal
         )
         self._batch = self._games.batch
-        self._action = np.zeros(1, np.int64)
         self._playing = False
 
     def reset(
@@ -62,15 +61,18 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if not self._playing:
             raise CardEnvsError("there is no game in progress; call reset()")
-        self._action[0] = whole_number("action", action, 0, self.game.pass_action)
-        rewards, done = self._games.step(self._action)
-        info, over = self._info(), done.item()
+        action = whole_number("action", action, 0, self.game.pass_action)
+        if self._batch.output.action_mask.item(action):
+            self._batch.step_unchecked(action)
+        else:
+            self._games.step([action])
+        info, over = self._info(), self._batch.output.done.item()
         if over:
             self._playing = False
             info["win_share"] = self._batch.results.share.item()
         if self.render_mode:
             self._follow([])
-        return self._games.observations(0), rewards.item(), over, False, info
+        return self._games.observations(0), self._batch.results.reward.item(), over, False, info
 
     def _info(self) -> dict[str, Any]:
         return {"action_mask": self.action_masks(), "seat": self.seat}

@@ -10,7 +10,7 @@ from cardenvs.core import actions, bits
 from cardenvs.core.fields import read
 from cardenvs.core.files import replacing
 from cardenvs.core.layout import Layout
-from cardenvs.engine.cpu.bits import _nth_by_halving
+from cardenvs.engine.cpu.bits import nth_by_counting
 
 
 def describe(packed):
@@ -29,9 +29,9 @@ def test_a_set_in_bits_behaves_as_a_set(describe):
 
 
 def test_processors_without_bit_deposit_find_the_same_member():
-    by_halving = numba.njit(_nth_by_halving)
+    by_counting = numba.njit(nth_by_counting)
     for packed in np.random.default_rng(0).integers(-(2**63), 2**63, 50):
-        found = [by_halving(packed, rank) for rank in range(bits.size(packed))]
+        found = [by_counting(packed, rank) for rank in range(bits.size(packed))]
         assert found == list(bits.members(packed))
 
 

@@ -103,7 +103,7 @@ def test_a_rummy_table_names_every_card_but_the_hidden_ones():
 def test_a_resampled_rummy_table_keeps_the_hand():
     for match in positions("animal_rummy", players=3):
         original, resampled = table(match, 1), table(match.resample(1, seed=0), 1)
-        assert original.partition("Your hand")[2] == resampled.partition("Your hand")[2]
+        assert original.split("Your hand")[1] == resampled.split("Your hand")[1]
 
 
 def test_only_the_asked_seat_and_a_spectator_see_who_may_race():

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -9,18 +10,22 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from cardenvs.core.bits import highest, lowest, members, nth, size
+from cardenvs.core.kernels import inline_kernel
 
 
-def _nth_by_halving(bits: int, rank: int) -> int:
-    """A binary search without branches."""
-    member = 0
-    for halving in range(6):
-        width = 32 >> halving
-        below = size(bits >> member & (1 << width) - 1)
-        beyond = -(rank >= below)
-        rank -= below & beyond
-        member += width & beyond
-    return member
+_EACH_BYTE = 0x0101010101010101
+_NTH_IN_BYTE = np.array([[*members(byte), *[0] * 8][:8] for byte in range(256)], np.uint8)
+_SLOW_TO_DEPOSIT = ("bdver4", "znver1", "znver2")  # AMD's, where it takes a cycle or more a bit
+
+
+@inline_kernel
+def nth_by_counting(bits: int, rank: int) -> int:
+    """Counts the members up to each byte, all at once, and then looks into the right byte."""
+    pairs = bits - (bits >> 1 & 0x55 * _EACH_BYTE)
+    fours = (pairs & 0x33 * _EACH_BYTE) + (pairs >> 2 & 0x33 * _EACH_BYTE)
+    up_to = ((fours + (fours >> 4)) & 0x0F * _EACH_BYTE) * _EACH_BYTE
+    shift = 8 * size(((rank + 64) * _EACH_BYTE - up_to) >> 6 & _EACH_BYTE) & 63
+    return shift + int(_NTH_IN_BYTE[bits >> shift & 255, rank - (up_to << 8 >> shift) & 7])
 
 
 class _MembersType(types.SimpleIteratorType):  # type: ignore[misc]
@@ -45,8 +50,11 @@ def _teach(function: Any, result: Any, generate: Any) -> None:
 
 
 def _lower_nth(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    if "+bmi2" not in context.codegen().magic_tuple()[2]:
-        return context.compile_internal(builder, _nth_by_halving, signature, args)
+    _, processor, features = context.codegen().magic_tuple()
+    if "+bmi2" not in features or processor in _SLOW_TO_DEPOSIT:
+        counting = context.typing_context.resolve_value_type(nth_by_counting)
+        counting.get_call_type(context.typing_context, signature.args, {})
+        return context.get_function(counting, signature)(builder, args)
     bits, rank = args
     word = bits.type
     deposit = builder.module.declare_intrinsic(

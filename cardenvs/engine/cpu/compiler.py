@@ -47,6 +47,13 @@ def compiled(
     return dispatcher  # type: ignore[no-any-return]
 
 
+def unchecked(function: Any, args: tuple[Any, ...]) -> Any:
+    """Takes a tuple of arguments of just these types, and spares Numba's slow look at them."""
+    if numba.config.DISABLE_JIT:
+        return lambda args: function(*args)
+    return function.compile((numba.typeof(args),))
+
+
 class _Compiler(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         _say_why_it_pauses(function.game, function.is_cached)
@@ -65,10 +72,10 @@ class _ClosedLibrary(JITCodeLibrary):  # type: ignore[misc]
     """Shares no kernel with other entry points, whose cached copy may be another game's."""
 
     def _optimize_final_module(self) -> None:
+        super()._optimize_final_module()
         for function in self._final_module.functions:
             if function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
-        super()._optimize_final_module()
 
 
 class _QuickCache(FunctionCache):  # type: ignore[misc]

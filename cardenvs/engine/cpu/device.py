@@ -1,6 +1,5 @@
 """Runs a kernel on every row of a batch, on one thread or several."""
 
-import functools
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -8,10 +7,15 @@ from itertools import pairwise
 from typing import Any, TypeAlias
 
 from cardenvs.core.game import Game
-from cardenvs.engine.cpu.compiler import compiled
+from cardenvs.engine.cpu.compiler import compiled, unchecked
+from cardenvs.engine.cpu.prefetch import prefetch_states
 
 # From a game, a row's number and a tuple of arguments, to whether the row needs attention.
 RowKernel: TypeAlias = Callable[[Game, int, Any], bool]
+_Loop: TypeAlias = Callable[[tuple[int, int, Any]], bool]
+
+_AHEAD = 2  # rows
+_LOOPS: dict[tuple[Game, RowKernel], _Loop] = {}
 
 
 class Cpu:
@@ -24,24 +28,28 @@ class Cpu:
         return {**self.__dict__, "_pools": {}}
 
     def run(self, kernel: RowKernel, args: Any, brief: bool = False) -> bool:
-        """Whether any row needs attention. Waking a thread would take longer than `brief` work."""
-        run = _over_rows(self._game, kernel)
+        """Whether any row needs attention. Waking a thread would take longer than `brief` work.
+
+        A kernel's arguments must have the same types at every call, and no caller's own arrays.
+        """
+        run = _LOOPS.get((self._game, kernel)) or _compile_loop(self._game, kernel, args)
         if brief or len(self._shares) == 1:
-            return run(0, self._rows, args)
+            return run((0, self._rows, args))
         if (process := os.getpid()) not in self._pools:
             self._pools[process] = ThreadPoolExecutor(len(self._shares) - 1)
-        others = [self._pools[process].submit(run, *share, args) for share in self._shares[1:]]
-        return any([run(*self._shares[0], args), *(other.result() for other in others)])
+        others = [self._pools[process].submit(run, (*share, args)) for share in self._shares[1:]]
+        return any([run((*self._shares[0], args)), *(other.result() for other in others)])
 
 
-@functools.cache
-def _over_rows(game: Game, kernel: RowKernel) -> Callable[[int, int, Any], bool]:
+def _compile_loop(game: Game, kernel: RowKernel, args: Any) -> _Loop:
     def loop(game: Game, start: int, stop: int, args: Any) -> bool:
         needs_attention = False
         for row in range(start, stop):
+            prefetch_states(args, row + _AHEAD)
             needs_attention |= kernel(game, row, args)
         return needs_attention
 
     for name in ("__module__", "__name__", "__qualname__"):  # they name it in the cache
         setattr(loop, name, getattr(kernel, name))
-    return compiled(game, loop)
+    _LOOPS[game, kernel] = unchecked(compiled(game, loop), (0, 0, args))
+    return _LOOPS[game, kernel]

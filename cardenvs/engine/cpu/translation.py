@@ -82,3 +82,6 @@ def _widened(argument: Any) -> Any:
     argument = types.unliteral(argument)
     is_whole = isinstance(argument, types.Integer | types.IntEnumMember)
     return types.int64 if is_whole and argument != types.uint64 else argument
+
+
+_link(bits.nth_by_counting)

@@ -14,9 +14,9 @@ from cardenvs.core.errors import CardEnvsError, explained, printable, require_ve
 from cardenvs.core.files import replacing
 from cardenvs.core.game import Game, Options
 from cardenvs.learn.networks.config import NetworkConfig
+from cardenvs.learn.networks.modules import is_finite
 from cardenvs.learn.runs.budget import Budget, Spent
 from cardenvs.learn.runs.learner import Learner
-from cardenvs.learn.networks.modules import is_finite
 
 FORMAT = "cardenvs-checkpoint"
 FORMAT_VERSION = 1

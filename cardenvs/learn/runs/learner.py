@@ -29,7 +29,9 @@ class Task(NamedTuple):
 
     @property
     def chosen_config(self) -> NetworkConfig:
-        return self.network_config or NetworkConfig(seats=max(each.players for each in self.option_sets))
+        return self.network_config or NetworkConfig(
+            seats=max(each.players for each in self.option_sets)
+        )
 
 
 def linear_schedule(ends: tuple[float, float], progress: float) -> float:

@@ -16,14 +16,14 @@ from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.files import check_writable
 from cardenvs.core.game import Game, Options
+from cardenvs.learn.export.bot_file import export_model
 from cardenvs.learn.export.sb3_models import CAUTION
-from cardenvs.learn.runs import checkpoints
 from cardenvs.learn.networks.config import NetworkConfig
+from cardenvs.learn.networks.modules import NetworkBot, chosen_device, is_finite
+from cardenvs.learn.runs import checkpoints
 from cardenvs.learn.runs.budget import Budget, Spent
 from cardenvs.learn.runs.display import Display
-from cardenvs.learn.export.bot_file import export_model
 from cardenvs.learn.runs.learner import Learner, Task
-from cardenvs.learn.networks.modules import NetworkBot, chosen_device, is_finite
 from cardenvs.learn.runs.stopping import stop_requests
 
 DEFAULT_BUDGET = Budget(minutes=3)
