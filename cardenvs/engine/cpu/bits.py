@@ -12,7 +12,6 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from cardenvs.core.bits import highest, lowest, members, nth, size
 from cardenvs.core.kernels import inline_kernel
 
-
 _EACH_BYTE = 0x0101010101010101
 _NTH_IN_BYTE = np.array([[*members(byte), *[0] * 8][:8] for byte in range(256)], np.uint8)
 _SLOW_TO_DEPOSIT = ("bdver4", "znver1", "znver2")  # AMD's, where it takes a cycle or more a bit
