@@ -1,7 +1,8 @@
 """ZOOMout! and Animal Rummy as reinforcement-learning environments. Unofficial."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
+from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from cardenvs.envs.versus import Opponents
     from cardenvs.learn.libraries.sb3_env import CardVecEnv
     from cardenvs.learn.networks.actor_critic import ActorCritic
+    from cardenvs.learn.runs.run import Rating
 
 __version__ = "0.1.0"
 __all__ = [
@@ -41,6 +43,7 @@ __all__ = [
     "parallel_env",
     "restore",
     "sb3_vec_env",
+    "train",
 ]
 
 _VERSIONED = dict(map(register, GAMES))
@@ -144,15 +147,44 @@ def load_bot(
     return loaded if mistakes == 0 else EpsilonRandomBot(loaded, found, mistakes, seed)
 
 
-def network(game: str, **options: Any) -> "ActorCritic":
-    """The untrained torch module that `cardenvs train` uses, for your own training loop.
+def network(
+    game: str,
+    *,
+    kind: str | None = None,
+    width: int | None = None,
+    weights: "BotSource | None" = None,
+    **options: Any,
+) -> "ActorCritic":
+    """A torch module of `cardenvs train`, for your own training loop.
 
     Called with observations it gives unmasked logits; `logits_and_value` gives their values too.
+    It is untrained, unless `weights` is "champion" or a bot file that `cardenvs train` wrote.
     """
     with needs_extra("train"):
-        from cardenvs.learn.networks.config import default_network
+        from cardenvs.learn.networks.config import chosen_network
 
-    return default_network(*game_with(game, options))
+    return chosen_network(*game_with(game, options), kind, width, weights)
+
+
+def train(
+    game: str,
+    out: str | PathLike[str],
+    *,
+    config: str | PathLike[str] | None = None,
+    resume: bool = False,
+    callback: "Callable[[Rating], bool | None] | None" = None,
+    **keywords: Any,
+) -> "Rating | None":
+    """Train a bot, write it to `out`, and return its last rating.
+
+    The keywords are the flags of `cardenvs train`, the game's options and the learner's settings.
+    `callback` gets each rating, and ends the run early by returning False.
+    """
+    with needs_extra("train"):
+        from cardenvs.learn import request, training
+
+    given = request.with_config(None if config is None else Path(config), keywords)
+    return training.train(find_game(game), Path(out), given, callback, resume)
 
 
 def export(

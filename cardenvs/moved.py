@@ -57,7 +57,7 @@ MODULES = {
     "learn.maskable_ppo": "learn.learners.maskable_ppo",
     "learn.networks": "learn.networks.modules",
     "learn.rllib": "learn.libraries.rllib",
-    "learn.run": "learn.runs.run",
+    "learn.run": "learn.runs.run learn.networks.modules",
     "learn.sb3_models": "learn.export.sb3_models",
     "learn.sb3_policy": "learn.libraries.sb3_policy",
     "learn.selfplay": "learn.learners.selfplay",
@@ -126,12 +126,15 @@ MEMBERS = {
             "imagine": "determinize",
         }
     },
-    "learn.learners.maskable_ppo": {"Settings": _PPO_SETTINGS | {"visitor_share": "past_share"}},
+    "learn.learners.maskable_ppo": {
+        "Settings": _PPO_SETTINGS | {"scripted": "opponents", "visitor_share": "past_share"}
+    },
     "learn.learners.selfplay": {
         "Settings": {
             **_PPO_SETTINGS,
             "clip": "clip_range",
             "max_gradient_norm": "max_grad_norm",
+            "opponent": "opponents",
             "teaching": "imitation_fraction",
             "value_weight": "value_coef",
         }

@@ -1,7 +1,6 @@
 """Who meets whom, and for how long."""
 
 import math
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from itertools import combinations, permutations
@@ -18,6 +17,7 @@ from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.protocol import can_reseed
 from cardenvs.bots.seating import BotError
 from cardenvs.core.chance import checked_seed
+from cardenvs.core.cores import usable_cores
 from cardenvs.core.errors import CardEnvsError, whole_number, yes_or_no
 from cardenvs.core.game import Game, Options
 from cardenvs.engine.batch import MAX_THREADS
@@ -83,9 +83,7 @@ class _Arena:
         self.games = (
             games if config.games is None else whole_number("games", config.games, 1, MAX_GAMES)
         )
-        threads = (
-            min(os.cpu_count() or 1, MAX_THREADS) if config.threads is None else config.threads
-        )
+        threads = min(usable_cores(), MAX_THREADS) if config.threads is None else config.threads
         self.threads = whole_number("threads", threads, 1, MAX_THREADS)
         if not all(can_reseed(entrant.bot) for entrant in entrants):
             self.threads = 1  # such a bot cannot be copied for each thread

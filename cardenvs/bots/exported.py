@@ -16,7 +16,7 @@ from cardenvs.core.game import Game, Options
 
 MAX_FILE_BYTES = 256_000_000
 INPUTS = ("observation", "action_mask")
-OUTPUT = "logits"
+OUTPUT, VALUE = "logits", "value"
 
 # A zip, or a pickle in any of its protocols.
 _CHECKPOINT_STARTS = (b"PK\x03\x04", *(bytes([0x80, protocol]) for protocol in range(2, 6)))

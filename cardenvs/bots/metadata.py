@@ -65,13 +65,17 @@ def check_fit(metadata: Metadata, subject: str, game: Game, options: Options) ->
         known = [game.checked_options(given, stored=True) for given in metadata.trained_under]
     except CardEnvsError as error:
         raise CardEnvsError(f"{subject} has faulty metadata: {printable(str(error))}") from None
+    check_options(subject, known, game, options)
+
+
+def check_options(subject: str, known: list[Options], game: Game, options: Options) -> None:
     new = differences(known, options)
     for name in game.deck_options:
         if name in new:
             raise CardEnvsError(f"{subject} is for another deck: it trained with {new[name]}")
     if unfamiliar := [said for name, said in new.items() if name not in _REWARD_ONLY]:
         warnings.warn(
-            f"{subject} may play badly: it trained with {'; '.join(unfamiliar)}", stacklevel=2
+            f"{subject} may play badly: it trained with {'; '.join(unfamiliar)}", stacklevel=3
         )
 
 

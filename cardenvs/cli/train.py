@@ -5,32 +5,68 @@ from typing import Any
 
 import click
 
-from cardenvs.cli.game_flags import chosen_game, game_flags
+from cardenvs.cli.game_flags import game_flags
+from cardenvs.core.errors import CardEnvsError, quoted
 from cardenvs.core.extras import needs_extra
-from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
+from cardenvs.games import find_game
+from cardenvs.learn.request import spelled, with_config
+from cardenvs.learn.settings import SETTINGS, NetworkSettings, as_data, declared, description
 
 INTERRUPTED = 130  # the shell's status for Ctrl-C, so that a script around the command stops too
 
 
+class _ListsSettings(click.Command):
+    def format_epilog(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        for owner, settings in {"the network": NetworkSettings, **SETTINGS}.items():
+            defaults = as_data(settings())
+            with formatter.section(f"Settings of {owner}, for --set and --config"):
+                formatter.write_dl(
+                    [
+                        (name + _shown(defaults[name]), description(annotation) + ".")
+                        for name, annotation in declared(settings).items()
+                    ]
+                )
+
+
+def _shown(default: Any) -> str:
+    values = default if isinstance(default, list | dict) else [default]
+    return "" if default is None else "=" + ",".join(map(str, values))
+
+
+def _assigned(assignments: tuple[str, ...]) -> dict[str, str]:
+    settings = {}
+    for assignment in assignments:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise CardEnvsError(f"--set takes NAME=VALUE, not {quoted(assignment)}")
+        settings[spelled(name)] = value.strip()
+    return settings
+
+
 @game_flags
-@click.command()
+@click.command(cls=_ListsSettings)
 @click.argument("game")
 @click.option(
     "--out", required=True, type=click.Path(path_type=Path), help="The bot file to write."
 )
 @click.option(
     "--learner",
-    type=click.Choice(["maskable-ppo", "selfplay"]),
-    default="maskable-ppo",
-    show_default=True,
-    help="selfplay learns from every seat, and for 2 to 6 players unless --players is given.",
+    type=click.Choice(list(SETTINGS)),
+    help="selfplay by default. Named here, it learns 2 to 6 players unless --players is given.",
 )
 @click.option("--minutes", type=float, help="Training time. The default is 3.")
 @click.option("--steps", type=int, help="Instead: learner decisions, with forced moves skipped.")
 @click.option("--seed", type=int, help="With --steps, repeat an earlier run. Fresh if not given.")
-@click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda, cuda:1...")
+@click.option("--device", help="auto (the default), cpu, cuda, cuda:1...")
+@click.option("--workers", type=int, help="Processes. By default, one for each core.")
+@click.option("--threads", type=click.IntRange(1, 256), help="For torch in each; 1 by default.")
+@click.option("--init", metavar="BOT", help="Start from champion, a bot file or a checkpoint.")
+@click.option("--opponents", metavar="POOL", help="Weighted, as in self:3,expert:1.")
+@click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help="A setting.")
 @click.option(
-    "--threads", default=1, show_default=True, type=click.IntRange(1, 256), help="For torch."
+    "--config",
+    type=click.Path(path_type=Path),
+    help="A TOML file of flags, options and settings, such as a run's config.toml.",
 )
 @click.option(
     "--resume",
@@ -41,35 +77,23 @@ INTERRUPTED = 130  # the shell's status for Ctrl-C, so that a script around the 
 def train(
     game: str,
     out: Path,
-    learner: str,
-    minutes: float | None,
-    steps: int | None,
-    seed: int | None,
-    device: str,
-    threads: int,
+    assignments: tuple[str, ...],
+    config: Path | None,
     resume: bool,
     **flags: Any,
 ) -> None:
     """Train a bot and export it.
 
-    By default MaskablePPO plays against scripted bots and its own past versions. The checkpoint
-    and the TensorBoard logs go to a folder under runs/, beside --out. Ctrl-C saves and exports the
-    work so far.
+    By default one network plays every seat, and learns by PPO on every core. The checkpoint, the
+    config and the TensorBoard logs go to a folder under runs/, beside --out. Ctrl-C saves and
+    exports the work so far.
     """
-    from cardenvs.learn.runs.budget import chosen_budget
-
-    found, options = chosen_game(game, flags)
-    budget = chosen_budget(minutes, steps)
+    found, given = find_game(game), with_config(config, flags | _assigned(assignments))
     with needs_extra("train"):
-        from cardenvs.learn.learners.registry import LEARNERS
-        from cardenvs.learn.runs.run import Run, RunConfig, tune_torch
+        from cardenvs.learn import training
 
-    tune_torch(threads)
-    every_size = learner == "selfplay" and flags["players"] is None
-    sizes = range(MIN_PLAYERS, MAX_PLAYERS + 1) if every_size else ()
-    variants = tuple({"players": size} for size in sizes)
-    config = RunConfig(found, options, out, budget, seed, device, resume, variants=variants)
-    run = Run(config, LEARNERS[learner])
-    if not run.train():
-        run.display.say(f"Stopped at {run.progress:.0%}. To go on, add --resume to the command.")
-        raise click.exceptions.Exit(INTERRUPTED)
+    try:
+        training.train(found, out, given, resume=resume)
+    except training.Interrupted as stop:
+        click.echo(f"{stop}. To go on, add --resume to the command.", err=True)
+        raise click.exceptions.Exit(INTERRUPTED) from None

@@ -1,7 +1,6 @@
 """Games between one learner and bots: the task behind the Gymnasium and SB3 environments."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any, TypeAlias
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardenvs.bots.loading import BotSource, resolve_bot
+from cardenvs.bots.pool import Pool, as_pool
 from cardenvs.bots.seating import seated
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, IllegalActionError, whole_number
@@ -16,22 +16,7 @@ from cardenvs.core.game import Game, Options
 from cardenvs.engine.batch import ALL_ROWS, Batch, Rows, Step, checked_actions
 from cardenvs.envs import common
 
-
-@dataclass
-class Pool:
-    """Opponents drawn anew for each seat of each game. The weights may be changed at any time."""
-
-    bots: Sequence[BotSource]
-    weights: Sequence[float]
-
-    def probabilities(self) -> NDArray[np.float64]:
-        weights = np.asarray(self.weights, np.float64)
-        if weights.shape != (len(self.bots),) or not 0 < weights.sum() < np.inf or min(weights) < 0:
-            raise CardEnvsError("a pool takes a weight for each bot: none negative, and not all 0")
-        return np.asarray(weights / weights.sum())
-
-
-Opponents: TypeAlias = "BotSource | Sequence[BotSource] | Pool"
+Opponents: TypeAlias = "BotSource | Sequence[BotSource] | Mapping[Any, float] | Pool"
 
 
 class VersusBots:
@@ -51,7 +36,7 @@ class VersusBots:
         self.players = options.players
         self.seat = None if seat is None else whole_number("seat", seat, 0, self.players - 1)
         self.on_illegal = common.one_of("on_illegal", on_illegal, common.ON_ILLEGAL)
-        self.pool = opponents if isinstance(opponents, Pool) else None
+        self.pool = as_pool(opponents) if isinstance(opponents, Pool | Mapping) else None
         sources = self._sources(opponents)
         bots = [resolve_bot(source, game, options) for source in sources]
         # The caller's own objects keep their own randomness.
@@ -74,9 +59,9 @@ class VersusBots:
         self.reseed(None)
 
     def _sources(self, opponents: Any) -> Sequence[BotSource]:
-        if isinstance(opponents, Pool):
-            opponents.probabilities()  # refuses a faulty pool now, and not at the first deal
-            return opponents.bots
+        if self.pool:
+            self.pool.probabilities()  # refuses a faulty pool now, and not at the first deal
+            return self.pool.bots
         if not isinstance(opponents, list | tuple):
             return [opponents]
         if len(opponents) != self.players - 1:
@@ -97,10 +82,8 @@ class VersusBots:
     def deal(self, rows: Rows = ALL_ROWS) -> Step:
         """Start new games in these rows, and play up to the learner's first choice."""
         if self.pool:
-            shares, count = self.pool.probabilities(), len(self.batch.output.seat[rows])
-            lineups = np.zeros((count, self.players), np.int64)
-            lineups[:, 1:] = 1 + self._rng.choice(len(shares), lineups[:, 1:].shape, p=shares)
-            self.batch.set_lineups(lineups, rows)
+            count = len(self.batch.output.seat[rows])
+            self.batch.set_lineups(self.pool.lineups(count, self.players, self._rng), rows)
         return self.batch.reset(rows=rows)
 
     def step(self, actions: Any) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:

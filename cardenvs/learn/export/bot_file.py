@@ -19,13 +19,14 @@ from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.policies import BasePolicy
 from torch import Tensor, nn
 
-from cardenvs.bots.exported import INPUTS, OUTPUT, ExportedBot
+from cardenvs.bots.exported import INPUTS, OUTPUT, VALUE, ExportedBot
 from cardenvs.bots.metadata import METADATA_KEY, Metadata
 from cardenvs.core.errors import CardEnvsError, explained, printable
 from cardenvs.core.files import check_writable, replacing
 from cardenvs.core.game import Game, Options
 from cardenvs.engine.batch import Batch
 from cardenvs.learn.export.sb3_models import PolicyLogits, normalizations
+from cardenvs.learn.networks.actor_critic import ActorCritic
 from cardenvs.learn.networks.modules import frozen_copy, takes_mask
 
 TOLERANCE = 1e-3  # between a probability from the file and the model's
@@ -82,6 +83,7 @@ class _BotGraph(nn.Module):
             copied = frozen_copy(model).cpu().float()
         self.network = PolicyLogits(copied, game) if isinstance(copied, BasePolicy) else copied
         self.wants_mask = takes_mask(self.network)
+        self.has_value = type(self.network).forward is ActorCritic.forward
         self.eval()
 
     def unmasked(self, observation: Tensor, action_mask: Tensor) -> Any:
@@ -93,9 +95,13 @@ class _BotGraph(nn.Module):
             return self.network(features, action_mask.bool())
         return self.network(features)
 
-    def forward(self, observation: Tensor, action_mask: Tensor) -> Tensor:
-        logits = self.unmasked(observation, action_mask)
-        return torch.where(action_mask.bool(), logits, _ILLEGAL_LOGIT)
+    def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, ...]:
+        if isinstance(self.network, ActorCritic) and self.has_value:
+            normalized = self.normalize_observation(observation.float())
+            logits, *value = self.network.logits_and_value(normalized)
+        else:
+            logits, value = self.unmasked(observation, action_mask), []
+        return torch.where(action_mask.bool(), logits, _ILLEGAL_LOGIT), *value
 
 
 def _real_positions(game: Game, options: Options) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
@@ -138,7 +144,7 @@ def _converted(
             graph,
             (torch.tensor(observations[:5]), torch.tensor(masks[:5])),
             input_names=INPUTS,
-            output_names=[OUTPUT],
+            output_names=[OUTPUT, VALUE] if graph.has_value else [OUTPUT],
             dynamic_shapes=({0: batch}, {0: batch}),
             opset_version=_OPSET,
             dynamo=True,

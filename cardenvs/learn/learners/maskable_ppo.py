@@ -1,7 +1,6 @@
-"""The default learner: sb3-contrib's MaskablePPO against scripted bots and its past versions."""
+"""A learner on sb3-contrib's MaskablePPO against scripted bots and its past versions."""
 
 import copy
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,32 +9,16 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
 from torch import nn
 
-from cardenvs.envs.versus import Pool, VersusBots
+from cardenvs.bots.pool import SELF, Pool, as_pool
+from cardenvs.core.errors import CardEnvsError
+from cardenvs.envs.versus import VersusBots
 from cardenvs.learn.libraries.sb3_env import CardVecEnv
 from cardenvs.learn.libraries.sb3_policy import NetworkPolicy
 from cardenvs.learn.networks.modules import NetworkBot
 from cardenvs.learn.runs.learner import Task, linear_schedule, with_shaping
+from cardenvs.learn.settings import MaskablePPOSettings as Settings
 
-
-@dataclass(frozen=True)
-class Settings:
-    """A pair is a value's start and end. It moves in a line between them as the budget is spent."""
-
-    num_envs: int = 1024
-    rollout_steps: int = 8  # between two updates
-    minibatch_size: int = 1024
-    epochs: int = 1
-    learning_rate: tuple[float, float] = (1e-2, 0.0)
-    entropy_coef: tuple[float, float] = (0.03, 0.003)
-    gae_lambda: float = 0.5
-    shaping: float = 0.15  # unless the options give one
-    scripted: tuple[str, ...] = ("greedy", "expert")
-    # A network among the opponents costs a call at every move, however few seats it holds. So
-    # after each new version is kept, one past version takes many seats for a short visit.
-    updates_per_version: int = 25
-    updates_per_visit: int = 4
-    past_share: float = 0.6
-    past_versions: int = 16
+__all__ = ["MaskablePPOLearner", "Settings"]
 
 
 class MaskablePPOLearner:
@@ -43,12 +26,15 @@ class MaskablePPOLearner:
 
     def __init__(self, task: Task, settings: Settings | None = None) -> None:
         self._task = task
-        self._settings = settings = settings or Settings()
+        self.settings = settings = settings or Settings()
         self._rng = np.random.default_rng(task.seed)
         build_network = task.new_network
         self._past_opponent = NetworkBot(build_network().to(task.device), self._rng)
         self._past: list[dict[str, Any]] = []
-        self._pool = Pool([*settings.scripted, self._past_opponent], self._pool_weights(0.0))
+        self._given = as_pool(settings.opponents)
+        if SELF in self._given.bots:
+            raise CardEnvsError("maskable-ppo holds one seat, so its opponents cannot include self")
+        self._pool = Pool([*self._given.bots, self._past_opponent], self._pool_weights(0.0))
         options = with_shaping(task.options, settings.shaping)
         games = VersusBots(task.game, options, settings.num_envs, self._pool, None, True, "raise")
         self.model = MaskablePPO(
@@ -59,6 +45,9 @@ class MaskablePPOLearner:
             n_epochs=settings.epochs,
             gamma=1.0,
             gae_lambda=settings.gae_lambda,
+            clip_range=settings.clip_range,
+            vf_coef=settings.value_coef,
+            max_grad_norm=settings.max_grad_norm,
             stats_window_size=1000,
             policy_kwargs={"build_network": build_network},
             seed=int(self._rng.integers(2**32)),
@@ -74,7 +63,7 @@ class MaskablePPOLearner:
         return self.model.policy.get_submodule("network")
 
     def improve(self, progress: float) -> dict[str, float]:
-        model, settings = self.model, self._settings
+        model, settings = self.model, self.settings
         model.lr_schedule = ConstantSchedule(linear_schedule(settings.learning_rate, progress))
         model.ent_coef = linear_schedule(settings.entropy_coef, progress)
         rollout = settings.num_envs * settings.rollout_steps
@@ -87,7 +76,7 @@ class MaskablePPOLearner:
         return metrics
 
     def _change_opponents(self, updates: int) -> None:
-        settings = self._settings
+        settings = self.settings
         since_version = updates % settings.updates_per_version
         if since_version == 0:
             version = copy.deepcopy(self.network().state_dict())
@@ -100,8 +89,7 @@ class MaskablePPOLearner:
             self._pool.weights = self._pool_weights(0.0)
 
     def _pool_weights(self, past_share: float) -> list[float]:
-        scripted = len(self._settings.scripted)
-        return [(1 - past_share) / scripted] * scripted + [past_share]
+        return [*(1 - past_share) * self._given.probabilities(), past_share]
 
     def state_dict(self) -> dict[str, Any]:
         return {

@@ -11,7 +11,7 @@ from cardenvs.learn.learners.selfplay import SelfPlayLearner
 from cardenvs.learn.runs.checkpoints import Checkpoint
 from cardenvs.learn.runs.learner import Learner, Task
 
-LEARNERS: dict[str, Callable[[Task], Learner]] = {
+LEARNERS: dict[str, Callable[..., Learner]] = {
     MaskablePPOLearner.name: MaskablePPOLearner,
     SelfPlayLearner.name: SelfPlayLearner,
 }

@@ -28,12 +28,12 @@ def masked(logits: Tensor, legal: Tensor) -> Tensor:
     return torch.where(legal, logits, _ILLEGAL_LOGIT)
 
 
-def sample(logits: Tensor) -> tuple[Tensor, Tensor]:
+def sample(logits: Tensor, rng: torch.Generator | None = None) -> tuple[Tensor, Tensor]:
     """An action for each row, and its log-probability. Far cheaper than torch's Categorical."""
     probabilities = logits.softmax(dim=1)
     running = probabilities.cumsum(dim=1)
     # A draw above 0 and at most the total can only land on an action that has some probability.
-    draws = (1 - torch.rand_like(running[:, -1:])) * running[:, -1:]
+    draws = (1 - torch.rand(len(logits), 1, generator=rng, device=logits.device)) * running[:, -1:]
     actions = torch.searchsorted(running, draws)
     return actions.squeeze(1), probabilities.gather(1, actions).log().squeeze(1)
 

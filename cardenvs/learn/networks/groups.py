@@ -58,11 +58,15 @@ class GroupNetwork(ActorCritic):
         groups = torch.cat([counts, flags], dim=2).flatten(1)
         return torch.cat([groups, _columns(observation, self.table_columns) * self.table_scale], 1)
 
-    def evaluate(self, features: Tensor) -> tuple[Tensor, Tensor]:
+    def _by_group(self, features: Tensor) -> Tensor:
         # Groups are held as [group, feature, row]. With the long axis last, every operation runs
         # over contiguous memory, which matters more than arithmetic in so narrow a network.
-        rest = len(self.table_columns)
-        by_group = torch.unflatten(features[:, :-rest], 1, (len(self.tags), -1)).permute(1, 2, 0)
+        own = features[:, : -len(self.table_columns)]
+        return torch.unflatten(own, 1, (len(self.tags), -1)).permute(1, 2, 0)
+
+    def encode(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """What the heads read: of each group, and of the table."""
+        by_group, rest = self._by_group(features), len(self.table_columns)
         groups = each_group(self.group_encoder, by_group).add_(
             self.tag_encoder(self.tags)[..., None]
         )
@@ -71,11 +75,13 @@ class GroupNetwork(ActorCritic):
 
         message = for_groups(self.broadcast, table)
         groups = each_group(self.group_layer, groups).add_(message).relu_()
-        table = self.table_layer(torch.cat([table, pooled(groups)], dim=1)).relu_()
+        return groups, self.table_layer(torch.cat([table, pooled(groups)], dim=1)).relu_()
 
+    def evaluate(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        groups, table = self.encode(features)
         scores = each_group(self.group_logits, groups)
         if self.subject is not None:
-            applies = by_group[:, self.subject, None] / _COUNT_SCALE
+            applies = self._by_group(features)[:, self.subject, None] / _COUNT_SCALE
             scores = torch.cat([scores[:, :-1], scores[:, -1:] * applies], dim=1)
         kinds = self.table_logits.weight.T @ self.table_votes  # the small product first
         logits = torch.addmm(self.table_logits.bias @ self.table_votes, table, kinds)

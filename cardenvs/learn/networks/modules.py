@@ -2,6 +2,8 @@
 
 import copy
 import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
@@ -25,6 +27,24 @@ def chosen_device(name: str) -> torch.device:
     except (AssertionError, ImportError, RuntimeError):
         raise CardEnvsError(f"torch has no device {name!r:.40} here; try auto or cpu") from None
     return device
+
+
+def tune_torch(threads: int) -> None:
+    """Set torch up for small networks. This affects the whole process."""
+    torch.set_num_threads(threads)
+    # Adam's averages for inputs that stay zero decay into denormal numbers, which are slow.
+    torch.set_flush_denormal(True)
+
+
+@contextmanager
+def tuned_torch(threads: int) -> Iterator[None]:
+    earlier = torch.get_num_threads()
+    tune_torch(threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(earlier)
+        torch.set_flush_denormal(False)
 
 
 class _DetachedCopies(TorchFunctionMode):

@@ -3,15 +3,15 @@
 import io
 import itertools
 import zipfile
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Literal
 
 import pydantic
 import torch
 
 from cardenvs.bots.metadata import differences, require_game
-from cardenvs.core.errors import CardEnvsError, explained, printable, require_version
-from cardenvs.core.files import replacing
+from cardenvs.core.errors import CardEnvsError, explained, printable, quoted, require_version
+from cardenvs.core.files import is_file, replacing
 from cardenvs.core.game import Game, Options
 from cardenvs.learn.networks.config import NetworkConfig
 from cardenvs.learn.networks.modules import is_finite
@@ -19,7 +19,7 @@ from cardenvs.learn.runs.budget import Budget, Spent
 from cardenvs.learn.runs.learner import Learner
 
 FORMAT = "cardenvs-checkpoint"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FILE_NAME = "checkpoint.pt"
 
 
@@ -39,6 +39,11 @@ class Checkpoint(pydantic.BaseModel):
     seconds: float = pydantic.Field(ge=0)
     learner: str
     state: dict[str, Any]
+    # Version 1 lacks these.
+    settings: dict[str, Any] = {}
+    workers: int = 1
+    init: str | None = None  # as it was given
+    parent: dict[str, Any] | None = None
 
     @property
     def spent(self) -> Spent:
@@ -60,11 +65,22 @@ class Checkpoint(pydantic.BaseModel):
         if changed := differences([self.options_in(game)], options):
             raise CardEnvsError(f"the checkpoint trained with {'; '.join(changed.values())}")
 
-    def restore(self, learner: Learner) -> None:
-        if learner.name != self.learner:
+    def require_learner(self, name: str) -> None:
+        if name != self.learner:
             raise CardEnvsError(
-                f"the checkpoint is for the learner {self.learner!r:.40}, not {learner.name!r}"
+                f"the checkpoint is for the learner {self.learner!r:.40}, not {name!r}"
             )
+
+    def require_settings(self, settings: dict[str, Any]) -> None:
+        for name, value in self.settings.items():
+            if settings.get(name) != value:
+                raise CardEnvsError(
+                    f"the checkpoint trained with {name}={quoted(value)}, not "
+                    f"{quoted(settings.get(name))}; to change it, start a new run with --init"
+                )
+
+    def restore(self, learner: Learner) -> None:
+        self.require_learner(learner.name)
         try:
             learner.load_state_dict(self.state)
         except (KeyError, RuntimeError, TypeError, ValueError):
@@ -75,10 +91,22 @@ class Checkpoint(pydantic.BaseModel):
             raise CardEnvsError("the checkpoint's weights are NaN or infinite")
 
     def provenance(self) -> dict[str, Any]:
-        """What an exported file records of its training."""
-        return self.model_dump(include={"learner", "network", "seed", "steps"}) | {
-            "seconds": round(self.seconds, 1)
+        """What an exported file records of its training. It names files without their folders."""
+        settings = dict(self.settings)
+        if pool := settings.get("opponents"):
+            settings["opponents"] = [[PurePath(bot).name, weight] for bot, weight in pool.items()]
+        if teacher := settings.get("teacher"):
+            settings["teacher"] = PurePath(teacher).name
+        origin = {"settings": settings, "workers": self.workers, "parent": self.parent}
+        return {
+            **self.model_dump(include={"learner", "network", "seed", "steps"}, exclude_none=True),
+            "seconds": round(self.seconds, 1),
+            **(origin if self.version > 1 else {}),
         }
+
+
+def looks_like_checkpoint(path: Path) -> bool:
+    return is_file(path) and zipfile.is_zipfile(path)
 
 
 def load_checkpoint(path: Path) -> Checkpoint:

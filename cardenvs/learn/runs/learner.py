@@ -7,6 +7,7 @@ import torch
 from cardenvs.core.game import Game, Options
 from cardenvs.learn.networks.actor_critic import ActorCritic
 from cardenvs.learn.networks.config import NetworkConfig
+from cardenvs.learn.runs.workers import Workers
 
 
 class Task(NamedTuple):
@@ -18,6 +19,8 @@ class Task(NamedTuple):
     device: torch.device
     variants: tuple[dict[str, Any], ...] = ()  # changes to the options, for each kind of game
     network_config: NetworkConfig | None = None  # or the default network, for the largest table
+    games_device: torch.device = torch.device("cpu")
+    workers: Workers = Workers()
 
     @property
     def option_sets(self) -> list[Options]:
@@ -34,7 +37,7 @@ class Task(NamedTuple):
         )
 
 
-def linear_schedule(ends: tuple[float, float], progress: float) -> float:
+def linear_schedule(ends: tuple[float, ...], progress: float) -> float:
     """The point so far along the line from one value to another."""
     start, end = ends
     return start + (end - start) * progress

@@ -20,14 +20,19 @@ from cardenvs.learn.export.bot_file import export_model
 from cardenvs.learn.export.sb3_models import CAUTION
 from cardenvs.learn.networks.config import NetworkConfig
 from cardenvs.learn.networks.modules import NetworkBot, chosen_device, is_finite
+from cardenvs.learn.request import EVAL_OPPONENTS
 from cardenvs.learn.runs import checkpoints
 from cardenvs.learn.runs.budget import Budget, Spent
+from cardenvs.learn.runs.config_file import save_config
 from cardenvs.learn.runs.display import Display
+from cardenvs.learn.runs.launching import leading
 from cardenvs.learn.runs.learner import Learner, Task
+from cardenvs.learn.runs.parents import Parent
 from cardenvs.learn.runs.stopping import stop_requests
+from cardenvs.learn.runs.workers import WorkerLost, Workers
+from cardenvs.learn.settings import SETTINGS, as_data
 
 DEFAULT_BUDGET = Budget(minutes=3)
-EVAL_OPPONENTS = ("random", "greedy", "expert")
 
 _RATING_GAMES, _FINAL_RATING_GAMES = 500, 4000
 _RATING_SEED = 0  # the same deals every time, so that two ratings differ by less luck
@@ -48,13 +53,19 @@ class RunConfig(NamedTuple):
     eval_opponents: Sequence[BotSource] = EVAL_OPPONENTS
     variants: tuple[dict[str, Any], ...] = ()  # as in Task; ratings are under `options` alone
     network_config: NetworkConfig | None = None
+    workers: int = 1
+    parent: Parent | None = None
+    callback: "Callable[[Rating], bool | None] | None" = None  # False stops the run
 
 
-def tune_torch(threads: int) -> None:
-    """Set torch up for small networks. This affects the whole process."""
-    torch.set_num_threads(threads)
-    # Adam's averages for inputs that stay zero decay into denormal numbers, which are slow.
-    torch.set_flush_denormal(True)
+class Rating(NamedTuple):
+    """How a run stands. The shares are of its best moves against a table of each opponent."""
+
+    steps: int
+    seconds: float
+    progress: float  # from 0 to 1
+    win_shares: dict[str, float]
+    metrics: dict[str, float]  # of the latest update
 
 
 class AlreadyFinished(CardEnvsError):
@@ -67,7 +78,8 @@ def _holds(config: RunConfig, saved: checkpoints.Checkpoint) -> bool:
         bot = ExportedBot(config.out, config.game, config.options)
     except CardEnvsError:
         return False
-    return bot.metadata.provenance == saved.provenance()
+    ours, theirs = saved.provenance(), bot.metadata.provenance
+    return all(ours[key] == theirs.get(key) for key in ("learner", "seed", "steps", "seconds"))
 
 
 class Run:
@@ -96,10 +108,21 @@ class Run:
             device,
             config.variants,
             saved.network if saved else config.network_config,
+            torch.device("cpu") if config.device == "auto" or device.type != "cuda" else device,
+            Workers(size=config.workers),
         )
-        self.learner = build(self.task)
+        self._build, self.learner = build, build(self.task)
+        self._origin: dict[str, Any] = {}
         if saved:
             saved.restore(self.learner)
+            self._origin = {"init": saved.init, "parent": saved.parent}
+        elif parent := config.parent:
+            self.learner.network().load_state_dict(parent.network.state_dict())
+            self._origin = {"init": parent.source, "parent": parent.identity}
+        self._evaluate(config.options.players)  # compiles the game before the clock starts
+        self._metrics: dict[str, float] = {}
+        self.rating: Rating | None = None
+        self.interrupted = False  # by a signal
         self.folder = path.parent if path else checkpoints.new_run_folder(config.out)
 
     def _resumed(self, path: Path) -> checkpoints.Checkpoint:
@@ -122,21 +145,27 @@ class Run:
         sizes = {each.players for each in self.task.option_sets}
         players = f"{min(sizes)} to {max(sizes)}" if len(sizes) > 1 else min(sizes)
         say = self.display.say
-        say(f"Training {game.id}, {players} players, for {self.budget} on {device}.")
+        workers = f", with {self.config.workers} workers" if self.config.workers > 1 else ""
+        say(f"Training {game.id}, {players} players, for {self.budget} on {device}{workers}.")
         say(f"Seed {seed}. Checkpoint and TensorBoard logs: {self.folder}")
         say("A step is one decision of the learner; forced moves are skipped.")
         say("Ctrl-C keeps the work.")
         say(
             f"Ratings are at {options.players} players; an equal share is {1 / options.players:.3f}"
         )
-        self._evaluate(options.players)  # compiles the game before the clock starts
         # After a crash the logs run past the checkpoint; purge_step hides that part.
         log = SummaryWriter(str(self.folder), purge_step=self.spent.steps + 1)
         with stop_requests() as stop, log:
-            with self.display.running():
-                self._learn(stop, log)
+            try:
+                with leading(self._build, self.task, self.learner), self.display.running():
+                    self._learn(stop, log)
+            except WorkerLost as error:
+                if not stop.is_set():  # torchrun passes a signal on to every worker
+                    self._save()
+                    raise WorkerLost(f"{error}. The work is saved; add --resume to go on") from None
             saved = self._save()
-            if not stop.is_set():
+            self.interrupted = stop.is_set()
+            if self.progress == 1 and not self.interrupted:
                 self._report(log, _FINAL_RATING_GAMES)
             say("Checkpoint saved. Exporting...")
             network = self.learner.network()
@@ -151,10 +180,11 @@ class Run:
         while self.progress < 1 and not stop.is_set():
             if self.spent.seconds >= next_pause:
                 self._save()
-                self._report(log, _RATING_GAMES)
+                if not self._report(log, _RATING_GAMES):
+                    return
                 took = time.monotonic() - origin - self.spent.seconds
                 next_pause = self.spent.seconds + max(_PAUSE, took / _MAX_PAUSED_SHARE)
-            metrics = self.learner.improve(self.progress)
+            self._metrics = metrics = self.learner.improve(self.task.workers.shared(self.progress))
             self._require_finite_weights()
             self.spent = Spent(self.learner.steps, time.monotonic() - origin)
             metrics["time/steps_per_second"] = self.spent.steps / self.spent.seconds
@@ -179,15 +209,20 @@ class Run:
         ]
         return {report.results[1].bot: report.results[0].win_share for report in reports}
 
-    def _report(self, log: SummaryWriter, games: int) -> None:
+    def _report(self, log: SummaryWriter, games: int) -> bool:
+        """Returns whether the callback lets the run go on."""
         shares = self._evaluate(games)
         for opponent, share in shares.items():
             log.add_scalar(f"win_share/{opponent}", share, self.spent.steps)
         log.flush()
         self.display.rated(self.progress, self.spent, shares)
+        self.rating = Rating(*self.spent, self.progress, shares, self._metrics)
+        verdict = self.config.callback(self.rating) if self.config.callback else None
+        return verdict is None or bool(verdict)
 
     def _save(self) -> checkpoints.Checkpoint:
-        game, options, seed, _, variants, _ = self.task
+        game, options, seed, _, variants, *_ = self.task
+        settings = getattr(self.learner, "settings", None)
         saved = checkpoints.Checkpoint(
             env=game.id,
             layout=game.observation.hash,
@@ -200,6 +235,11 @@ class Run:
             seconds=self.spent.seconds,
             learner=self.learner.name,
             state=self.learner.state_dict(),
+            settings=as_data(settings) if type(settings) in SETTINGS.values() else {},
+            workers=self.config.workers,
+            **self._origin,
         )
         saved.save(self.folder / checkpoints.FILE_NAME)
+        flags = {"device": self.config.device, "threads": torch.get_num_threads()}
+        save_config(self.folder, saved, game, **flags)
         return saved

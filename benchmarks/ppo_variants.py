@@ -1,0 +1,112 @@
+"""Additions to self-play PPO that `ablations.py` tries, each as a subclass of the learner."""
+
+import copy
+from dataclasses import replace
+
+import torch
+from torch import nn
+
+from cardenvs.core.layout import Layout
+from cardenvs.learn.learners.selfplay import SelfPlayLearner
+from cardenvs.learn.networks.actor_critic import layer, masked, sample
+from cardenvs.learn.networks.groups import GroupNetwork
+
+
+def with_hidden_cards(game):
+    """The game, as if each seat saw `state()`."""
+    everything = Layout()
+    everything.fields = dict(game.observation.fields)
+    for name, field in game.hidden.fields.items():
+        everything.fields[name] = replace(field, start=field.start + game.observation.size)
+    return replace(game, observation=everything)
+
+
+class CentralCritic(SelfPlayLearner):
+    """A narrow second network sees every hand, and corrects the first one's value."""
+
+    def _trained_parameters(self):
+        game, options = self._task.game, self._task.options
+        declared = game.card_groups(options)
+        self.critic = GroupNetwork(with_hidden_cards(game), declared, options.players, 8, 16)
+        return [*self._network.parameters(), *self.critic.parameters()]
+
+    def _decide(self, observation, action_mask):
+        decisions = super()._decide(observation, action_mask)
+        state = self.critic.features(self._games.state())
+        return decisions | {"state": state, "value": decisions["value"] + self._correction(state)}
+
+    def _correction(self, state):
+        return self.critic.value(self.critic.encode(state)[1]).squeeze(1)
+
+    def _loss(self, minibatch, logits, value):
+        return super()._loss(minibatch, logits, value + self._correction(minibatch["state"]))
+
+
+class PastVersions(SelfPlayLearner):
+    """In a quarter of the games, every seat but seat 0 belongs to one of 16 earlier versions."""
+
+    def improve(self, progress):
+        past = vars(self).setdefault("past", [])
+        if progress * 16 >= len(past):
+            past.append(copy.deepcopy(self._network))
+        self.opponent = past[torch.randint(len(past), ())]
+        return super().improve(progress)
+
+    def _decide(self, observation, action_mask):
+        decisions, seats = super()._decide(observation, action_mask), self._games.field("seat")
+        ours = (seats == 0) | (torch.arange(len(seats)) >= len(seats) // 4)
+        logits, _ = self.opponent.evaluate(decisions["features"][~ours])
+        decisions["action"][~ours] = sample(masked(logits, decisions["mask"][~ours]))[0]
+        self._buffer.unlearned[self._buffer.step] = ours
+        return decisions
+
+
+class KlToReference(SelfPlayLearner):
+    """The loss gains 0.05 of the KL from a copy that moves 5% of the way at each update."""
+
+    def improve(self, progress):
+        if not self.steps:
+            self.reference = copy.deepcopy(self._network).requires_grad_(False)
+        for old, new in zip(self.reference.parameters(), self._network.parameters(), strict=True):
+            old.lerp_(new.detach(), 0.05)
+        return super().improve(progress)
+
+    def _decide(self, observation, action_mask):
+        decisions = super()._decide(observation, action_mask)
+        logits, _ = self.reference.evaluate(decisions["features"])
+        return decisions | {"reference": masked(logits, decisions["mask"]).log_softmax(1)}
+
+    def _loss(self, minibatch, logits, value):
+        loss, metrics = super()._loss(minibatch, logits, value)
+        logits = masked(logits, minibatch["mask"])
+        kl = (logits.softmax(1) * (logits.log_softmax(1) - minibatch["reference"])).sum(1)
+        return loss + 0.05 * kl.mean(), metrics
+
+
+class BeliefHead(SelfPlayLearner):
+    """Each group's unit also predicts how many of that group's cards the next seat holds."""
+
+    def _trained_parameters(self):
+        network, encode = self._network, self._network.encode
+        self.head = layer(network.group_layer.out_features, 1, gain=0.1)
+        self.hand = with_hidden_cards(self._task.game).observation.fields["other_hands"]
+
+        def keeping_groups(features):
+            self.groups, table = encode(features)
+            return self.groups, table
+
+        network.encode = keeping_groups
+        return [*network.parameters(), *self.head.parameters()]
+
+    def network(self):
+        del self._network.encode
+        return self._network
+
+    def _decide(self, observation, action_mask):
+        cards = self._games.state()[:, self.hand.start :][:, : self.hand.width].float()
+        return super()._decide(observation, action_mask) | {"held": cards @ self._network.members}
+
+    def _loss(self, minibatch, logits, value):
+        loss, metrics = super()._loss(minibatch, logits, value)
+        predicted = (self.head.weight @ self.groups)[:, 0].T + self.head.bias
+        return loss + 0.5 * nn.functional.mse_loss(predicted, minibatch["held"]), metrics

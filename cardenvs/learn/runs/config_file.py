@@ -1,0 +1,32 @@
+"""A run's whole config, in the form that `--config` reads."""
+
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from cardenvs.core.files import replacing
+from cardenvs.core.game import Game
+from cardenvs.learn.runs.checkpoints import Checkpoint
+
+FILE_NAME = "config.toml"
+
+
+def save_config(folder: Path, saved: Checkpoint, game: Game, **flags: Any) -> None:
+    kind, width = saved.network.shape(game, saved.options_in(game))
+    config = {
+        "learner": saved.learner,
+        **saved.budget.model_dump(),
+        "seed": saved.seed,
+        "workers": saved.workers,
+        **flags,
+        "init": saved.init,
+        **saved.options,
+        "variants": saved.variants,
+        "network": kind,
+        "width": width,
+        **saved.settings,
+    }
+    text = tomli_w.dumps({name: value for name, value in config.items() if value is not None})
+    with replacing(folder / FILE_NAME) as draft:
+        draft.write_text(f"# cardenvs train {game.id} --config ...\n{text}", encoding="utf-8")

@@ -1,0 +1,194 @@
+"""From the keywords of `cardenvs.train`, which are also the command's flags, to a run."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, cast
+
+import torch
+
+from cardenvs.bots.metadata import check_options
+from cardenvs.core.cores import usable_cores
+from cardenvs.core.errors import CardEnvsError, printable
+from cardenvs.core.game import Game, Options
+from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
+from cardenvs.learn import settings as all_settings
+from cardenvs.learn.export.sb3_models import CAUTION
+from cardenvs.learn.learners.registry import LEARNERS, saved_network
+from cardenvs.learn.networks.config import NetworkConfig
+from cardenvs.learn.networks.modules import chosen_device, tuned_torch
+from cardenvs.learn.request import DEFAULT_LEARNER, MAX_WORKERS, Request, checked_request
+from cardenvs.learn.runs import checkpoints, launching, parents
+from cardenvs.learn.runs.budget import Budget, chosen_budget
+from cardenvs.learn.runs.checkpoints import Checkpoint
+from cardenvs.learn.runs.display import Display
+from cardenvs.learn.runs.learner import Learner, Task
+from cardenvs.learn.runs.parents import Parent
+from cardenvs.learn.runs.run import Rating, Run, RunConfig
+from cardenvs.learn.settings import SETTINGS, NetworkSettings, changed
+
+_LEAST_GAMES, _LEAST_STEPS = 512, 250_000  # that make a worker worth its start and its messages
+_GPU_GAMES = 32_768  # for each card, so that each small kernel has much to do
+_WARM_START = {"learning_rate": (3e-4, 0.0), "entropy_coef": (0.003, 0.003)}
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C or SIGTERM has stopped a run, which is saved and exported."""
+
+
+def train(
+    game: Game,
+    out: Path,
+    given: Mapping[str, Any],
+    callback: Callable[[Rating], bool | None] | None = None,
+    resume: bool = False,
+    display: Display | None = None,
+) -> Rating | None:
+    """The last rating; or None in a process that `torchrun` started to help the first."""
+    request = checked_request(given)
+    if (workers := launching.torchrun_workers()) and workers.rank:
+        launching.follow(workers, chosen_device(request.device).type)
+        return None
+    with tuned_torch(request.threads):
+        display = display or Display()
+        config, build = _planned(game, out, request, given, resume, display)
+        run = Run(config._replace(callback=callback), build, display)
+        if not run.train() and run.interrupted:
+            raise Interrupted(f"Stopped at {run.progress:.0%}")
+    return run.rating
+
+
+def _planned(
+    game: Game,
+    out: Path,
+    request: Request,
+    given: Mapping[str, Any],
+    resume: bool,
+    display: Display,
+) -> tuple[RunConfig, Callable[[Task], Learner]]:
+    saved = checkpoints.load_checkpoint(checkpoints.latest_checkpoint(out)) if resume else None
+    learner = request.learner or (saved.learner if saved else DEFAULT_LEARNER)
+    if learner not in SETTINGS:
+        raise CardEnvsError(f"the checkpoint is for an unknown learner, {learner!r:.40}")
+    if saved:
+        saved.require_learner(learner)
+    names = [*Request.model_fields, *game.options.model_fields, *vars(NetworkSettings())]
+    all_settings.refuse_unknown(given, {*names, *vars(SETTINGS[learner]())}, learner)
+
+    options = _options(game, given, saved)
+    variants = _variants(request, given, saved)
+    if request.init is not None and not saved:
+        parent = _parent(request.init, game, options, display)
+    else:
+        parent = None
+    settings = _settings(learner, given, saved, parent)
+    budget = chosen_budget(request.minutes, request.steps)
+    is_sized = "num_envs" in given or saved is not None
+    workers = _worker_count(request, learner, budget, settings.num_envs if is_sized else None)
+    if workers > 1 and (obstacle := launching.obstacle_to_workers(game, settings)):
+        if request.workers or launching.torchrun_workers():
+            raise CardEnvsError(f"there cannot be {workers} workers: {obstacle}")
+        workers = 1
+    if not is_sized:
+        settings = _scaled(settings, given, workers, request.device, learner)
+
+    seats = max(each.players for each in options.varied(variants))
+    wanted = changed(NetworkSettings(), given)
+    network = NetworkConfig(seats=seats, kind=wanted.network, width=wanted.width)
+    if saved or parent:
+        network = saved.network if saved else cast(Parent, parent).config
+        network.require(wanted, game, options)
+    config = RunConfig(
+        game,
+        options,
+        out,
+        budget,
+        request.seed,
+        request.device,
+        resume,
+        request.eval_opponents,
+        variants,
+        network,
+        workers,
+        parent,
+    )
+    return config, partial(LEARNERS[learner], settings=settings)
+
+
+def _options(game: Game, given: Mapping[str, Any], saved: Checkpoint | None) -> Options:
+    chosen = {name: given[name] for name in game.options.model_fields if name in given}
+    if saved is None:
+        return game.checked_options(chosen)
+    # An option at its default stays unset, since a shaping that is set overrides the learner's.
+    return game.checked_options(saved.options_in(game).model_dump(exclude_defaults=True) | chosen)
+
+
+def _variants(
+    request: Request, given: Mapping[str, Any], saved: Checkpoint | None
+) -> tuple[dict[str, Any], ...]:
+    if request.variants is not None or "players" in given:
+        return request.variants or ()
+    if saved:
+        return saved.variants
+    sizes = range(MIN_PLAYERS, MAX_PLAYERS + 1) if request.learner == "selfplay" else ()
+    return tuple({"players": size} for size in sizes)
+
+
+def _parent(source: Any, game: Game, options: Options, display: Display) -> Parent:
+    if not (
+        isinstance(source, str | os.PathLike) and checkpoints.looks_like_checkpoint(Path(source))
+    ):
+        return parents.parent_bot(source, game, options)
+    path = Path(source)
+    display.say(f"Starting from {path}. {CAUTION}")
+    saved = checkpoints.load_checkpoint(path)
+    check_options(
+        printable(str(path)), saved.options_in(game).varied(saved.variants), game, options
+    )
+    network = saved_network(saved, game)
+    return parents.described(saved.network, network, path, path.read_bytes(), saved.provenance())
+
+
+def _settings(
+    learner: str, given: Mapping[str, Any], saved: Checkpoint | None, parent: Parent | None
+) -> Any:
+    settings = SETTINGS[learner]()
+    if parent:
+        settings = changed(settings, _WARM_START | {"shaping": parent.shaping})
+    if "opponents" in given:
+        settings = changed(settings, {"opponent_share": 1.0})
+    settings = changed(changed(settings, saved.settings if saved else {}), given)
+    if saved:
+        saved.require_settings(all_settings.as_data(settings))
+    return settings
+
+
+def _worker_count(request: Request, learner: str, budget: Budget | None, games: int | None) -> int:
+    launched = launching.torchrun_workers()
+    if launched and request.workers not in (None, launched.size):
+        raise CardEnvsError(f"torchrun has started {launched.size} workers, not {request.workers}")
+    count = launched.size if launched else request.workers
+    if learner != "selfplay" and count not in (None, 1):
+        raise CardEnvsError(f"{learner} has one worker; the learner selfplay can have {count}")
+    if learner != "selfplay" or chosen_device(request.device).type != "cpu":
+        if not launched and (count or 1) > max(torch.cuda.device_count(), 1):
+            raise CardEnvsError(f"{count} workers need a GPU each; give fewer, or the device cpu")
+        return count or 1
+    steps = budget and budget.steps
+    limits = [games and games // _LEAST_GAMES, steps and steps // _LEAST_STEPS]
+    most = min(
+        usable_cores() // request.threads, *(n for n in limits if n is not None), MAX_WORKERS
+    )
+    return count or max(most, 1)
+
+
+def _scaled(
+    settings: Any, given: Mapping[str, Any], workers: int, device: str, learner: str
+) -> Any:
+    """The default sizes are those of one worker on a CPU."""
+    on_gpu = learner == "selfplay" and device.startswith("cuda")
+    factor = workers * (_GPU_GAMES // settings.num_envs if on_gpu else 1)
+    sizes = {"num_envs", "minibatch_size"} - given.keys()
+    return replace(settings, **{name: getattr(settings, name) * factor for name in sizes})
