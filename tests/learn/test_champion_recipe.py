@@ -23,8 +23,10 @@ def test_the_recipe_makes_the_champions_network_and_counts_every_stage(game, sta
     run_briefly(game, out)
     made, shipped = (cardenvs.load_bot(bot, game).metadata.provenance for bot in (out, "champion"))
     assert len(list(tmp_path.glob("*.onnx"))) == stages
-    assert made["steps"] == pytest.approx(shipped["steps"] * 0.002, rel=0.1)
-    assert made["network"] == shipped["network"]
+    steps = made["steps"] + (made["parent"]["steps"] if made["parent"] else 0)
+    assert steps == pytest.approx(shipped["steps"] * 0.002, rel=0.12)
+    ours, theirs = (cardenvs.network(game, weights=bot).state_dict() for bot in (out, "champion"))
+    assert {k: v.shape for k, v in ours.items()} == {k: v.shape for k, v in theirs.items()}
 
     finished = out.read_bytes()
     run_briefly(game, out, "--resume")

@@ -99,7 +99,7 @@ def test_a_kill_in_the_middle_of_a_write_damages_nothing(kept, name):
 
 @pytest.mark.slow
 def test_a_killed_run_resumes_from_its_last_checkpoint(kept, command, tmp_path):
-    child = process([*TRAIN, "--resume", "--minutes", "10"])
+    child = process([*TRAIN, "--resume", "--minutes", "10", "--workers", "1"])
     while kept() and child.poll() is None:
         time.sleep(0.1)
     child.kill()

@@ -4,10 +4,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
 
 import cardenvs
 from cardenvs.learn.learners import selfplay
-from cardenvs.learn.networks.modules import NetworkBot, chosen_device
+from cardenvs.learn.networks.modules import NetworkBot, chosen_device, is_finite
 from cardenvs.learn.runs.learner import Task
 
 
@@ -17,41 +18,47 @@ def learner(game, sizes=(), **settings):
     return selfplay.SelfPlayLearner(task, selfplay.Settings(**settings))
 
 
-def test_each_reward_goes_to_the_latest_decision_of_the_seat_that_earned_it():
-    # Seat 0 moves twice running, seat 2 never moves, and seat 1 ends the game by losing it.
-    moves = [(0, [0, 0, 0]), (0, [0, 0, 0]), (1, [0.25, -0.25, 0]), (0, [0, 0, 0])]
-    moves += [(1, [1, -0.5, -0.5]), (1, [0, 0, 0])]
-    latest, reward, following = np.full((1, 3), -1), np.zeros(6, np.float32), np.zeros(6, int)
-    for row, (seat, rewards) in enumerate(moves):
-        paid, done = np.array([rewards], np.float32), np.array([row == 4])
-        selfplay.assign_rewards(row, np.array([seat]), paid, done, latest, reward, following)
-    assert reward.tolist() == [0, 0.25, -0.25, 1, -0.5, 0]
-    returns = selfplay.estimate_advantages(reward, np.zeros(6, np.float32), following, 1.0)
-    assert returns.tolist() == [1.25, 1.25, -0.75, 1, -0.5, 0]
-
-
-def test_a_waiting_decision_lends_its_value_to_the_one_before():
-    reward, value = np.zeros(2, np.float32), np.array([0.25, 1], np.float32)
-    advantages = selfplay.estimate_advantages(reward, value, np.array([1, selfplay._WAITING]), 0.5)
-    assert advantages.tolist() == [0.75, 0]
-
-
 @pytest.mark.parametrize("share", [0, 0.5, 1])
 def test_every_decision_is_learned_from_exactly_once(game, share, monkeypatch):
-    trainer, learned = (
-        learner(game, (2, 3, 6), num_envs=30, minibatch_size=64, opponent_share=share),
-        [],
-    )
+    trainer = learner(game, (2, 3, 6), num_envs=30, minibatch_size=64, opponent_share=share)
+    learned = []
 
-    def count(entropy_coef, imitation, features, *rest):
-        learned.append(len(features))
-        return torch.zeros(2)
+    def count(minibatch):
+        learned.append(len(minibatch["features"]))
+        return {}
 
     monkeypatch.setattr(trainer, "_learn", count)
     for _ in range(40):
         trainer.improve(0.0)
-    waiting = sum((latest >= 0).sum() for latest in trainer._latest)
+    waiting = trainer._buffer.unlearned[:6].sum()
     assert sum(learned) + waiting == trainer.steps == 40 * 8 * 30
+
+
+def test_a_minibatch_without_a_complete_decision_does_no_harm(game):
+    trainer = learner(game, num_envs=1, rollout_steps=1)
+    trainer.improve(0.0)
+    assert is_finite(trainer.network())
+
+
+def test_a_step_never_reads_a_tensor_back(game):
+    """On a GPU each of these operations would make the host wait."""
+    trainer = learner(game, (2, 3), num_envs=8, opponents="self:1,expert:1", opponent_share=1)
+    trainer._games.step = lambda actions: None  # the engine has its own test
+    with Operations() as rollout:
+        trainer._collect_rollout()
+    rows = trainer._buffer.finish(0.5)
+    with Operations() as update:
+        trainer._learn(next(trainer._buffer.minibatches(rows, 1, trainer._rng)))
+    assert "searchsorted" in rollout.names and "_fused_adam_" in update.names
+    assert not (rollout.names | update.names) & {"_local_scalar_dense", "nonzero", "masked_select"}
+
+
+class Operations(TorchDispatchMode):
+    names = frozenset()
+
+    def __torch_dispatch__(self, func, types, args=(), kwargs=None):
+        self.names |= {func.overloadpacket.__name__}
+        return func(*args, **kwargs or {})
 
 
 def test_one_file_plays_2_to_6_and_the_run_resumes(tmp_path, command):

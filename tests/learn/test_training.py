@@ -27,7 +27,8 @@ SMALL = Settings(num_envs=16, rollout_steps=8, updates_per_version=1, updates_pe
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory, command):
     folder = tmp_path_factory.mktemp("run")
-    result = command("train", "animal_rummy", "--steps", 8192, "--seed", 1, "--out", folder / BOT)
+    flags = "--learner", "maskable-ppo", "--steps", 8192, "--seed", 1
+    result = command("train", "animal_rummy", *flags, "--out", folder / BOT)
     assert result.exit_code == 0
     return folder, result
 
@@ -145,7 +146,7 @@ def test_bad_input_gets_one_message_and_changes_nothing(run, command, words, mes
     ("spoil", "message"),
     [
         (lambda path: path.write_bytes(path.read_bytes()[:5000]), "damaged or cut short"),
-        (lambda path: torch.save(torch.load(path) | {"version": 2}, path), "version 2 of"),
+        (lambda path: torch.save(torch.load(path) | {"version": 3}, path), "version 3 of"),
         (lambda path: torch.save(torch.load(path) | {"layout": "abc"}, path), "layout abc"),
         (lambda path: torch.save(torch.load(path) | {"state": {}}, path), "do not fit"),
     ],
@@ -212,7 +213,7 @@ def test_the_network_fits_any_table(name, options, grouped, positions):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("game", "target"), [("zoomout", 0.65), ("animal_rummy", 0.85)])
-def test_a_million_steps_beat_random(game, target, tmp_path, command):
-    command("train", game, "--steps", 1_000_000, "--seed", 0, "--out", tmp_path / "bot.onnx")
+def test_a_million_steps_of_maskable_ppo_beat_random(game, target, tmp_path):
+    cardenvs.train(game, tmp_path / "bot.onnx", learner="maskable-ppo", steps=1_000_000, seed=0)
     report = cardenvs.compare(game, [tmp_path / "bot.onnx", "random"], games=10_000, seed=1)
     assert report.results[0].win_share >= target

@@ -28,6 +28,7 @@ class SelfPlayLearner:
         self._task = task
         self.settings = settings or Settings()
         self.steps = 0
+        self._entropy_coef = self._imitation_coef = 0.0  # where their schedules stand
         torch.manual_seed(task.seed)
         self._network = task.new_network().to(task.device)
         self._parameters = self._trained_parameters()

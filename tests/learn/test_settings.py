@@ -1,0 +1,177 @@
+"""Settings from keywords, flags and files; warm starts; pools; and the callback."""
+
+import tomllib
+
+import gymnasium
+import numpy as np
+import pytest
+import torch
+
+import cardenvs
+from cardenvs.bots.pool import as_pool
+from cardenvs.learn import settings
+from cardenvs.learn.runs import run
+from cardenvs.learn.runs.checkpoints import load_checkpoint
+
+GAME = "animal_rummy"
+TINY = {"num_envs": 32, "minibatch_size": 128, "steps": 512, "seed": 3, "eval_opponents": []}
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    chosen = {"width": 8, "learning_rate": 0.02, "opponents": {"self": 3, "greedy": 1}}
+    cardenvs.train(GAME, folder / "bot.onnx", players=3, **TINY, **chosen)
+    return folder
+
+
+@pytest.fixture
+def checkpoint_of(tmp_path, monkeypatch):
+    """Trains without the export, which is the slow part."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(run, "export_model", lambda *_, **__: None)
+
+    def train(**keywords):
+        cardenvs.train(GAME, "bot.onnx", **{"eval_opponents": []} | keywords)
+        return load_checkpoint(max(tmp_path.glob("runs/*/checkpoint.pt")))
+
+    return train
+
+
+def test_the_bot_names_its_settings(trained):
+    provenance = cardenvs.load_bot(trained / "bot.onnx", GAME, players=3).metadata.provenance
+    assert provenance["network"]["width"] == 8
+    assert provenance["settings"].items() >= {"num_envs": 32, "opponent_share": 1}.items()
+    assert provenance["settings"]["learning_rate"] == [0.02, 0.02]
+    assert provenance["settings"]["opponents"] == [["self", 3], ["greedy", 1]]
+
+
+def test_a_runs_config_repeats_it(trained, checkpoint_of):
+    first = load_checkpoint(trained / "runs/bot-1/checkpoint.pt")
+    again = checkpoint_of(config=trained / "runs/bot-1/config.toml")
+    assert again.settings == first.settings
+    torch.testing.assert_close(again.state["network"], first.state["network"], rtol=0, atol=0)
+
+
+def test_flags_override_a_config_as_people_save_it(tmp_path, command, checkpoint_of):
+    text = "minutes = 9\r\n\r\nNum-Envs = 16\r\nclip_range = 0.1\r\neval_opponents = []\r\n"
+    (tmp_path / "my.toml").write_bytes(text.encode("utf-8-sig"))
+    flags = "--config", "my.toml", "--steps", 1, "--set", "Clip-Range = 0.3", "--out", "bot.onnx"
+    assert command("train", GAME, *flags, "--opponents", "Self:2, easy").exit_code == 0
+    saved = tomllib.loads((tmp_path / "runs/bot-1/config.toml").read_text())
+    assert saved.items() >= {"steps": 1, "num_envs": 16, "clip_range": 0.3}.items()
+    assert saved["opponents"] == {"self": 2, "easy": 1}
+
+
+@pytest.mark.parametrize("learner", settings.SETTINGS)
+def test_resuming_keeps_the_learner_the_options_and_the_settings(checkpoint_of, learner):
+    first = checkpoint_of(learner=learner, players=3, shaping=0, gae_lambda=0.9, width=4, **TINY)
+    later = checkpoint_of(resume=True, steps=1024)
+    assert later.steps == 1024
+    kept = {"learner", "options", "settings", "network", "seed"}
+    assert later.model_dump(include=kept) == first.model_dump(include=kept)
+    with pytest.raises(cardenvs.CardEnvsError, match=r"gae_lambda=0\.9, not 0\.5"):
+        checkpoint_of(resume=True, steps=2048, gae_lambda=0.5)
+
+
+@pytest.mark.parametrize("source", ["bot.onnx", "runs/bot-1/checkpoint.pt"])
+def test_init_takes_every_weight_and_names_the_parent(trained, checkpoint_of, source):
+    parent = load_checkpoint(trained / "runs/bot-1/checkpoint.pt")
+    child = checkpoint_of(init=trained / source, players=3, learning_rate=0, **TINY)
+    torch.testing.assert_close(child.state["network"], parent.state["network"], rtol=0, atol=0)
+    assert child.provenance()["parent"]["steps"] == 512
+    assert str(trained) not in str(child.provenance())
+
+
+def test_the_champion_is_a_start_at_a_gentle_rate(checkpoint_of, positions):
+    child = checkpoint_of(init="champion", **TINY)
+    assert child.parent["name"].startswith("champion-v")
+    assert child.settings["learning_rate"] == [3e-4, 0]
+    rows, masks = positions(GAME)
+    logits = cardenvs.network(GAME, weights="champion")(torch.tensor(rows)).detach()
+    best = np.where(masks, logits, -np.inf).argmax(1)
+    assert (best == cardenvs.load_bot("champion", GAME).act(rows, masks)).all()
+
+
+def test_the_callback_gets_each_rating_and_can_stop_the_run(checkpoint_of, monkeypatch):
+    monkeypatch.setattr(run, "_FIRST_PAUSE", 1e-9)
+    monkeypatch.setattr(run, "_RATING_GAMES", 2)
+    ratings = []
+    keywords = TINY | {"steps": 10**9, "workers": 1, "eval_opponents": "random"}
+    saved = checkpoint_of(**keywords, callback=lambda rating: bool(ratings.append(rating)))
+    (rating,) = ratings
+    assert (rating.steps, list(rating.win_shares)) == (saved.steps, ["random"])
+    logged = "policy_loss value_loss entropy approx_kl clip_fraction explained_variance"
+    assert {f"train/{name}" for name in [*logged.split(), "learning_rate"]} <= set(rating.metrics)
+    assert np.isfinite(list(rating.metrics.values())).all()
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"lerning_rate": 1}, "the nearest is learning_rate"),
+        ({"past_share": 0.1}, "of the learner maskable-ppo"),
+        ({"learning_rate": "fast"}, "learning_rate"),
+        ({"learning_rate": (1, 2, 3)}, "at most 2"),
+        ({"clip_range": float("nan")}, "clip_range: .*finite"),
+        ({"num_envs": 3, "learner": "selfplay"}, "num_envs must be 5 or more"),
+        ({"width": 0}, "width"),
+        ({"network": "conv"}, "'groups', 'hand' or 'plain'"),
+        ({"opponents": "expert:-1"}, "none negative"),
+        ({"opponents": {"expert": "many"}}, "weights are numbers"),
+        ({"opponents": "expret"}, "no bot 'expret'"),
+        ({"opponents": "self", "learner": "maskable-ppo"}, "cannot include self"),
+        ({"workers": 2, "learner": "maskable-ppo"}, "has one worker"),
+        ({"workers": 2, "opponents": lambda *_: 0}, "another process can import"),
+        ({"init": "expert"}, "as the teacher"),
+        ({"init": "champion", "width": 5}, "width 32, which cannot be changed"),
+        ({"config": "absent.toml"}, "cannot read the config file absent.toml"),
+    ],
+    ids=str,
+)
+def test_a_bad_setting_is_named_before_anything_is_written(
+    checkpoint_of, tmp_path, keywords, message
+):
+    with pytest.raises(cardenvs.CardEnvsError, match=message):
+        checkpoint_of(steps=1, **keywords)
+    assert not list(tmp_path.iterdir())
+
+
+def test_help_lists_every_setting(command):
+    text = command("train", "--help").stdout
+    for declaration in (settings.NetworkSettings, *settings.SETTINGS.values()):
+        assert all(f"\n  {name}" in text for name in settings.declared(declaration))
+
+
+@pytest.mark.parametrize(("kind", "layer"), [("plain", "logits"), ("hand", "card_logits")])
+def test_a_network_has_the_kind_and_width_asked_for(kind, layer):
+    assert getattr(cardenvs.network(GAME, kind=kind, width=7), layer).in_features == 7
+
+
+def test_a_pool_keeps_a_windows_path_whole():
+    pool = as_pool(r"C:\bots\a.onnx:2,search@8")
+    assert pool.bots == [r"C:\bots\a.onnx", "search@8"]
+    assert pool.probabilities() == pytest.approx([2 / 3, 1 / 3])
+
+
+def test_an_env_draws_each_seat_of_each_game_from_the_pool():
+    env = gymnasium.make_vec(
+        "cardenvs/AnimalRummy-v0",
+        600,
+        opponents={(few := Caller()): 1, (many := Caller()): 3},
+        seat=1,
+        first_player=0,
+    )
+    env.reset(seed=0)
+    assert few.first + many.first == 600
+    assert many.first / 600 == pytest.approx(0.75, abs=0.06)
+
+
+class Caller:
+    """Counts the games in its first call."""
+
+    batched, first = True, 0
+
+    def act(self, observations, masks):
+        self.first = self.first or len(masks)
+        return masks.argmax(axis=1)
