@@ -1,5 +1,10 @@
-"""Trains with each learner on three seeds, and writes the learning curves in docs/training.md."""
+"""Trains with each learner on three seeds, and writes the results in docs/training.md."""
 
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from multiprocessing import get_context
@@ -9,120 +14,120 @@ from typing import NamedTuple
 import matplotlib.pyplot as plt
 import numpy as np
 from page import DOCS, machine, publish, table
-from rich.console import Console
+from regressions import checked_out
 
 import cardenvs
-from cardenvs.arena.results import Result
 from cardenvs.games import GAMES, find_game
-from cardenvs.learn.learners.registry import LEARNERS
+from cardenvs.learn.learners.registry import saved_network
 from cardenvs.learn.networks.modules import NetworkBot
-from cardenvs.learn.runs.budget import Budget, Spent
-from cardenvs.learn.runs.display import Display
-from cardenvs.learn.runs.run import RIVALS, Run, RunConfig, tune_torch
+from cardenvs.learn.request import EVAL_OPPONENTS
+from cardenvs.learn.runs.checkpoints import latest_checkpoint, load_checkpoint
 
-# Schedules span the whole run, so "as strong in half the time" needs a run of half the length.
-MINUTES = {"maskable-ppo": 3.0, "selfplay": 1.5}
+# Schedules span the whole run, so "as strong in a third of the time" needs a run of that length.
+MINUTES = {"maskable-ppo": 3.0, "selfplay": 1.0}
+TARGETS = {"zoomout": 0.62, "animal_rummy": 0.565}  # for `selfplay` against greedy, on every seed
+RELEASE_1, SPEED_UP = "80e7641", 2
 SEEDS = (0, 1, 2)
-SNAPSHOTS = (0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75)  # as parts of the run
-CURVE_GAMES, FINAL_GAMES = 3_000, 20_000
+CURVE_GAMES, FINAL_GAMES = 2_000, 20_000
 RATING_SEED = 2026
-RUNS_AT_ONCE = 2
 FOLDER = Path("runs/learning")
 
 
 class Trial(NamedTuple):
-    seconds: list[float]
-    curve: list[float]  # win shares against greedy
-    steps: int
-    final: dict[str, Result]
     file: Path
-
-
-class Recorder(Display):
-    """Keeps copies of the network, to be rated after the clock has stopped."""
-
-    run: Run
-
-    def __init__(self) -> None:
-        super().__init__(Console(quiet=True))
-        self.snapshots: list[tuple[float, NetworkBot]] = []
-
-    def advance(self, progress: float, spent: Spent) -> None:
-        if sum(progress >= part for part in SNAPSHOTS) > len(self.snapshots):
-            self.snapshots.append((spent.seconds, NetworkBot(self.run.learner.network())))
+    snapshots: list[tuple[float, NetworkBot]]  # rated once all the clocks have stopped
+    steps: int
+    seconds: float
 
 
 def train(game: str, learner: str, seed: int) -> Trial:
-    def rate(bot: object, rival: str, games: int) -> Result:
-        return cardenvs.compare(game, [bot, rival], games=games, seed=RATING_SEED).results[0]
-
-    tune_torch(threads=1)
-    found, recorder = find_game(game), Recorder()
-    out = FOLDER / f"{game}-{learner}-{seed}.onnx"
-    plan = RunConfig(
-        found,
-        found.options(),
+    out, saved = FOLDER / f"{game}-{learner}-{seed}.onnx", []
+    last = cardenvs.train(
+        game,
         out,
-        Budget(minutes=MINUTES[learner]),
-        seed,
-        "cpu",
-        eval_opponents=(),
+        learner=learner,
+        players=2,
+        minutes=MINUTES[learner],
+        seed=seed,
+        device="cpu",
+        callback=lambda _: saved.append(load_checkpoint(latest_checkpoint(out))),
     )
-    cardenvs.compare(game, ["greedy"] * 2, games=2)  # compiles before the clock starts
-    recorder.run = run = Run(plan, LEARNERS[learner], recorder)
-    run.train()
-    final = {rival: rate(out, rival, FINAL_GAMES) for rival in RIVALS}
-    seconds = [second for second, _ in recorder.snapshots] + [run.spent.seconds]
-    curve = [rate(bot, "greedy", CURVE_GAMES).win_share for _, bot in recorder.snapshots]
-    return Trial(seconds, [*curve, final["greedy"].win_share], run.spent.steps, final, out)
+    snapshots = [(each.seconds, NetworkBot(saved_network(each, find_game(game)))) for each in saved]
+    return Trial(out, snapshots[:-1], last.steps, last.seconds)
 
 
-def plot(trials: dict[tuple[str, str, int], Trial]) -> None:
+def release_1_speed(checkout: str, game: str) -> float:
+    """Decisions a second of its self-play, at the better of one thread and two."""
+    speeds, out = [], FOLDER / "release-1.onnx"
+    for threads in (1, 2):
+        words = f"train {game} --learner selfplay --players 2 --minutes 0.15 --threads {threads}"
+        command = [sys.executable, "-P", "-c", "from cardenvs.cli import main; main()"]
+        environment = os.environ | {"PYTHONPATH": checkout}
+        subprocess.run([*command, *words.split(), "--out", out], env=environment, check=True)
+        provenance = cardenvs.load_bot(out, game).metadata.provenance
+        speeds.append(provenance["steps"] / provenance["seconds"])
+    return max(speeds)
+
+
+def share(game: str, bot: object, rival: object, games: int = FINAL_GAMES) -> float:
+    return cardenvs.compare(game, [bot, rival], games=games, seed=RATING_SEED).results[0].win_share
+
+
+def listed(shares: list[float]) -> str:
+    return ", ".join(f"{each:.3f}" for each in shares)
+
+
+def report(trials: dict[tuple[str, str, int], Trial], earlier: dict[str, float]) -> None:
     figure, panels = plt.subplots(1, len(GAMES), figsize=(10, 4), layout="constrained")
+    rows, verdicts = [], []
     for game, axes in zip(GAMES, panels, strict=True):
-        for learner, style in zip(MINUTES, ("o-", "s--"), strict=True):
-            runs = [trials[game.name, learner, seed] for seed in SEEDS]
-            seconds = np.mean([run.seconds for run in runs], axis=0)
-            shares = np.array([run.curve for run in runs])
-            axes.plot(seconds, shares.mean(axis=0), style, markersize=4, label=learner)
-            axes.fill_between(seconds, shares.min(axis=0), shares.max(axis=0), alpha=0.2)
+        runs = {learner: [trials[game.name, learner, s] for s in SEEDS] for learner in MINUTES}
+        for (learner, own), color in zip(runs.items(), ("C0", "C1"), strict=True):
+            final = {r: [share(game.name, run.file, r) for run in own] for r in EVAL_OPPONENTS}
+            steps = f"{np.mean([run.steps for run in own]) / 1e6:.1f} M"
+            minutes = f"{MINUTES[learner]:g}"
+            rows.append([game.title, f"`{learner}`", minutes, steps, *map(listed, final.values())])
+            for run, last in zip(own, final["greedy"], strict=True):
+                curve = [share(game.name, bot, "greedy", CURVE_GAMES) for _, bot in run.snapshots]
+                seconds = [second for second, _ in run.snapshots]
+                (line,) = axes.plot([*seconds, run.seconds], [*curve, last], ".-", color=color)
+            line.set_label(learner)
         axes.axhline(0.5, color="gray", linewidth=1)
         axes.set(title=game.title, xlabel="Seconds of training", ylabel="Win share against greedy")
-        axes.set(xlim=(0, None), ylim=(0.3, 0.65))
+        axes.set(xlim=(0, None), ylim=(0.4, 0.7))
         axes.legend(loc="lower right")
+
+        pairs = zip(runs["selfplay"], runs["maskable-ppo"], strict=True)
+        duels = [share(game.name, ours.file, theirs.file) for ours, theirs in pairs]
+        speed = statistics.median(run.steps / run.seconds for run in runs["selfplay"])
+        ratio, target = speed / earlier[game.name], TARGETS[game.name]
+        verdicts.append(
+            [
+                game.title,
+                listed(duels),
+                f"{target}: {'met' if min(final['greedy']) >= target else 'missed'}",
+                f"{round(speed, -3):,.0f}",
+                f"{ratio:.2f}x" + ("" if ratio >= SPEED_UP else " (missed)"),
+            ]
+        )
     figure.savefig(DOCS / "learning.png", dpi=100)
-
-
-def summary(game: str, learner: str, runs: list[Trial]) -> list[str]:
-    shares = [", ".join(f"{run.final[rival].win_share:.3f}" for run in runs) for rival in RIVALS]
-    lowest = min(run.final["greedy"].interval[0] for run in runs)
-    steps = f"{np.mean([run.steps for run in runs]) / 1e6:.1f} M"
-    verdict = f"{lowest:.3f}" + ("" if lowest > 0.5 else " (missed)")
-    return [game, f"`{learner}`", f"{MINUTES[learner]:g}", steps, *shares, verdict]
-
-
-def head_to_head(game: str, trials: dict[tuple[str, str, int], Trial]) -> str:
-    """Neither bot has trained against the other, which is not so for `greedy` and `expert`."""
-    pairs = [[trials[game, learner, seed].file for learner in reversed(MINUTES)] for seed in SEEDS]
-    reports = [cardenvs.compare(game, pair, games=FINAL_GAMES, seed=RATING_SEED) for pair in pairs]
-    return ", ".join(f"{report.results[0].win_share:.3f}" for report in reports)
+    header = ["Game", "Learner", "Minutes", "Steps", *(f"v `{r}`" for r in EVAL_OPPONENTS)]
+    text = f"{table(header, rows)}\n\n{machine('torch', 'sb3_contrib')}"
+    publish("training.md", "learning", text)
+    header = ["Game", "v `maskable-ppo`", "Target v `greedy`", "Steps a second", "Over release 1"]
+    publish("training.md", "head-to-head", table(header, verdicts))
 
 
 if __name__ == "__main__":
     FOLDER.mkdir(parents=True, exist_ok=True)
-    cases = list(product([game.name for game in GAMES], MINUTES, SEEDS))
-    cases.sort(key=lambda case: -MINUTES[case[1]])
-    with ProcessPoolExecutor(RUNS_AT_ONCE, get_context("spawn")) as pool:
+    names = [game.name for game in GAMES]
+    cases = list(product(names, ["maskable-ppo"], SEEDS))  # it uses one core, so two run at once
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         trials = dict(zip(cases, pool.map(train, *zip(*cases, strict=True)), strict=True))
-    rows = [
-        summary(game.title, learner, [trials[game.name, learner, seed] for seed in SEEDS])
-        for game, learner in product(GAMES, MINUTES)
-    ]
-    eval_opponents = [f"v `{rival}`" for rival in RIVALS]
-    header = ["Game", "Learner", "Minutes", "Steps", *eval_opponents, "Lowest bound v `greedy`"]
-    publish(
-        "training.md", "learning", f"{table(header, rows)}\n\n{machine('torch', 'sb3_contrib')}"
-    )
-    duels = [[game.title, head_to_head(game.name, trials)] for game in GAMES]
-    publish("training.md", "head-to-head", table(["Game", "`selfplay` v `maskable-ppo`"], duels))
-    plot(trials)
+    earlier = {}
+    with tempfile.TemporaryDirectory() as folder:
+        checkout = checked_out(RELEASE_1, folder)
+        for name in names:
+            earlier[name] = release_1_speed(checkout, name)
+            trials |= {(name, "selfplay", seed): train(name, "selfplay", seed) for seed in SEEDS}
+    report(trials, earlier)

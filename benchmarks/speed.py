@@ -16,7 +16,7 @@ from timing import Rate, Run, measure
 import cardenvs
 import training
 from cardenvs.games import GAMES
-from cardenvs.learn.runs.run import tune_torch
+from cardenvs.learn.networks.modules import tune_torch
 
 PAGE = "performance.md"
 ROUNDS, SECONDS = 15, 0.08
@@ -41,7 +41,7 @@ PEERS: dict[str, Callable[[], Run]] = {
 ONE_THREAD, TWO_THREADS = "`batch`, one thread", f"`batch` of {THREADED_BATCH:,}, two threads"
 LARGER_BATCH = f"`batch` of {THREADED_BATCH:,}, one thread"
 AEC, GYMNASIUM = "PettingZoo AEC loop", "Gymnasium step against `greedy`"
-STOCK_PPO, SELFPLAY = "`MaskablePPO` on `sb3_vec_env`", "`train --learner selfplay`"
+STOCK_PPO, SELFPLAY = "`MaskablePPO` on `sb3_vec_env`", "`train`, one worker"
 PATHS: dict[str, Callable[[str, int], Run]] = {
     "The limit: filling the buffers": partial(stepping.buffer_fill, num_envs=BATCH),
     ONE_THREAD: partial(stepping.batch, num_envs=BATCH),
@@ -50,7 +50,7 @@ PATHS: dict[str, Callable[[str, int], Run]] = {
     AEC: stepping.aec,
     GYMNASIUM: stepping.single_agent,
     STOCK_PPO: training.ppo,
-    "`train`": partial(training.learner, "maskable-ppo"),
+    "`train --learner maskable-ppo`": partial(training.learner, "maskable-ppo"),
     SELFPLAY: partial(training.learner, "selfplay"),
 }
 
@@ -67,7 +67,6 @@ TARGETS = [
     Target(AEC, EIGHTS, 1),
     Target(AEC, HOLDEM, 10),
     Target(GYMNASIUM, UNO, 2),
-    Target(STOCK_PPO, PPO_ON_UNO, 3),
     Target(SELFPLAY, PPO_ON_UNO, 10),
 ]
 COLUMNS = [f"{game.title}, {players}" for game, players in TABLES]

@@ -9,6 +9,7 @@ import pydantic
 
 from cardenvs.core.errors import CardEnvsError, explained, printable
 from cardenvs.core.game import LISTED, Whole
+from cardenvs.learn.settings import SETTINGS
 
 DEFAULT_LEARNER = "selfplay"
 EVAL_OPPONENTS = ("random", "greedy", "expert")
@@ -22,7 +23,7 @@ _DISPLACES = {"minutes": "steps", "steps": "minutes", "opponents": "opponent_sha
 class Request(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(frozen=True)
 
-    learner: Literal["selfplay", "maskable-ppo"] | None = None
+    learner: Literal[*SETTINGS] | None = None  # type: ignore[valid-type]
     minutes: Any = None  # the budget has its own checks
     steps: Any = None
     seed: Whole | None = None

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -13,8 +12,10 @@ import pytest
 import torch
 
 import cardenvs
+from cardenvs.learn.learners.registry import LEARNERS
 from cardenvs.learn.learners.selfplay import SelfPlayLearner
 from cardenvs.learn.runs.checkpoints import load_checkpoint
+from tests.loopback_only import run_confined
 
 pytestmark = pytest.mark.slow
 
@@ -25,7 +26,6 @@ CHECKPOINT = Path("runs/bot-1/checkpoint.pt")
 @pytest.fixture
 def start(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
     started = []
 
     def start(*words):
@@ -59,8 +59,6 @@ class Witnessed(SelfPlayLearner):
 
 
 def test_workers_play_different_games_and_hold_the_same_weights(start, monkeypatch):
-    from cardenvs.learn.learners.registry import LEARNERS
-
     monkeypatch.setitem(LEARNERS, "selfplay", Witnessed)
     rating = cardenvs.train("animal_rummy", "bot.onnx", workers=2, steps=30_000, eval_opponents=[])
     assert rating.steps == 2 * 2 * 8192
@@ -98,14 +96,21 @@ def test_no_worker_outlives_the_first(start, stop, status):
     assert Path("bot.onnx").exists() == (stop == signal.SIGINT)
 
 
-def test_torchrun_spans_two_nodes(start):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    torchrun = "-m", "torch.distributed.run", "--nnodes", 2, "--local-addr", "127.0.0.1"
-    meeting = "--master-addr", "127.0.0.1", "--master-port", port
-    nodes = [start(*torchrun, *meeting, "--node-rank", n, *TRAIN, "--steps", 1) for n in range(2)]
-    said = [node.communicate(timeout=300)[1] for node in nodes]
-    assert [node.returncode for node in nodes] == [0, 0], said
-    assert ["with 2 workers" in each for each in said] == [True, False]
-    provenance = cardenvs.load_bot("bot.onnx", "animal_rummy").metadata.provenance
+TWO_NODES = """
+import subprocess, sys
+torchrun = "-m torch.distributed.run --nnodes 2 --local-addr 127.0.0.1 --master-addr 127.0.0.1"
+nodes = [
+    subprocess.Popen([sys.executable, *torchrun.split(), "--node-rank", rank, *sys.argv[1:]])
+    for rank in "01"
+]
+sys.exit(any([node.wait() for node in nodes]))
+"""
+
+
+def test_torchrun_spans_two_nodes(tmp_path, monkeypatch):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    out = tmp_path / "bot.onnx"
+    run_confined(tmp_path, "-c", TWO_NODES, *TRAIN, "--steps", 1, "--out", out)
+    provenance = cardenvs.load_bot(out, "animal_rummy").metadata.provenance
     assert (provenance["workers"], provenance["steps"]) == (2, 2 * 8192)
+    assert [folder.name for folder in (tmp_path / "runs").iterdir()] == ["bot-1"]

@@ -4,7 +4,7 @@ import tempfile
 
 import pytest
 
-from tests.libraries import ray_namespace
+from tests import loopback_only
 from tests.libraries.scripts import PLAYERS, check_learned_rummy, check_plays
 
 pytestmark = pytest.mark.library
@@ -14,7 +14,7 @@ def run(function, *arguments):
     # Ray's socket paths would be too long under tmp_path.
     with tempfile.TemporaryDirectory() as folder:
         module = "tests.libraries.rllib_runs"
-        return ray_namespace.run_confined(folder, "-m", module, function, *arguments)
+        return loopback_only.run_confined(folder, "-m", module, function, *arguments)
 
 
 def test_the_script_learns_and_exports_the_bot_it_trained(tmp_path):
@@ -44,4 +44,4 @@ def test_nothing_runs_without_a_namespace(monkeypatch, tmp_path, ci, outcome):
     monkeypatch.setenv("CI", ci)
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(outcome, match="unshare is not installed"):
-        ray_namespace.run_confined(tmp_path, "-c", "pass")
+        loopback_only.run_confined(tmp_path, "-c", "pass")

@@ -1,4 +1,4 @@
-"""Runs a Python module where only loopback exists, since Ray calls out by default.
+"""Runs a Python module where only loopback exists, since Ray and `torchrun` may call out.
 
 It gets a process namespace too, so the kernel ends whatever it leaves running.
 """
@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[1]
 UNSHARE = ["unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"]
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
 
@@ -28,7 +28,7 @@ def unshare_command():
                 return command
             cause = tried.stderr.strip()
     stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-    return stop(f"Ray runs only in a network namespace, and none can be made: {cause}")
+    return stop(f"this runs only in a network namespace, and none can be made: {cause}")
 
 
 def run_confined(folder, *arguments):
