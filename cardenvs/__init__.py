@@ -79,10 +79,14 @@ def batch(
     seed: int | None = None,
     threads: int = 1,
     skip_forced: bool = False,
+    device: Any = "cpu",
     **options: Any,
 ) -> Batch:
-    """Many games stepped in one compiled call, with every seat played by the caller."""
-    return Batch(*game_with(game, options), num_envs, seed, threads, skip_forced)
+    """Many games stepped in one compiled call, with every seat played by the caller.
+
+    With `device="cuda"` they are played on a GPU, and the outputs are torch tensors there.
+    """
+    return Batch(*game_with(game, options), num_envs, seed, threads, skip_forced, device=device)
 
 
 def sb3_vec_env(

@@ -33,7 +33,7 @@ class _PythonBot:
         self.bot, self.name = bot, name
 
     def __call__(self, batch: Batch, rows: NDArray[np.intp]) -> NDArray[np.int64]:
-        observations, masks = batch.output.observation[rows], batch.output.action_mask[rows]
+        observations, masks = (batch.to_numpy(output[rows]) for output in batch.output[:2])
         culprit = rows[0]
         try:
             if getattr(self.bot, "batched", False):
@@ -46,7 +46,7 @@ class _PythonBot:
         except Exception as error:
             raise self._blame(batch.match(culprit), f"{type(error).__name__}: {error}") from error
         in_range = actions.clip(0, batch.game.pass_action)
-        wrong = (actions != in_range) | (batch.output.action_mask[rows, in_range] == 0)
+        wrong = (actions != in_range) | (batch.to_numpy(batch.output.action_mask[rows, in_range]) == 0)
         if wrong.any():
             match, action = batch.match(rows[wrong.argmax()]), int(actions[wrong.argmax()])
             legal = match.states["legal"][0]

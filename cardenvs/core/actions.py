@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from cardenvs.core.bits import has, nth, size
 from cardenvs.core.chance import Stream, random_below
+from cardenvs.core.errors import CardEnvsError, as_array
 from cardenvs.core.kernels import inline_kernel
 
 ActionSet: TypeAlias = Any  # three int64 words, one bit for each action
@@ -51,6 +52,16 @@ class Actions:
         """The block that holds `action`, and its place there."""
         block = next(block for block in reversed(self.blocks) if block.start <= action)
         return block, action - block.start
+
+
+def checked_actions(actions: Any, count: int) -> NDArray[np.int64]:
+    """One action for each game, as the kernels take them."""
+    given = as_array(actions)
+    if given.shape != (count,) or given.dtype.kind not in "iu":
+        raise CardEnvsError(
+            f"actions must be {count} whole numbers, not {given.dtype} of shape {given.shape}"
+        )
+    return given if given.dtype == np.int64 else given.astype(np.int64)
 
 
 @inline_kernel

@@ -8,18 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardenvs.core.actions import WORDS, is_legal
+from cardenvs.core.actions import checked_actions as checked_actions
 from cardenvs.core.chance import checked_seed
-from cardenvs.core.errors import (
-    CardEnvsError,
-    IllegalActionError,
-    as_array,
-    whole_number,
-    yes_or_no,
-)
+from cardenvs.core.errors import CardEnvsError, IllegalActionError, whole_number, yes_or_no
 from cardenvs.core.game import Game, Options
 from cardenvs.core.state import record_type
 from cardenvs.engine import rows as kernels
-from cardenvs.engine.cpu.device import Cpu
+from cardenvs.engine.devices import open_device
 from cardenvs.engine.match import Match, illegal_action
 from cardenvs.engine.rows import Buffers, Status
 from cardenvs.engine.saves import Deal
@@ -37,10 +32,14 @@ ALL_ROWS = slice(None)
 
 _PROGRESS = record_type(kernels.Progress)
 _FIRST_LOG = 256  # actions of each game; it doubles as needed
+_CHOSE_ILLEGALLY = "a scripted bot, or a step without checks, chose illegally"
 
 
 class Step(NamedTuple):
-    """A batch's output buffers. The next step overwrites them: copy what you keep."""
+    """A batch's output buffers. The next step overwrites them: copy what you keep.
+
+    On a GPU they are torch tensors, as are the results, the random actions and the state.
+    """
 
     observation: NDArray[np.int8]  # [num_envs, observation size], for `seat`
     action_mask: NDArray[np.int8]  # [num_envs, actions]
@@ -57,16 +56,6 @@ class Results(NamedTuple):
     moves: NDArray[np.int32]
     reward: NDArray[np.float64]  # the home seat's, for the last step
     share: NDArray[np.float64]  # the home seat's, of the last game that ended
-
-
-def checked_actions(actions: Any, count: int) -> NDArray[np.int64]:
-    """One action for each game, as the kernels take them."""
-    given = as_array(actions)
-    if given.shape != (count,) or given.dtype.kind not in "iu":
-        raise CardEnvsError(
-            f"actions must be {count} whole numbers, not {given.dtype} of shape {given.shape}"
-        )
-    return given if given.dtype == np.int64 else given.astype(np.int64)
 
 
 class Batch:
@@ -89,6 +78,7 @@ class Batch:
         holders: Sequence[Holder] = (None,),
         auto_reset: bool = True,
         recorded: bool = False,
+        device: Any = "cpu",
     ) -> None:
         self.game = game
         self.options = options
@@ -96,26 +86,27 @@ class Batch:
         self.threads = min(whole_number("threads", threads, 1, MAX_THREADS), count)
         self.skip_forced = yes_or_no("skip_forced", skip_forced)
         self._holders = list(holders)
-        self._device = Cpu(game, count, self.threads)
+        self._device = open_device(device, game, count, self.threads)
+        zeros, upload = self._device.zeros, self._device.upload
         self._buffers = Buffers(
-            observation=np.zeros((count, game.observation.size), np.int8),
-            action_mask=np.zeros((count, game.actions.size), np.int8),
-            seat=np.zeros(count, np.int64),
-            done=np.zeros(count, np.bool_),
-            rewards=np.zeros((count, options.players), np.float32),
-            states=game.blank_states(options, count),
-            progress=np.zeros(count, _PROGRESS),
-            commands=np.zeros(count, np.int64),
-            legal=np.zeros((count, WORDS), np.int64),
-            streams=np.zeros((count, options.players, 1), np.uint64),
-            holders=np.array([_code_of(holder) for holder in holders]),
-            log=np.zeros((count, _FIRST_LOG * (recorded or any(map(callable, holders)))), np.uint8),
-            origins=np.zeros(0, game.record_type),
+            observation=zeros((count, game.observation.size), np.int8),
+            action_mask=zeros((count, game.actions.size), np.int8),
+            seat=zeros(count, np.int64),
+            done=zeros(count, np.bool_),
+            rewards=zeros((count, options.players), np.float32),
+            states=upload(game.blank_states(options, count)),
+            progress=zeros(count, _PROGRESS),
+            commands=zeros(count, np.int64),
+            legal=zeros((count, WORDS), np.int64),
+            streams=zeros((count, options.players, 1), np.uint64),
+            holders=upload(np.array([_code_of(holder) for holder in holders])),
+            log=zeros((count, _FIRST_LOG * (recorded or any(map(callable, holders)))), np.uint8),
+            origins=zeros(0, game.record_type),
             seed=np.uint64(0),
             skip_forced=self.skip_forced,
             auto_reset=auto_reset,
         )
-        self._random_actions = np.zeros(count, np.int64)
+        self._random_actions = zeros(count, np.int64)
         self._fault: str | None = "call reset() first"  # why the games cannot be stepped
         self.schedule(seed)
         self._make_views()
@@ -131,12 +122,21 @@ class Batch:
         )
         self._make_views()
 
+    @property
+    def device(self) -> str:
+        """Where the outputs are, as torch spells it."""
+        return self._device.name
+
+    def to_numpy(self, values: Any) -> NDArray[Any]:
+        """An output, or a part of one, in the host's memory. On the CPU this is no copy."""
+        return self._device.download(values)  # type: ignore[no-any-return]
+
     def _make_views(self) -> None:
         """The caller gets views, and so cannot resize or retype the arrays that kernels fill."""
         buffers = self._buffers
         self.output = Step._make(getattr(buffers, name).view() for name in Step._fields)
-        progress = (buffers.progress[name] for name in Results._fields[1:])
-        self.results = Results(buffers.states["winners"], *progress)
+        progress = (buffers.progress[name].view() for name in Results._fields[1:])
+        self.results = Results(buffers.states["winners"].view(), *progress)
         self._random_view = self._random_actions.view()
 
     def schedule(self, seed: int | None, indices: Any = None, home: Any = None) -> None:
@@ -169,21 +169,24 @@ class Batch:
         """
         self.require_games()
         buffers = self._buffers
-        buffers.commands[:] = checked_actions(actions, self.num_envs)
+        buffers.commands[:] = self._device.checked_actions(actions)
         if forfeits is not None:
-            buffers.commands[forfeits] = self.output.action_mask[forfeits].argmax(axis=1)
+            buffers.commands[forfeits] = self.output.action_mask[forfeits].argmax(1)
         if self._device.run(kernels.is_illegal, (buffers.legal, buffers.commands), brief=True):
-            legal = map(is_legal, buffers.legal, buffers.commands.tolist())
-            raise self._refusal(next(row for row, allowed in enumerate(legal) if not allowed))
+            raise self._refusal()
         if forfeits is not None:
             buffers.commands[forfeits] = kernels.FORFEIT
         return self._advance()
 
     def step_unchecked(self, actions: Any) -> Step:
-        """`step` for actions that were drawn from the masks. After an illegal one, reset."""
+        """`step` for actions that were drawn from the masks. After an illegal one, reset.
+
+        Unless it records its games or has Python bots, it does not wait for a GPU. An illegal
+        action then raises in one of the next calls.
+        """
         self.require_games()
         self._buffers.commands[:] = actions
-        return self._advance()
+        return self._advance(wait=self._buffers.log.shape[1] > 0)  # only such a batch ever pauses
 
     def play_out(self, states: Any, home: Any, actions: Any) -> Step:
         """Start each row from a state and a first action, rather than from a deal.
@@ -192,7 +195,7 @@ class Batch:
         if its game can forecast the home seat's share.
         """
         origins = np.require(states, self.game.record_type, "CW").reshape(self.num_envs)
-        self._buffers = buffers = self._buffers._replace(origins=origins)
+        self._buffers = buffers = self._buffers._replace(origins=self._device.upload(origins))
         buffers.progress["home"], buffers.progress["status"] = home, Status.LOADED
         buffers.commands[:] = actions
         return self._advance()
@@ -202,26 +205,27 @@ class Batch:
         self.require_games()
         if self._random_streams is None:
             seeds = np.random.SeedSequence(int(self._buffers.seed))
-            self._random_streams = seeds.generate_state(self.num_envs, np.uint64).reshape(-1, 1)
+            streams = seeds.generate_state(self.num_envs, np.uint64).reshape(-1, 1)
+            self._random_streams = self._device.upload(streams)
         arrays = self._buffers.legal, self._random_streams, self._random_actions
-        self._device.run(kernels.pick_random, arrays, brief=True)
-        return self._random_view
+        self._device.start(kernels.pick_random, arrays, brief=True)
+        return self._random_view  # type: ignore[no-any-return]
 
     def state(self) -> NDArray[np.int8]:
         """For a central critic: each observation, followed by all that its seat cannot see."""
         self.require_games()
-        rows = np.empty((self.num_envs, self.game.observation.size + self.game.hidden.size), "i1")
-        buffers = self._buffers
-        self._device.run(kernels.observe_everything, (buffers.states, buffers.progress, rows))
-        return rows
+        width = self.game.observation.size + self.game.hidden.size
+        buffers, rows = self._buffers, self._device.empty((self.num_envs, width), np.int8)
+        self._device.start(kernels.observe_everything, (buffers.states, buffers.progress, rows))
+        return rows.view()  # type: ignore[no-any-return]
 
     def states(self, rows: Rows = ALL_ROWS) -> Any:
         """Copies of the games' records, hidden cards and all, as `play_out` takes them."""
-        return self._buffers.states[rows].copy()
+        return np.array(self._buffers.states[rows])
 
     def match(self, row: int) -> Match:
         """A copy of the game in this row."""
-        progress = self._buffers.progress[row]
+        progress = np.asarray(self._buffers.progress[row])
         if progress["moves"] > self._buffers.log.shape[1]:
             raise CardEnvsError("this batch does not record its games")
         deal = Deal(seed=int(self._buffers.seed), index=int(progress["index"]))
@@ -234,7 +238,7 @@ class Batch:
 
     def actions(self, row: int) -> list[int]:
         """Every action of the game in this row, forced ones too."""
-        return list(self._buffers.log[row, : self.results.moves[row]].tolist())
+        return list(np.asarray(self._buffers.log[row, : int(self.results.moves[row])]).tolist())
 
     def require_games(self) -> None:
         """Refuse to go on before the first deal, or after a step that was cut short."""
@@ -246,31 +250,40 @@ class Batch:
             whole_number("seat", extreme, 0, self.options.players - 1)
         return seats
 
-    def _advance(self) -> Step:
+    def _advance(self, wait: bool = True) -> Step:
         self._fault = "the last step was interrupted; call reset() first"
-        while self._device.run(kernels.advance, self._buffers):
-            self._attend()
+        if wait:
+            while self._device.run(kernels.advance, self._buffers):
+                self._attend()
+        else:
+            self._device.start(kernels.advance, self._buffers)
+        if self._device.missed_attention:
+            self._device.forget_attention()
+            raise IllegalActionError(_CHOSE_ILLEGALLY)
         self._fault = None
         return self.output
 
     def _attend(self) -> None:
         """Do for the rows that have stopped what compiled code cannot."""
-        buffers, status = self._buffers, self._buffers.progress["status"]
+        buffers, status = self._buffers, np.asarray(self._buffers.progress["status"])
         if (status == Status.ILLEGAL).any():
-            raise IllegalActionError("a scripted bot, or a step without checks, chose illegally")
+            self._device.forget_attention()
+            raise IllegalActionError(_CHOSE_ILLEGALLY)
         if (status == Status.LOG_FULL).any():
-            log = np.pad(buffers.log, [(0, 0), (0, buffers.log.shape[1])])
-            self._buffers = buffers._replace(log=log)
+            log = np.pad(np.asarray(buffers.log), [(0, 0), (0, buffers.log.shape[1])])
+            self._buffers = buffers._replace(log=self._device.upload(log))
         buffers.commands[:] = kernels.WAIT
         waiting = np.flatnonzero(status == Status.BOT_TO_ACT)
-        awaited = buffers.progress["awaited"][waiting]
+        awaited = np.asarray(buffers.progress["awaited"])[waiting]
         for place in np.unique(awaited).tolist():
             rows = waiting[awaited == place]
             buffers.commands[rows] = self._holders[place](self, rows)
 
-    def _refusal(self, row: int) -> IllegalActionError:
-        action, legal = int(self._buffers.commands[row]), self._buffers.legal[row]
-        cause = illegal_action(self.game, self.options, action, legal)
+    def _refusal(self) -> IllegalActionError:
+        """Of the first illegal command."""
+        legal, actions = np.asarray(self._buffers.legal), np.asarray(self._buffers.commands).tolist()
+        row = next(row for row, allowed in enumerate(map(is_legal, legal, actions)) if not allowed)
+        cause = illegal_action(self.game, self.options, actions[row], legal[row])
         return IllegalActionError(f"game {row}: {cause}" if self.num_envs > 1 else cause)
 
 

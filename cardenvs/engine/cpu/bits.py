@@ -11,7 +11,7 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 
 from cardenvs.core.bits import highest, lowest, members, nth, size
 from cardenvs.core.kernels import inline_kernel
-
+from cardenvs.engine.cpu.replaceable import call_replaceable
 
 _EACH_BYTE = 0x0101010101010101
 _NTH_IN_BYTE = np.array([[*members(byte), *[0] * 8][:8] for byte in range(256)], np.uint8)
@@ -55,7 +55,10 @@ def _lower_nth(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         counting = context.typing_context.resolve_value_type(nth_by_counting)
         counting.get_call_type(context.typing_context, signature.args, {})
         return context.get_function(counting, signature)(builder, args)
-    bits, rank = args
+    return call_replaceable(builder, _nth, args[0].type, args)
+
+
+def _nth(builder: Any, bits: Any, rank: Any) -> Any:
     word = bits.type
     deposit = builder.module.declare_intrinsic(
         "llvm.x86.bmi.pdep.64", fnty=ir.FunctionType(word, [word, word])

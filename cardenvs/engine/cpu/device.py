@@ -6,6 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any, TypeAlias
 
+import numpy as np
+
+from cardenvs.core.actions import checked_actions
 from cardenvs.core.game import Game
 from cardenvs.engine.cpu.compiler import compiled, unchecked
 from cardenvs.engine.cpu.prefetch import prefetch_states
@@ -19,6 +22,11 @@ _LOOPS: dict[tuple[Game, RowKernel], _Loop] = {}
 
 
 class Cpu:
+    """A `Device` whose arrays are NumPy's."""
+
+    name = "cpu"
+    missed_attention = False
+
     def __init__(self, game: Game, rows: int, threads: int) -> None:
         self._game, self._rows = game, rows
         self._shares = list(pairwise(rows * thread // threads for thread in range(threads + 1)))
@@ -26,6 +34,21 @@ class Cpu:
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_pools": {}}
+
+    def empty(self, shape: Any, dtype: Any) -> Any:
+        return np.empty(shape, dtype)
+
+    def zeros(self, shape: Any, dtype: Any) -> Any:
+        return np.zeros(shape, dtype)
+
+    def upload(self, array: Any) -> Any:
+        return array
+
+    def download(self, values: Any) -> Any:
+        return values
+
+    def checked_actions(self, actions: Any) -> Any:
+        return checked_actions(actions, self._rows)
 
     def run(self, kernel: RowKernel, args: Any, brief: bool = False) -> bool:
         """Whether any row needs attention. Waking a thread would take longer than `brief` work.
@@ -39,6 +62,12 @@ class Cpu:
             self._pools[process] = ThreadPoolExecutor(len(self._shares) - 1)
         others = [self._pools[process].submit(run, (*share, args)) for share in self._shares[1:]]
         return any([run((*self._shares[0], args)), *(other.result() for other in others)])
+
+    def start(self, kernel: RowKernel, args: Any, brief: bool = False) -> None:
+        self.missed_attention |= self.run(kernel, args, brief)
+
+    def forget_attention(self) -> None:
+        self.missed_attention = False
 
 
 def _compile_loop(game: Game, kernel: RowKernel, args: Any) -> _Loop:

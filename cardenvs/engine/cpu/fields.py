@@ -18,6 +18,7 @@ from numba.np.arrayobj import populate_array
 
 from cardenvs.core.fields import blank_draft, finish, read, scratch_row, write, write_mask
 from cardenvs.core.layout import Layout
+from cardenvs.engine.cpu.replaceable import call_replaceable
 
 _ROW = types.int8[::1]
 _BYTE, _INT, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
@@ -68,7 +69,7 @@ def _entries(builder: Any, data: Any, start: Any, count: int) -> Any:
     return builder.bitcast(builder.gep(data, [start]), ir.VectorType(_BYTE, count).as_pointer())
 
 
-def _spread(builder: Any, words: Any, flags: int, data: Any) -> None:
+def _spread(builder: Any, words: Any, data: Any, flags: int) -> None:
     """Store the first `flags` bits of `words` as a byte each."""
     halves = builder.bitcast(words, _INT.as_pointer())
     for start in range(0, flags, 32):
@@ -84,10 +85,15 @@ def _spread(builder: Any, words: Any, flags: int, data: Any) -> None:
         builder.store(entries, _entries(builder, data, _WORD(start), len(lanes)), align=1)
 
 
+def _call_spread(builder: Any, words: Any, data: Any, flags: int) -> None:
+    words = builder.bitcast(words, _WORD.as_pointer())
+    call_replaceable(builder, _spread, ir.VoidType(), [words, data], flags)
+
+
 def _lower_finish(context: Any, builder: Any, signature: Any, args: Any) -> None:
     draft, row = signature.args
     data = _data(context, builder, row, args[1], draft.size)
-    _spread(builder, args[0], draft.size, data)
+    _call_spread(builder, args[0], data, draft.size)
     for index, entry in enumerate(draft.counts):
         count = builder.load(draft.count(builder, args[0], _WORD(index)))
         builder.store(count, builder.gep(data, [_WORD(entry)]))
@@ -97,7 +103,7 @@ def _lower_write_mask(context: Any, builder: Any, signature: Any, args: Any) -> 
     actions, legal, mask = signature.args
     words = context.make_array(legal)(context, builder, args[1]).data
     size = actions.value.size
-    _spread(builder, words, size, _data(context, builder, mask, args[2], size))
+    _call_spread(builder, words, _data(context, builder, mask, args[2], size), size)
 
 
 def _slot(context: Any, builder: Any, signature: Any, args: Any, place: int) -> Any:
@@ -130,12 +136,17 @@ def _lower_read(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     field = signature.args[1].value
     offset = builder.mul(_slot(context, builder, signature, args, 2), _WORD(field.width))
     data = _data(context, builder, signature.args[0], args[0], field.stop)
-    start = builder.add(_WORD(field.start), offset)
-    entries = builder.load(_entries(builder, data, start, field.width), align=1)
+    first = builder.gep(data, [builder.add(_WORD(field.start), offset)])
     if field.is_count:
-        return builder.zext(builder.bitcast(entries, _BYTE), _WORD)
-    flags = builder.icmp_unsigned("!=", entries, entries.type(None))
-    return builder.zext(builder.bitcast(flags, ir.IntType(field.width)), _WORD)
+        return builder.zext(builder.load(first), _WORD)
+    return call_replaceable(builder, _gather, _WORD, [first], field.width)
+
+
+def _gather(builder: Any, data: Any, flags: int) -> Any:
+    """The set of those among the first `flags` entries that are not zero."""
+    entries = builder.load(_entries(builder, data, _WORD(0), flags), align=1)
+    members = builder.icmp_unsigned("!=", entries, entries.type(None))
+    return builder.zext(builder.bitcast(members, ir.IntType(flags)), _WORD)
 
 
 def _on_a_row(row: Any, result: Any) -> Any:

@@ -1,0 +1,1 @@
+"""Runs the same kernels on NVIDIA GPUs, one thread a game, in the memory of torch tensors."""
