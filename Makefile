@@ -7,7 +7,7 @@ DEMO := runs/demo
 GAMES := zoomout animal_rummy
 
 .PHONY: install demo test test-browser test-slow test-soak test-libraries test-rllib test-install lint
-.PHONY: bench bench-learning champions attacks leaderboard clean
+.PHONY: test-gpu bench bench-gpu bench-learning champions attacks leaderboard clean
 
 install: $(VENV)/.installed
 
@@ -33,6 +33,10 @@ test: install
 
 test-slow: install
 	$(BIN)/pytest -q -n 2 -m slow
+
+# Needs an NVIDIA GPU, and fails without one.
+test-gpu: install
+	$(BIN)/pytest -q -m gpu tests/gpu
 
 # A test that hangs, even inside compiled code, ends its worker process and fails.
 test-soak: install
@@ -75,6 +79,13 @@ $(VENV)/.bench-installed: $(VENV)/.installed
 
 bench: $(VENV)/.bench-installed
 	$(BIN)/python benchmarks/speed.py
+
+# JAX gets the libraries of the same CUDA as torch's.
+bench-gpu: install
+	$(BIN)/python -c 'import cardenvs; cardenvs.batch("zoomout", 1, device="cuda")'
+	cuda=$$($(BIN)/python -c 'import torch; print(torch.version.cuda.split(".")[0])') && \
+		$(BIN)/pip install --quiet $(TORCH) "pgx>=2.6" "jax[cuda$$cuda]"
+	$(BIN)/python benchmarks/gpu.py
 
 bench-learning: $(VENV)/.bench-installed
 	$(BIN)/python benchmarks/learning.py

@@ -53,6 +53,12 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         code = "".join(code for language, code in blocks(page) if language == "python")
         subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
         return
+    if page.name == "gpu.md":
+        from tests.gpu.stand_in import stand_in  # it needs a package that other suites lack
+
+        with stand_in():
+            exec("".join(code for _, code in blocks(page)), {})
+        return
     monkeypatch.chdir(tmp_path)
     champion = resources.files("cardenvs.policies") / "zoomout-champion-v0.onnx"
     Path("bot.onnx").write_bytes(champion.read_bytes())

@@ -46,7 +46,8 @@ class _PythonBot:
         except Exception as error:
             raise self._blame(batch.match(culprit), f"{type(error).__name__}: {error}") from error
         in_range = actions.clip(0, batch.game.pass_action)
-        wrong = (actions != in_range) | (batch.to_numpy(batch.output.action_mask[rows, in_range]) == 0)
+        allowed = batch.to_numpy(batch.output.action_mask[rows, in_range])
+        wrong = (actions != in_range) | (allowed == 0)
         if wrong.any():
             match, action = batch.match(rows[wrong.argmax()]), int(actions[wrong.argmax()])
             legal = match.states["legal"][0]

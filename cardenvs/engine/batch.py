@@ -107,6 +107,7 @@ class Batch:
             auto_reset=auto_reset,
         )
         self._random_actions = zeros(count, np.int64)
+        self._random_streams: Any = None
         self._fault: str | None = "call reset() first"  # why the games cannot be stepped
         self.schedule(seed)
         self._make_views()
@@ -145,7 +146,7 @@ class Batch:
         progress = self._buffers.progress
         progress["next_index"] = np.arange(self.num_envs) if indices is None else indices
         progress["next_home"] = kernels.BY_LOT if home is None else self._checked_seats(home)
-        self._random_streams: Any = None
+        self._random_streams = None
 
     def set_lineups(self, lineups: Any, rows: Rows = ALL_ROWS) -> None:
         if np.min(lineups, initial=0) < 0 or np.max(lineups, initial=0) >= len(self._holders):
@@ -194,7 +195,7 @@ class Batch:
         Scripts then draw on one stream, which follows from the state's key. A row stops early
         if its game can forecast the home seat's share.
         """
-        origins = np.require(states, self.game.record_type, "CW").reshape(self.num_envs)
+        origins = np.require(states, self.game.record_type, ["C", "W"]).reshape(self.num_envs)
         self._buffers = buffers = self._buffers._replace(origins=self._device.upload(origins))
         buffers.progress["home"], buffers.progress["status"] = home, Status.LOADED
         buffers.commands[:] = actions
@@ -281,7 +282,8 @@ class Batch:
 
     def _refusal(self) -> IllegalActionError:
         """Of the first illegal command."""
-        legal, actions = np.asarray(self._buffers.legal), np.asarray(self._buffers.commands).tolist()
+        buffers = self._buffers
+        legal, actions = np.asarray(buffers.legal), np.asarray(buffers.commands).tolist()
         row = next(row for row, allowed in enumerate(map(is_legal, legal, actions)) if not allowed)
         cause = illegal_action(self.game, self.options, actions[row], legal[row])
         return IllegalActionError(f"game {row}: {cause}" if self.num_envs > 1 else cause)

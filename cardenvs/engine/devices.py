@@ -12,7 +12,10 @@ class Device(Protocol):
     """Its arrays can be indexed and assigned to as NumPy's are, and `np.asarray` downloads them."""
 
     name: str  # as torch spells it
-    missed_attention: bool  # whether a row needed attention in a kernel that was only started
+
+    @property
+    def missed_attention(self) -> bool:
+        """Whether a row needed attention in a kernel that was only started."""
 
     def empty(self, shape: Any, dtype: Any) -> Any: ...
 

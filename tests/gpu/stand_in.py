@@ -47,7 +47,9 @@ end:
   ret void
 }}
 """
-REGISTER = "define internal i32 @read.{0}.x() {{\n  %value = load i32, ptr @{0}\n  ret i32 %value\n}}"
+REGISTER = (
+    "define internal i32 @read.{0}.x() {{\n  %value = load i32, ptr @{0}\n  ret i32 %value\n}}"
+)
 LOAD = """%slot{0} = getelementptr ptr, ptr %parameters, i32 {0}
   %place{0} = load ptr, ptr %slot{0}
   %value{0} = load {1}, ptr %place{0}"""

@@ -31,7 +31,7 @@ class GpuArray:
             self[key][...] = values
             return
         if not isinstance(values, int | torch.Tensor):
-            values = _as_tensor(np.require(values, self.dtype, "CW"))
+            values = _as_tensor(np.require(values, self.dtype, ["C", "W"]))
         if isinstance(key, slice) and isinstance(values, torch.Tensor):
             self.tensor[key].copy_(values)  # an upload then needs no second copy on the GPU
         else:

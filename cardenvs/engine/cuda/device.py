@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numba
 import torch
 
 from cardenvs.core.actions import checked_actions
@@ -13,6 +12,7 @@ from cardenvs.engine.cuda import entry
 from cardenvs.engine.cuda.arrays import GpuArray
 from cardenvs.engine.cuda.driver import Card, open_card
 from cardenvs.engine.cuda.ptx import compiled_ptx
+from cardenvs.engine.cuda.retargeting import require_compiler
 
 _BLOCK = 128  # threads; few enough that each may have the most registers that there are
 _WHOLE_TYPES = (torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64)
@@ -23,8 +23,7 @@ class Gpu:
     """A `Device`. Work is queued on torch's current stream, as a tensor's own would be."""
 
     def __init__(self, game: Game, rows: int, index: int | None) -> None:
-        if numba.config.DISABLE_JIT:
-            raise CardEnvsError('a GPU needs compiled code; unset NUMBA_DISABLE_JIT, or use "cpu"')
+        require_compiler()
         self._game, self._rows = game, rows
         self._card = open_card(index)
         self._awaited, self._unawaited = self._card.new_flag(), self._card.new_flag()

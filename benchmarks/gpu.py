@@ -1,0 +1,99 @@
+"""Measures the batch on a GPU beside Pgx's card games on the same one, and writes docs/gpu.md."""
+
+import math
+import os
+from importlib.metadata import version
+from typing import Any
+
+import torch
+from page import publish, table
+from timing import Run, measure
+
+import cardenvs
+from cardenvs.games import GAMES
+
+NUM_ENVS = 262_144
+STEPS = 30  # between two waits for the GPU
+ROUNDS, SECONDS = 9, 0.2
+PEERS = ("kuhn_poker", "leduc_holdem", "sparrow_mahjong")
+TARGET_ON_AN_H100 = 100e6  # steps a second
+COMPARABLE = 8  # a peer's observation is, if ours is at most so many times its size
+
+
+def ours(game: str, players: int) -> Run:
+    games = cardenvs.batch(game, NUM_ENVS, players=players, seed=0, device="cuda")
+    games.reset()
+
+    def run() -> int:
+        for _ in range(STEPS):
+            games.step_unchecked(games.random_actions())
+        torch.cuda.synchronize()
+        return STEPS * NUM_ENVS
+
+    for _ in range(10):  # past the first deal, until the games are at all stages
+        run()
+    return run
+
+
+def pgx_game(name: str) -> tuple[Run, int]:
+    """Choosing, stepping and dealing anew in one compiled call; and the observation's size."""
+    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # or JAX takes most of the card
+    import jax
+    import pgx
+    from pgx.experimental import act_randomly, auto_reset
+
+    if jax.default_backend() != "gpu":
+        raise SystemExit(
+            "JAX does not see the GPU; install its CUDA build, as `make bench-gpu` does"
+        )
+    env = pgx.make(name)
+    step = jax.vmap(auto_reset(env.step, env.init))
+
+    @jax.jit
+    def advance(state: Any, key: Any) -> Any:
+        key, choosing, dealing = jax.random.split(key, 3)
+        actions = act_randomly(choosing, state.legal_action_mask)
+        return step(state, actions, jax.random.split(dealing, NUM_ENVS)), key
+
+    key = jax.random.key(0)
+    state = jax.jit(jax.vmap(env.init))(jax.random.split(key, NUM_ENVS))
+
+    def run() -> int:
+        nonlocal state, key
+        for _ in range(STEPS):
+            state, key = advance(state, key)
+        jax.block_until_ready(state)
+        return STEPS * NUM_ENVS
+
+    return run, math.prod(state.observation.shape[1:])
+
+
+def main() -> None:
+    own = {
+        f"{game.title}, {players} players": (ours(game.id, players), game.observation.size)
+        for game in GAMES
+        for players in (2, 6)
+    }
+    peers = {f"Pgx `{name}`": pgx_game(name) for name in PEERS}
+    rates = measure({name: run for name, (run, _) in (own | peers).items()}, ROUNDS, SECONDS)
+
+    rows = []
+    for name, (_, size) in own.items():
+        rivals = [peer for peer, (_, theirs) in peers.items() if theirs * COMPARABLE >= size]
+        lead = ", ".join(f"{rates[name].over(rates[peer]):.2f}x {peer}" for peer in rivals)
+        of_target = f"{rates[name].median / TARGET_ON_AN_H100:.2f}x"
+        rows.append([name, str(size), str(rates[name]), of_target, lead])
+    rows += [[name, str(size), str(rates[name]), "", ""] for name, (_, size) in peers.items()]
+    header = ["Game", "Observation", "Steps a second", "Over the H100's target", "Over like peers"]
+    versions = ", ".join(f"{name} {version(name)}" for name in ("numba", "torch", "jax", "pgx"))
+    setting = (
+        f"Measured with {NUM_ENVS:,} games on {torch.cuda.get_device_name()}, with {versions}."
+    )
+    publish("gpu.md", "speed", f"{table(header, rows)}\n\n{setting}")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except cardenvs.CardEnvsError as error:
+        raise SystemExit(str(error)) from None
