@@ -8,6 +8,7 @@ thread after another, and the tensors are in the host's memory. So `batch.device
 import ctypes
 import functools
 import re
+import weakref
 from contextlib import contextmanager
 from types import SimpleNamespace
 from unittest import mock
@@ -55,16 +56,48 @@ LOAD = """%slot{0} = getelementptr ptr, ptr %parameters, i32 {0}
   %value{0} = load {1}, ptr %place{0}"""
 
 
+class LateFlag:
+    """A real card lags, so what a kernel writes here shows only at the next launch or wait."""
+
+    def __init__(self):
+        self._written, self._shown = ctypes.c_int32(), 0
+
+    def __bool__(self):
+        return bool(self._shown)
+
+    def data_ptr(self):
+        return ctypes.addressof(self._written)
+
+    def fill_(self, value):
+        self._written.value = self._shown = value
+
+    def zero_(self):
+        self.fill_(0)
+
+    def catch_up(self):
+        self._shown = self._written.value
+
+
 class StandInCard(driver.Card):
     def __init__(self):
         self.memory, self._context = torch.device("cpu"), None
-        self.waits = 0
+        self._flags, self.waits = weakref.WeakSet(), 0
 
     def new_flag(self):
-        return torch.zeros(1, dtype=torch.int32)
+        self._flags.add(flag := LateFlag())
+        return flag
+
+    def launch(self, *arguments):
+        self._catch_up()
+        super().launch(*arguments)
 
     def wait(self):
+        self._catch_up()
         self.waits += 1
+
+    def _catch_up(self):
+        for flag in self._flags:
+            flag.catch_up()
 
     def _stream(self):
         return SimpleNamespace(cuda_stream=0)
@@ -106,6 +139,8 @@ def host_function(source, name):
         loads="\n  ".join(LOAD.format(*each) for each in enumerate(kinds)),
         arguments=", ".join(f"{kind} %value{place}" for place, kind in enumerate(kinds)),
     )
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
     machine = llvm.Target.from_default_triple().create_target_machine(opt=1, jit=True)
     module = llvm.parse_assembly(source)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)

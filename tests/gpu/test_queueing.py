@@ -70,6 +70,15 @@ def test_an_illegal_action_without_checks_raises_by_the_next_call_that_waits(gam
     batch.step(batch.random_actions())
 
 
+def test_steps_that_never_wait_still_come_to_hear_of_an_illegal_action(game, gpu):
+    batch = against_greedy(game, "cuda")
+    masks = batch.output.action_mask
+    with pytest.raises(cardenvs.IllegalActionError, match="without checks"):
+        batch.step_unchecked(masks.argmin(1))
+        for _ in range(10_000):
+            batch.step_unchecked(masks.argmax(1))
+
+
 def test_nothing_done_to_the_outputs_reaches_the_games(game, gpu):
     batch, plain = against_greedy(game, "cuda"), against_greedy(game, "cpu")
     for _ in range(3):
