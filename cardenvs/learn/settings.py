@@ -144,7 +144,9 @@ def refuse_unknown(names: Iterable[str], known: Iterable[str], learner: str) -> 
 
 def as_data(settings: Any) -> dict[str, Any]:
     """What a file records. A bot that is an object leaves only its name."""
-    data = {name: list(v) if type(v) is tuple else v for name, v in vars(settings).items()}
+    data: dict[str, Any] = {
+        name: list(v) if type(v) is tuple else v for name, v in vars(settings).items()
+    }
     if "opponents" in data:
         pool, data["opponents"] = as_pool(settings.opponents), {}
         for name, weight in zip(map(_name_of, pool.bots), pool.weights, strict=True):

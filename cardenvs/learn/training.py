@@ -18,7 +18,7 @@ from cardenvs.learn import settings as all_settings
 from cardenvs.learn.export.sb3_models import CAUTION
 from cardenvs.learn.learners.registry import LEARNERS, saved_network
 from cardenvs.learn.networks.config import NetworkConfig
-from cardenvs.learn.networks.modules import chosen_device, tuned_torch
+from cardenvs.learn.networks.modules import chosen_device, games_device, tuned_torch
 from cardenvs.learn.request import DEFAULT_LEARNER, MAX_WORKERS, Request, checked_request
 from cardenvs.learn.runs import checkpoints, launching, parents
 from cardenvs.learn.runs.budget import Budget, chosen_budget
@@ -176,7 +176,7 @@ def _worker_count(request: Request, learner: str, budget: Budget | None, games: 
         if not launched and (count or 1) > max(torch.cuda.device_count(), 1):
             raise CardEnvsError(f"{count} workers need a GPU each; give fewer, or the device cpu")
         return count or 1
-    steps = budget and budget.steps
+    steps = budget.steps if budget else None
     limits = [games and games // _LEAST_GAMES, steps and steps // _LEAST_STEPS]
     most = min(
         usable_cores() // request.threads, *(n for n in limits if n is not None), MAX_WORKERS
@@ -188,7 +188,7 @@ def _scaled(
     settings: Any, given: Mapping[str, Any], workers: int, device: str, learner: str
 ) -> Any:
     """The default sizes are those of one worker on a CPU."""
-    on_gpu = learner == "selfplay" and device.startswith("cuda")
+    on_gpu = learner == "selfplay" and games_device(device).type == "cuda"
     factor = workers * (_GPU_GAMES // settings.num_envs if on_gpu else 1)
     sizes = {"num_envs", "minibatch_size"} - given.keys()
     return replace(settings, **{name: getattr(settings, name) * factor for name in sizes})

@@ -35,7 +35,7 @@ class SelfPlayLearner:
         self._optimizer = torch.optim.Adam(self._parameters, eps=1e-5, fused=True)
         # All gradients are views of one vector, which is averaged and clipped in one go.
         self._gradient = torch.nn.utils.parameters_to_vector(self._parameters).detach()
-        parts = self._gradient.split([parameter.numel() for parameter in self._parameters])
+        parts = torch.split(self._gradient, [each.numel() for each in self._parameters])
         for parameter, part in zip(self._parameters, parts, strict=True):
             parameter.grad = part.view_as(parameter)
         self._teacher = resolve_bot(self.settings.teacher, task.game, task.options, task.seed)

@@ -39,7 +39,7 @@ class TrainingGames:
             for options, size in zip(kinds, self._sizes, strict=True)
         ]
         self.count, self.seats = sum(self._sizes), max(options.players for options in kinds)
-        self._outputs = [Step(*map(self._shared, batch.reset())) for batch in self.batches]
+        self._outputs = [list(map(self._shared, batch.reset())) for batch in self.batches]
 
     def _deal(self, options: Options, size: int, pool: Pool, pooled: int) -> Batch:
         game, seed = self._task.game, int(self._rng.integers(2**62))
@@ -47,19 +47,20 @@ class TrainingGames:
             None if bot == SELF else seated(resolve_bot(bot, game, options, seed))
             for bot in (pool.bots if pooled else ())
         ]
-        batch = Batch(game, options, size, seed, skip_forced=True, holders=[None, *others])
+        holders, device = [None, *others], self._task.games_device
+        batch = Batch(game, options, size, seed, skip_forced=True, holders=holders, device=device)
         batch.set_lineups(pool.lineups(pooled, options.players, self._rng), slice(pooled))
         return batch
 
     def _shared(self, output: Any) -> Tensor:
-        return torch.as_tensor(output, device=self._task.games_device)
+        return torch.as_tensor(output, device=self.batches[0].device)
 
     def _joined(self, parts: list[Tensor]) -> Tensor:
         return (torch.cat(parts) if len(parts) > 1 else parts[0]).to(self._task.device)
 
     def field(self, name: str) -> Tensor:
         """One of a `Step`'s, which the next step may overwrite. Absent seats earn nothing."""
-        parts = [getattr(output, name) for output in self._outputs]
+        parts = [output[Step._fields.index(name)] for output in self._outputs]
         if name == "rewards":
             parts = [torch.nn.functional.pad(p, (0, self.seats - p.shape[1])) for p in parts]
         return self._joined(parts)
@@ -69,6 +70,6 @@ class TrainingGames:
         return self._joined([self._shared(batch.state()) for batch in self.batches])
 
     def step(self, actions: Tensor) -> None:
-        parts = actions.to(self._task.games_device).split(self._sizes)
+        parts = torch.split(actions.to(self.batches[0].device), self._sizes)
         for batch, part in zip(self.batches, parts, strict=True):
             batch.step_unchecked(part)

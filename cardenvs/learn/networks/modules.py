@@ -2,8 +2,10 @@
 
 import copy
 import inspect
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any, TypeVar
 
 import numpy as np
@@ -26,6 +28,20 @@ def chosen_device(name: str) -> torch.device:
         torch.ones(1, device=device).item()
     except (AssertionError, ImportError, RuntimeError):
         raise CardEnvsError(f"torch has no device {name!r:.40} here; try auto or cpu") from None
+    return device
+
+
+def games_device(name: str) -> torch.device:
+    """Only a GPU that is asked for by name takes the games, until they are tested on a real one."""
+    if name == "auto" or (device := chosen_device(name)).type != "cuda":
+        return torch.device("cpu")
+    try:
+        import_module("cuda.bindings.driver")
+    except ModuleNotFoundError:
+        warnings.warn(
+            'the games stay on the CPU; to move them: pip install ".[cuda]"', stacklevel=2
+        )
+        return torch.device("cpu")
     return device
 
 

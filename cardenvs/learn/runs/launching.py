@@ -93,7 +93,7 @@ def _joined(workers: Workers, device_type: str, store: Path | None) -> Iterator[
     try:
         dist.init_process_group(
             "cpu:gloo,cuda:nccl" if device_type == "cuda" else "gloo",
-            store=dist.FileStore(str(store), workers.size) if store else None,
+            init_method=store.as_uri() if store else "env://",
             rank=workers.rank,
             world_size=workers.size,
         )

@@ -19,7 +19,7 @@ from cardenvs.core.game import Game, Options
 from cardenvs.learn.export.bot_file import export_model
 from cardenvs.learn.export.sb3_models import CAUTION
 from cardenvs.learn.networks.config import NetworkConfig
-from cardenvs.learn.networks.modules import NetworkBot, chosen_device, is_finite
+from cardenvs.learn.networks.modules import NetworkBot, chosen_device, games_device, is_finite
 from cardenvs.learn.request import EVAL_OPPONENTS
 from cardenvs.learn.runs import checkpoints
 from cardenvs.learn.runs.budget import Budget, Spent
@@ -108,7 +108,7 @@ class Run:
             device,
             config.variants,
             saved.network if saved else config.network_config,
-            torch.device("cpu") if config.device == "auto" or device.type != "cuda" else device,
+            games_device(config.device),
             Workers(size=config.workers),
         )
         self._build, self.learner = build, build(self.task)

@@ -1,0 +1,50 @@
+"""Self-play with its games on the GPU."""
+
+import sys
+
+import pytest
+import torch
+
+import cardenvs
+from cardenvs.games import find_game
+from cardenvs.learn.learners.selfplay import SelfPlayLearner, Settings
+from cardenvs.learn.networks import modules
+from cardenvs.learn.runs.learner import Task
+from tests.gpu.test_queueing import never_waiting
+
+
+def learner(device, games_device):
+    game, variants = find_game("animal_rummy"), ({"players": 2}, {"players": 3})
+    devices = {"device": torch.device(device), "games_device": torch.device(games_device)}
+    task = Task(game, game.options(), 0, variants=variants, **devices)
+    return SelfPlayLearner(task, Settings(num_envs=64, minibatch_size=128, opponent_share=0.5))
+
+
+def test_it_learns_the_same_weights_as_with_its_games_on_the_cpu(gpu):
+    ours, expected = learner("cpu", "cuda"), learner("cpu", "cpu")
+    for _ in range(4):
+        assert ours.improve(0.0) == expected.improve(0.0)
+    torch.testing.assert_close(ours.network().state_dict(), expected.network().state_dict())
+
+
+def test_a_rollout_never_waits(gpu):
+    trainer = learner("cpu" if gpu else "cuda", "cuda")
+    trainer.improve(0.0)
+    with never_waiting(gpu):
+        trainer._collect_rollout()
+    assert trainer._update(minibatches=1)["entropy"] > 0
+
+
+@pytest.mark.gpu
+def test_a_run_on_a_card_beats_random(tmp_path):
+    sizes = {"num_envs": 4096, "minibatch_size": 2048, "steps": 3_000_000, "seed": 0}
+    rating = cardenvs.train("animal_rummy", tmp_path / "bot.onnx", device="cuda", **sizes)
+    assert rating.win_shares["random"] > 0.85
+
+
+def test_without_the_extra_the_games_stay_on_the_cpu(monkeypatch):
+    monkeypatch.setattr(modules, "chosen_device", torch.device)
+    assert [modules.games_device(name).type for name in ("auto", "cuda")] == ["cpu", "cuda"]
+    monkeypatch.setitem(sys.modules, "cuda.bindings.driver", None)
+    with pytest.warns(UserWarning, match=r"\[cuda\]"):
+        assert modules.games_device("cuda").type == "cpu"
