@@ -39,11 +39,13 @@ open(sys.argv[1], "wb").write(pickle.dumps([cardenvs.match(name) for name in sys
 UNPICKLE = "import pickle, sys; print([m.game for m in pickle.load(open(sys.argv[1], 'rb'))])"
 NETWORKS = """
 import torch
+from cardenvs.engine.batch import Batch
 from cardenvs.learn.networks.config import NetworkConfig
 from tests.games.tricks import GAME
+rows = torch.tensor(Batch(GAME, GAME.options(), 3).reset().observation)
 for large in (False, True):
     network = NetworkConfig(seats=2, large=large).build(GAME, GAME.options())
-    print(type(network).__name__, *network(torch.ones(3, GAME.observation.size)).shape)
+    print(type(network).__name__, *network(rows).shape)
 """
 
 

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cardenvs.bots.calling import NO_MEMORY_YET, Questions, answers, has_memory
 from cardenvs.bots.protocol import Bot, bot_name
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.core.errors import CardEnvsError
-from cardenvs.engine.batch import Batch, Holder, checked_actions
+from cardenvs.engine.batch import Batch, Holder
 from cardenvs.engine.match import Match, illegal_action
 
 
@@ -29,22 +30,30 @@ def seated(bot: Bot, name: str | None = None) -> Holder:
 
 
 class _PythonBot:
+    """It keeps a memory for each seat of each game, so it must serve only one batch."""
+
     def __init__(self, bot: Bot, name: str) -> None:
         self.bot, self.name = bot, name
+        self._memories: dict[
+            tuple[int, int], tuple[int, Any]
+        ] = {}  # by row and seat; of which deal
 
     def __call__(self, batch: Batch, rows: NDArray[np.intp]) -> NDArray[np.int64]:
-        observations, masks = (batch.to_numpy(output[rows]) for output in batch.output[:2])
-        culprit = rows[0]
+        asked = Questions(*(batch.to_numpy(output[rows]) for output in batch.output[:2]))
+        if has_memory(self.bot):
+            seats, deals = (
+                batch.to_numpy(c[rows]) for c in (batch.output.seat, batch.results.deals)
+            )
+            places = list(zip(rows.tolist(), seats.tolist(), strict=True))
+            asked = asked._replace(memories=list(map(self._recalled, places, deals)))
+        reached = [0]
         try:
-            if getattr(self.bot, "batched", False):
-                chosen = self.bot.act(observations, masks)
-            else:
-                chosen = []
-                for place, culprit in enumerate(rows):  # noqa: B007
-                    chosen.append(self.bot.act(observations[place], masks[place]))
-            actions = checked_actions(chosen, len(rows))
+            actions, memories = answers(self.bot, asked, reached.append)
         except Exception as error:
-            raise self._blame(batch.match(culprit), f"{type(error).__name__}: {error}") from error
+            match = batch.match(rows[reached[-1]])
+            raise self._blame(match, f"{type(error).__name__}: {error}") from error
+        if memories:
+            self._memories.update(zip(places, zip(deals, memories, strict=True), strict=True))
         in_range = actions.clip(0, batch.game.pass_action)
         allowed = batch.to_numpy(batch.output.action_mask[rows, in_range])
         wrong = (actions != in_range) | (allowed == 0)
@@ -53,6 +62,10 @@ class _PythonBot:
             legal = match.states["legal"][0]
             raise self._blame(match, illegal_action(match.game, match.options, action, legal))
         return actions
+
+    def _recalled(self, place: tuple[int, int], deal: int) -> Any:
+        its_deal, memory = self._memories.get(place, (None, None))
+        return memory if its_deal == deal else NO_MEMORY_YET
 
     def _blame(self, match: Match, cause: str) -> BotError:
         deal: Any = match.origin

@@ -56,6 +56,7 @@ class Results(NamedTuple):
     moves: NDArray[np.int32]
     reward: NDArray[np.float64]  # the home seat's, for the last step
     share: NDArray[np.float64]  # the home seat's, of the last game that ended
+    deals: NDArray[np.int32]  # how many games the row has begun
 
 
 class Batch:

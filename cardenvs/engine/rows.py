@@ -40,6 +40,7 @@ class Progress:
     reward: Annotated[float, np.float64]  # the home seat's, for the last step
     share: Annotated[float, np.float64]  # the home seat's, of the last game that ended
     moves: Annotated[int, np.int32]
+    deals: Annotated[int, np.int32]  # how many games the row has begun
     lineup: Annotated[Array, np.int16, MAX_PLAYERS]  # who holds each seat, going left from home
     awaited: Annotated[int, np.int16]  # who holds the seat to act
     home: Index
@@ -148,6 +149,7 @@ def _deal_next(game: Game, state: BaseState, progress: Progress, seed: Any, stri
 @kernel
 def _begin(state: BaseState, progress: Progress, streams: Any) -> None:
     progress.moves, progress.opener = 0, state.seat
+    progress.deals += 1
     for seat in range(state.players):
         streams[seat, 0] = derive(state.key, _BOT_STREAMS + seat)
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from cardenvs.bots.calling import NO_MEMORY_YET, answer
 from cardenvs.bots.loading import BotSource, resolve_bot
 from cardenvs.bots.protocol import Bot, bot_name
 from cardenvs.core.errors import CardEnvsError, printable
@@ -15,15 +17,17 @@ from cardenvs.engine.match import Match
 BOT_NAMES = ("Ada", "Ben", "Cleo", "Dev", "Eli", "Fay")
 
 
-@dataclass(frozen=True)
+@dataclass
 class BotPlayer:
     name: str  # at the table
     source: str  # what the user asked for
     bot: Bot
+    memory: Any = NO_MEMORY_YET
 
     def move(self, match: Match) -> None:
         try:
-            match.step(self.bot.act(*match.observe(match.seat)))
+            action, self.memory = answer(self.bot, match, self.memory)
+            match.step(action)
         except Exception as error:  # a user's bot can fail in any way
             cause = str(error) if isinstance(error, CardEnvsError) else repr(error)
             message = f"{self.name}, the bot {self.source}, could not move: {cause}"

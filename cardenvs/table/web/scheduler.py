@@ -4,8 +4,9 @@ import asyncio
 import logging
 import random
 from collections.abc import Callable, Mapping
-from functools import partial
+from typing import Any
 
+from cardenvs.bots.calling import NO_MEMORY_YET
 from cardenvs.bots.protocol import Bot
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.table.web import thinking
@@ -29,6 +30,7 @@ class Scheduler:
         self.host = tabletop_of(config.game).host(config, seed)
         self._bots, self._seed, self._moved, self._failed = bots, seed, moved, failed
         self._waiting: list[asyncio.Task[None]] = []
+        self._memories: dict[int, Any] = {}  # by seat
         self._cards_rest_at = 0.0
         self._now = asyncio.get_running_loop().time
 
@@ -68,5 +70,11 @@ class Scheduler:
 
     async def _decided(self, cue: BotTurn) -> Callable[[], None]:
         seat = cue.position.seat
-        action = await thinking.choose(self._bots[seat], cue.position, self.seed_for(seat))
-        return partial(cue.run, action)
+        bot, memory = self._bots[seat], self._memories.get(seat, NO_MEMORY_YET)
+        action, memory = await thinking.choose(bot, cue.position, self.seed_for(seat), memory)
+
+        def play() -> None:
+            self._memories[seat] = memory  # only now, since a cue may be dropped
+            cue.run(action)
+
+        return play

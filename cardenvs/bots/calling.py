@@ -1,0 +1,107 @@
+"""The one way in which bots are called: a row or a batch, with the memory and history they want."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardenvs.bots.protocol import Bot
+from cardenvs.core.actions import checked_actions
+from cardenvs.core.errors import CardEnvsError, quoted
+from cardenvs.engine.match import Match
+
+NO_MEMORY_YET: Any = ...  # a seat's memory before its first decision; None may be a bot's own
+
+
+class Questions(NamedTuple):
+    """Decisions for one bot, a row each."""
+
+    observations: NDArray[np.int8]
+    masks: NDArray[np.int8]
+    memories: Sequence[Any] = ()  # if the bot has memory
+    histories: Any = None  # if it wants them
+
+
+def has_memory(bot: Any) -> bool:
+    return callable(getattr(bot, "initial_memory", None))
+
+
+def history_length(bot: Any) -> int:
+    """How many events the bot wants. An attribute of that name may also be its own business."""
+    length = getattr(bot, "history", 0)
+    if not isinstance(length, int | np.integer) or not length:
+        return 0
+    parameters = inspect.signature(bot.act).parameters.values()
+    return int(length) * any(p.name == "history" or p.kind is p.VAR_KEYWORD for p in parameters)
+
+
+def answers(
+    bot: Bot, asked: Questions, on_row: Callable[[int], None] = lambda row: None
+) -> tuple[NDArray[np.int64], list[Any]]:
+    """The actions, not yet checked against the masks, and the memories that follow them.
+
+    A bot with memory is never asked for a forced move, so that it remembers the same wherever it
+    plays. `on_row` is told each row before a bot that takes one at a time is asked.
+    """
+    if not has_memory(bot):
+        return _call(bot, asked, range(len(asked.masks)), on_row)[0], []
+    actions, memories = asked.masks.argmax(axis=1).astype(np.int64), list(asked.memories)
+    rows = np.flatnonzero(np.count_nonzero(asked.masks, axis=1) > 1).tolist()
+    if rows:
+        begin = bot.initial_memory  # type: ignore[attr-defined]
+        before = [begin() if memories[row] is NO_MEMORY_YET else memories[row] for row in rows]
+        histories = None if asked.histories is None else asked.histories[rows]
+        choices = Questions(asked.observations[rows], asked.masks[rows], before, histories)
+        actions[rows], after = _call(bot, choices, rows, on_row)
+        for row, memory in zip(rows, after, strict=True):
+            memories[row] = memory
+    return actions, memories
+
+
+def answer(bot: Bot, match: Match, memory: Any = NO_MEMORY_YET) -> tuple[int, Any]:
+    """The action of the seat to act, and its memory after that."""
+    observation, mask = match.observe(match.seat)
+    actions, memories = answers(bot, Questions(observation[None], mask[None], [memory]))
+    return int(actions[0]), memories[0] if memories else memory
+
+
+def _call(
+    bot: Any, asked: Questions, rows: Sequence[int], on_row: Callable[[int], None]
+) -> tuple[NDArray[np.int64], Sequence[Any]]:
+    remembers = has_memory(bot)
+
+    def act(part: Any, memory: Any) -> tuple[Any, Any]:
+        history = {} if asked.histories is None else {"history": asked.histories[part]}
+        view = asked.observations[part], asked.masks[part]
+        if not remembers:
+            return bot.act(*view, **history), None
+        result = bot.act(*view, memory, **history)
+        if not (isinstance(result, tuple | list) and len(result) == 2):
+            raise CardEnvsError(f"a bot with memory returns (action, memory), not {quoted(result)}")
+        return result[0], result[1]
+
+    if getattr(bot, "batched", False):
+        actions, memories = act(slice(None), _together(asked.memories))
+        if remembers and (not hasattr(memories, "__len__") or len(memories) != len(rows)):
+            raise CardEnvsError(f"a batched bot returns a memory for each of its {len(rows)} rows")
+        # A row of an array would keep the whole array alive, and the bot may reuse it.
+        return checked_actions(actions, len(rows)), list(map(_own, memories)) if remembers else []
+    results = []
+    for place, row in enumerate(rows):
+        on_row(row)
+        results.append(act(place, asked.memories[place] if remembers else None))
+    actions, memories = zip(*results, strict=True)
+    return checked_actions(actions, len(rows)), memories
+
+
+def _together(memories: Sequence[Any]) -> Any:
+    """Numbers, and NumPy arrays of one shape, are stacked. Anything else comes as a list."""
+    numeric = all(isinstance(each, int | float | np.generic | np.ndarray) for each in memories)
+    is_regular = numeric and len(set(map(np.shape, memories))) == 1
+    return np.array(memories) if is_regular else list(memories)
+
+
+def _own(memory: Any) -> Any:
+    return memory.copy() if isinstance(memory, np.ndarray) else memory
