@@ -43,6 +43,7 @@ __all__ = [
     "parallel_env",
     "restore",
     "sb3_vec_env",
+    "seat_advantages",
     "train",
 ]
 
@@ -191,6 +192,20 @@ def train(
     return training.train(find_game(game), Path(out), given, callback, resume)
 
 
+def seat_advantages(
+    seats: Any, values: Any, rewards: Any, done: Any, gae_lambda: float = 0.95
+) -> tuple[Any, Any]:
+    """Undiscounted GAE for a rollout of a batch, along each seat's own decisions.
+
+    `seats` and `values` are from before each step, and `rewards` and `done` from after it, stacked
+    by step. It returns the advantages and which of them are complete, both as [steps, games].
+    """
+    with needs_extra("train"):
+        from cardenvs.learn.learners.advantages import checked_advantages
+
+    return checked_advantages(seats, values, rewards, done, gae_lambda)
+
+
 def export(
     model: Any,
     path: str | PathLike[str],
@@ -198,16 +213,21 @@ def export(
     *,
     normalizer: Any = None,
     deterministic: bool = True,
+    memory: Any = None,
+    history: int | None = None,
     **options: Any,
 ) -> None:
     """Write an SB3 model or a torch module as a bot file.
 
     `normalizer` is the VecNormalize that it trained under, and `options` those of its games.
+    A recurrent module needs the `memory` that a seat starts with, and one that reads a `history`
+    the number of events.
     """
     with needs_extra("train"):
         from cardenvs.learn.export.bot_file import export_model
 
-    export_model(model, path, *game_with(game, options), normalizer, deterministic)
+    found, checked = game_with(game, options)
+    export_model(model, path, found, checked, normalizer, deterministic, None, memory, history)
 
 
 def compare(

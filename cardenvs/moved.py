@@ -48,7 +48,7 @@ MODULES = {
     "learn.contestants": "learn.export.entrants",
     "learn.display": "learn.runs.display",
     "learn.exploit": "learn.learners.exploit",
-    "learn.export": "learn.export.bot_file",
+    "learn.export": "learn.export.bot_file learn.export.checking",
     "learn.groupings": "core.groups",
     "learn.hand_network": "learn.networks.hand",
     "learn.learner": "learn.runs.learner",

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from cardenvs.bots.calling import has_memory, history_length
 from cardenvs.bots.protocol import Bot, bot_name, can_reseed, checked_rows
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, quoted
@@ -25,6 +26,9 @@ class EpsilonRandomBot:
         self.name = f"{bot_name(bot)} with mistakes={self.mistakes:g}"
         self.batched = getattr(bot, "batched", False)
         self.identity = {**getattr(bot, "identity", {}), "mistakes": self.mistakes}
+        self.history = history_length(bot)
+        if has_memory(bot):
+            self.initial_memory = self.bot.initial_memory
         self._seed_mistakes(seed)
         self.can_reseed = can_reseed(bot)
 
@@ -37,11 +41,13 @@ class EpsilonRandomBot:
         self.bot = copy.copy(self.bot)  # copies of this wrapper must not share its randomness
         self.bot.reseed(seed)
 
-    def act(self, observation: Any, action_mask: Any) -> Any:
+    def act(self, observation: Any, action_mask: Any, *memory: Any, **history: Any) -> Any:
         _, masks, single = checked_rows(self.game, observation, action_mask)
-        chosen = np.array(self.bot.act(observation, action_mask), ndmin=1)
+        result = self.bot.act(observation, action_mask, *memory, **history)
+        chosen = np.array(result[0] if has_memory(self.bot) else result, ndmin=1)
         actions = checked_actions(chosen, len(masks))
         slips = self._rng.random(len(masks)) < self.mistakes
         legal = masks[slips] != 0
         actions[slips] = np.where(legal, self._rng.random(legal.shape), -1).argmax(axis=1)
-        return int(actions[0]) if single else actions
+        played = int(actions[0]) if single else actions
+        return (played, result[1]) if has_memory(self.bot) else played

@@ -10,19 +10,22 @@ from numpy.typing import NDArray
 from cardenvs.bots.metadata import METADATA_KEY, Metadata, check_fit, parse_metadata
 from cardenvs.bots.protocol import PackagedBot, checked_rows
 from cardenvs.bots.runtime import open_session
+from cardenvs.bots.signature import checked_outputs
+from cardenvs.bots.values import win_share
 from cardenvs.core.chance import checked_seed
-from cardenvs.core.errors import CardEnvsError, printable
+from cardenvs.core.errors import CardEnvsError, as_array, printable
 from cardenvs.core.game import Game, Options
+from cardenvs.core.history import DTYPE, FIELDS
 
 MAX_FILE_BYTES = 256_000_000
-INPUTS = ("observation", "action_mask")
-OUTPUT, VALUE = "logits", "value"
 
 # A zip, or a pickle in any of its protocols.
 _CHECKPOINT_STARTS = (b"PK\x03\x04", *(bytes([0x80, protocol]) for protocol in range(2, 6)))
 
 
 class ExportedBot(PackagedBot):
+    history = 0  # how many events it reads
+
     def __init__(
         self,
         path: Path,
@@ -38,7 +41,11 @@ class ExportedBot(PackagedBot):
         self._session = _open(self.graph, self._subject)
         self.metadata = _metadata_of(self._session, self._subject)
         check_fit(self.metadata, self._subject, game, options)
-        _check_signature(self._session, self._subject, game)
+        memory, history = self.metadata.memory or [], self.metadata.history or 0
+        self._outputs = checked_outputs(self._session, self._subject, game, len(memory), history)
+        self._options, self.history = options, history
+        if memory:  # callers tell by this attribute that a bot has memory
+            self.initial_memory = np.array(memory, np.float32).copy
         self.deterministic = self.metadata.deterministic if deterministic is None else deterministic
         self.reseed(seed)
 
@@ -48,6 +55,8 @@ class ExportedBot(PackagedBot):
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         self._session = _open(self.graph, self._subject)
+        if "_outputs" not in state:  # a pickle of release 1
+            self.metadata, self._outputs = _metadata_of(self._session, self._subject), ["logits"]
 
     @property
     def sha256(self) -> str:
@@ -66,37 +75,88 @@ class ExportedBot(PackagedBot):
     def reseed(self, seed: int | None) -> None:
         self._rng = np.random.default_rng(checked_seed(seed))
 
-    def _choose(self, rows: NDArray[np.int8], masks: NDArray[np.int8]) -> Any:
-        logits = self._logits(rows, masks)
+    def act(
+        self, observation: Any, action_mask: Any, memory: Any = None, history: Any = None
+    ) -> Any:
+        """A file with memory returns the next memory too."""
+        outputs, single = self._evaluate(observation, action_mask, memory, history)
+        logits = outputs["logits"]
         if self.deterministic:
-            return logits.argmax(axis=1)
-        running = np.exp(logits).cumsum(axis=1)
-        return (running > self._rng.random((len(rows), 1)) * running[:, -1:]).argmax(axis=1)
+            actions = logits.argmax(axis=1)
+        else:
+            running = np.exp(logits).cumsum(axis=1)
+            actions = (running > self._rng.random((len(logits), 1)) * running[:, -1:]).argmax(1)
+        chosen = int(actions[0]) if single else actions
+        if "next_memory" not in outputs:
+            return chosen
+        return chosen, outputs["next_memory"][0] if single else outputs["next_memory"]
 
-    def probabilities(self, observation: Any, action_mask: Any) -> NDArray[np.float64]:
+    def probabilities(
+        self, observation: Any, action_mask: Any, memory: Any = None, history: Any = None
+    ) -> NDArray[np.float64]:
         """The network's policy, even if the bot is deterministic. Illegal actions have 0."""
-        rows, masks, single = checked_rows(self.game, observation, action_mask)
-        weights = np.exp(self._logits(rows, masks), dtype=np.float64)
+        outputs, single = self._evaluate(observation, action_mask, memory, history)
+        weights = np.exp(outputs["logits"], dtype=np.float64)
         probabilities: NDArray[np.float64] = weights / weights.sum(axis=1, keepdims=True)
         return probabilities[0] if single else probabilities
 
-    def _logits(self, rows: NDArray[np.int8], masks: NDArray[np.int8]) -> NDArray[np.float32]:
-        """0 for the best action of each row, and minus infinity for illegal ones."""
-        if not len(rows):
-            return np.zeros(masks.shape, np.float32)
+    def value(
+        self, observation: Any, action_mask: Any, memory: Any = None, history: Any = None
+    ) -> Any:
+        """The seat's expected win share, by the file's value head."""
+        if "value" not in self._outputs:
+            raise CardEnvsError(f"{self._subject} has no value head")
+        outputs, single = self._evaluate(observation, action_mask, memory, history)
+        shaping = self.metadata.trained_under[0].get("shaping", 0.0)
+        options = self._options.model_copy(update={"shaping": shaping})
+        rows = zip(outputs["value"].tolist(), np.atleast_2d(observation).astype(int), strict=True)
+        shares = np.array([win_share(*row, self.game, options) for row in rows])
+        return float(shares[0]) if single else shares
+
+    def run(self, inputs: dict[str, Any]) -> dict[str, Any]:
+        """The graph's outputs as they are, by name."""
         try:
-            (raw,) = self._session.run([OUTPUT], dict(zip(INPUTS, (rows, masks), strict=True)))
+            return dict(zip(self._outputs, self._session.run(self._outputs, inputs), strict=True))
         except Exception as error:  # onnxruntime's errors share no narrower base
             cause = printable(str(error))
             raise CardEnvsError(f"{self._subject} failed to run: {cause:.300}") from None
-        if raw.shape != masks.shape:
-            raise CardEnvsError(f"{self._subject} gave logits of {raw.shape}, not {masks.shape}")
-        logits: NDArray[np.float32] = np.where(masks, raw, -np.inf)
+
+    def _evaluate(
+        self, observation: Any, action_mask: Any, memory: Any, history: Any
+    ) -> tuple[dict[str, Any], bool]:
+        """The logits are 0 for the best action of each row, and minus infinity for illegal ones."""
+        rows, masks, single = checked_rows(self.game, observation, action_mask)
+        inputs, lead = {"observation": rows, "action_mask": masks}, () if single else (len(rows),)
+        size = len(self.metadata.memory or ())
+        if size:
+            inputs["memory"] = self._checked("memory", memory, lead, (size,), np.float32)
+        if self.history:
+            shape = self.history, len(FIELDS)
+            inputs["history"] = self._checked("history", history, lead, shape, DTYPE)
+        shapes = {"logits": masks.shape, "next_memory": (len(rows), size), "value": (len(rows),)}
+        if not len(rows):
+            return {name: np.zeros(shapes[name], np.float32) for name in self._outputs}, single
+        outputs = self.run(inputs)
+        for name, found in outputs.items():
+            if found.shape != shapes[name]:
+                raise CardEnvsError(
+                    f"{self._subject} gave {name} of {found.shape}, not {shapes[name]}"
+                )
+        logits = np.where(masks, outputs["logits"], -np.inf)
         best = logits.max(axis=1, keepdims=True)
         if not np.isfinite(best).all():
             raise CardEnvsError(f"{self._subject} gave NaN or infinite logits, so it has no move")
         logits -= best
-        return logits
+        return outputs | {"logits": logits}, single
+
+    def _checked(self, name: str, given: Any, lead: Any, shape: Any, dtype: Any) -> Any:
+        array = as_array(given)
+        if array.shape != (*lead, *shape) or array.dtype.kind not in "iuf":
+            got = "none" if given is None else f"{array.dtype} {array.shape}"
+            raise CardEnvsError(
+                f"{self._subject} takes a {name} of shape {(*lead, *shape)}; got {got}"
+            )
+        return array.astype(dtype).reshape(-1, *shape)
 
 
 def _read(path: Path, subject: str) -> bytes:
@@ -135,24 +195,3 @@ def _metadata_of(session: Any, subject: str) -> Metadata:
             f"{subject} is ONNX without cardenvs metadata; write bot files with `cardenvs export`"
         ) from None
     return parse_metadata(text, subject)
-
-
-def _check_signature(session: Any, subject: str, game: Game) -> None:
-    def described(values: Any) -> dict[str, Any]:
-        return {
-            value.name: (value.type, [n if isinstance(n, int) else None for n in value.shape])
-            for value in values
-        }
-
-    observations, actions = [None, game.observation.size], [None, game.actions.size]
-    inputs = {INPUTS[0]: ("tensor(int8)", observations), INPUTS[1]: ("tensor(int8)", actions)}
-    try:
-        fits = described(session.get_inputs()) == inputs
-        fits &= described(session.get_outputs()).get(OUTPUT) == ("tensor(float)", actions)
-    except UnicodeDecodeError:
-        fits = False
-    if not fits:
-        raise CardEnvsError(
-            f"{subject} does not take int8 observation [batch, {game.observation.size}] and "
-            f"action_mask [batch, {game.actions.size}] to float32 logits of the mask's shape"
-        )

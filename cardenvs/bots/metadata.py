@@ -6,11 +6,13 @@ from typing import Any, Literal
 
 import pydantic
 
+from cardenvs.bots.signature import MAX_MEMORY
 from cardenvs.core.errors import CardEnvsError, explained, printable, require_version
 from cardenvs.core.game import Game, Options
+from cardenvs.core.history import MAX_HISTORY
 
 METADATA_KEY = "cardenvs"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_METADATA_BYTES = 1_000_000
 MAX_OPTION_SETS = 256
 
@@ -23,7 +25,7 @@ class _Header(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(strict=True, frozen=True)
 
     format: Literal["cardenvs-bot"] = "cardenvs-bot"
-    version: int = FORMAT_VERSION
+    version: int = 1
 
 
 class Metadata(_Header):
@@ -37,6 +39,17 @@ class Metadata(_Header):
     deterministic: bool
     cardenvs_version: str = pydantic.Field(max_length=100)
     provenance: dict[str, pydantic.JsonValue] = {}
+    # These two need version 2.
+    memory: list[pydantic.FiniteFloat] | None = pydantic.Field(
+        default=None, min_length=1, max_length=MAX_MEMORY, fail_fast=True
+    )
+    history: int | None = pydantic.Field(default=None, ge=1, le=MAX_HISTORY)
+
+    def to_json(self) -> str:
+        """In the oldest version that can hold it, so that older releases read it too."""
+        if self.memory or self.history:
+            return self.model_copy(update={"version": 2}).model_dump_json()
+        return self.model_dump_json(exclude={"memory", "history"})
 
 
 def parse_metadata(text: str, subject: str) -> Metadata:

@@ -54,6 +54,6 @@ def export(
         if any(value is not None for value in flags.values()):
             saved.require(found, options)
         network = saved_network(saved, found)
-        option_sets = saved.options_in(found).varied(saved.variants)
+        option_sets = saved.trained_under(found)
         export_model(network, out, found, option_sets, None, not sample, saved.provenance())
     click.echo(f"Wrote {printable(str(out))}", err=True)

@@ -144,9 +144,7 @@ def _parent(source: Any, game: Game, options: Options, display: Display) -> Pare
     path = Path(source)
     display.say(f"Starting from {path}. {CAUTION}")
     saved = checkpoints.load_checkpoint(path)
-    check_options(
-        printable(str(path)), saved.options_in(game).varied(saved.variants), game, options
-    )
+    check_options(printable(str(path)), saved.trained_under(game), game, options)
     network = saved_network(saved, game)
     return parents.described(saved.network, network, path, path.read_bytes(), saved.provenance())
 

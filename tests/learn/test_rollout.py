@@ -3,6 +3,7 @@
 import pytest
 import torch
 
+import cardenvs
 from cardenvs.learn.learners.advantages import seat_advantages
 from cardenvs.learn.learners.rollout import RolloutBuffer
 
@@ -51,3 +52,11 @@ def test_short_rollouts_give_each_decision_once_with_the_error_of_one_long_rollo
     number, advantage = (torch.cat([m[name] for m in seen]) for name in ("number", "advantage"))
     assert sorted(number.tolist()) == numbers[whole.complete].tolist()
     torch.testing.assert_close(advantage, whole.advantages.flatten()[number])
+
+
+def test_users_arrays_come_back_as_arrays_and_a_wrong_shape_is_named():
+    rollout = [[0], [1]], [[0.25], [0.5]], [[[0, 0]], [[1, -1]]], [[False], [True]]
+    advantages, complete = cardenvs.seat_advantages(*rollout)
+    assert (advantages.dtype, advantages.tolist(), complete.all()) == ("f4", [[0.75], [-1.5]], True)
+    with pytest.raises(cardenvs.CardEnvsError, match=r"are \[2, 1\], \[2, 1\], \[2, 1\], "):
+        cardenvs.seat_advantages(*rollout[:2], [[0], [1]], rollout[3])

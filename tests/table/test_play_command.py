@@ -104,7 +104,7 @@ def test_a_stunt_stays_text(tmp_path):
     ("act", "cause"),
     [
         (lambda *_: 0, "is not legal now"),
-        (lambda *_: "draw", "must be a whole number"),
+        (lambda *_: "draw", "whole number"),
         (lambda *_: 1 / 0, "ZeroDivisionError"),
     ],
 )

@@ -16,6 +16,7 @@ from cardenvs.games import find_game
 from cardenvs.table.web.bot_registry import BotRegistry
 from cardenvs.table.web.guard import Guard
 from cardenvs.table.web.limits import MAX_MESSAGE_BYTES, Limits
+from tests.bots.test_memory import Diarist, choices_of
 from tests.learn.conftest import bot_file  # noqa: F401
 from tests.refusals import refused
 from tests.serving import serving
@@ -124,6 +125,20 @@ def test_only_the_bot_files_of_the_command_line_play(client, bot_file):  # noqa:
         assert "no bot" in own.ask_for_table("zoomout", (None, path.name)).json()["error"]
         (seat,) = own.table(bots=("greedy", path.name), settings={"deck": "12,4"})
         play_to_the_end([seat])
+
+
+def test_each_seat_at_the_table_keeps_its_own_memory():
+    class Shared(Diarist):
+        def reseed(self, seed):
+            pass
+
+    bot, registry = Shared(), BotRegistry()
+    registry.bot = lambda name, game, options: bot
+    with serving(registry, paces=INSTANT) as (url, lobby), Client(url) as client:
+        (watcher,) = client.table(bots=("greedy", "greedy"))
+        play_to_the_end([watcher])
+        match = lobby.seat(client.last_tokens[0])[0].host.match
+    assert {choices_of(match, 0), choices_of(match, 1)} <= set(bot.asked)
 
 
 def test_a_file_that_is_no_bot_stops_the_start(tmp_path):

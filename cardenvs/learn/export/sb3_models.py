@@ -34,20 +34,30 @@ class PolicyLogits(nn.Module):
     def __init__(self, policy: Any, game: Game) -> None:
         super().__init__()
         known = ActorCriticPolicy | MaskableActorCriticPolicy | DQNPolicy
-        if not isinstance(policy, known) or isinstance(policy, RecurrentActorCriticPolicy):
+        if not isinstance(policy, known):
             raise CardEnvsError(
                 f"cannot export a {type(policy).__name__}; the SB3 models that can be are "
-                "MaskablePPO, PPO, A2C and DQN"
+                "MaskablePPO, RecurrentPPO, PPO, A2C and DQN"
             )
         _check_spaces(policy.observation_space, policy.action_space, game)
         self.policy: Any = policy
 
-    def forward(self, observation: Any) -> Any:
+    def initial_memory(self) -> tuple[Tensor, Tensor] | None:
+        """The hidden and the cell state of a recurrent policy's actor, as [layer, unit]."""
+        if not isinstance(self.policy, RecurrentActorCriticPolicy):
+            return None
+        zeros = torch.zeros(self.policy.lstm_actor.num_layers, self.policy.lstm_actor.hidden_size)
+        return zeros, zeros
+
+    def forward(self, observation: Any, memory: Any = None) -> Any:
         policy = self.policy
         if isinstance(policy, DQNPolicy):
             return policy.q_net(observation)
         features = BaseModel.extract_features(policy, observation, policy.pi_features_extractor)
-        return policy.action_net(policy.mlp_extractor.forward_actor(features))
+        if memory is None:
+            return policy.action_net(policy.mlp_extractor.forward_actor(features))
+        outputs, states = policy.lstm_actor(features[None], _swapped(memory))
+        return policy.action_net(policy.mlp_extractor.forward_actor(outputs[0])), _swapped(states)
 
     def arranged(self, observation: Any, mask: Any) -> Any:
         """Both inputs as the observation that the policy was trained on."""
@@ -56,12 +66,21 @@ class PolicyLogits(nn.Module):
             return observation
         return {key: mask if _DICT_KEYS[key] == "mask" else observation for key in space.spaces}
 
-    def own_logits(self, observation: Any) -> Tensor:
+    def own_logits(self, observation: Any, memory: Any = None) -> Any:
         """By SB3's own route, to check the file against."""
         tensors, _ = self.policy.obs_to_tensor(observation)
         if isinstance(self.policy, DQNPolicy):
             return torch.as_tensor(self.policy.q_net(tensors))
-        return torch.as_tensor(self.policy.get_distribution(tensors).distribution.logits)
+        if memory is None:
+            return torch.as_tensor(self.policy.get_distribution(tensors).distribution.logits)
+        starts = torch.zeros(len(memory[0]))  # a new game comes with a blank memory instead
+        distribution, states = self.policy.get_distribution(tensors, _swapped(memory), starts)
+        return distribution.distribution.logits, _swapped(states)
+
+
+def _swapped(states: Any) -> tuple[Tensor, ...]:
+    """Between [row, layer, unit] and the LSTM's own [layer, row, unit]."""
+    return tuple(state.transpose(0, 1).contiguous() for state in states)
 
 
 def _check_spaces(observations: Any, actions: Any, game: Game) -> None:

@@ -1,9 +1,11 @@
 """Generalized advantage estimation for games in which the seats take turns."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
+
+from cardenvs.core.errors import CardEnvsError
 
 
 class Advantages(NamedTuple):
@@ -37,3 +39,26 @@ def seat_advantages(
         ahead.scatter_(1, seat, (value + gae_lambda * advantages[step])[:, None])
         is_known.scatter_(1, seat, True)
     return Advantages(advantages, complete, earned)
+
+
+def checked_advantages(
+    seats: Any, values: Any, rewards: Any, done: Any, gae_lambda: float
+) -> tuple[Any, Any]:
+    """For a user's rollout, whose values may be a tensor or an array. The results match them."""
+    ours = torch.as_tensor(values).detach().float()
+    seats, rewards, done = (torch.as_tensor(x, device=ours.device) for x in (seats, rewards, done))
+    if (
+        ours.ndim != 2
+        or not len(ours)
+        or {seats.shape, done.shape, rewards.shape[:-1]} != {ours.shape}
+    ):
+        shapes = ", ".join(str(list(x.shape)) for x in (seats, ours, rewards, done))
+        raise CardEnvsError(
+            "seats, values and done must be [steps, games], and rewards [steps, games, players]; "
+            f"seats, values, rewards and done are {shapes}"
+        )
+    if ((seats < 0) | (seats >= rewards.shape[2])).any():
+        raise CardEnvsError(f"seats must be from 0 to {rewards.shape[2] - 1}")
+    found = seat_advantages(seats.long(), ours, rewards.float(), done.bool(), gae_lambda)
+    advantages, complete = (x if isinstance(values, Tensor) else x.numpy() for x in found[:2])
+    return advantages, complete

@@ -61,6 +61,12 @@ class Checkpoint(pydantic.BaseModel):
         require_game("the checkpoint", self.env, self.layout, game)
         return game.checked_options(self.options, stored=True)
 
+    def trained_under(self, game: Game) -> list[Options]:
+        """With the learner's own shaping, which a value head's reader must know."""
+        shaping = self.options.get("shaping") or self.settings.get("shaping", 0.0)
+        option_sets = self.options_in(game).varied(self.variants)
+        return [options.model_copy(update={"shaping": shaping}) for options in option_sets]
+
     def require(self, game: Game, options: Options) -> None:
         if changed := differences([self.options_in(game)], options):
             raise CardEnvsError(f"the checkpoint trained with {'; '.join(changed.values())}")

@@ -26,7 +26,7 @@ from cardenvs.learn.runs.budget import Budget, Spent
 from cardenvs.learn.runs.config_file import save_config
 from cardenvs.learn.runs.display import Display
 from cardenvs.learn.runs.launching import leading
-from cardenvs.learn.runs.learner import Learner, Task
+from cardenvs.learn.runs.learner import Learner, Task, with_shaping
 from cardenvs.learn.runs.parents import Parent
 from cardenvs.learn.runs.stopping import stop_requests
 from cardenvs.learn.runs.workers import WorkerLost, Workers
@@ -169,7 +169,7 @@ class Run:
                 self._report(log, _FINAL_RATING_GAMES)
             say("Checkpoint saved. Exporting...")
             network = self.learner.network()
-            out, option_sets = self.config.out, self.task.option_sets
+            out, option_sets = self.config.out, saved.trained_under(game)
             export_model(network, out, game, option_sets, provenance=saved.provenance())
         say(f"Wrote {self.config.out}")
         return self.progress == 1
@@ -220,9 +220,16 @@ class Run:
         verdict = self.config.callback(self.rating) if self.config.callback else None
         return verdict is None or bool(verdict)
 
+    def _settings(self) -> dict[str, Any]:
+        settings: Any = getattr(self.learner, "settings", None)
+        if type(settings) not in SETTINGS.values():
+            return {}
+        return as_data(settings) | {
+            "shaping": with_shaping(self.task.options, settings.shaping).shaping
+        }
+
     def _save(self) -> checkpoints.Checkpoint:
         game, options, seed, _, variants, *_ = self.task
-        settings = getattr(self.learner, "settings", None)
         saved = checkpoints.Checkpoint(
             env=game.id,
             layout=game.observation.hash,
@@ -235,7 +242,7 @@ class Run:
             seconds=self.spent.seconds,
             learner=self.learner.name,
             state=self.learner.state_dict(),
-            settings=as_data(settings) if type(settings) in SETTINGS.values() else {},
+            settings=self._settings(),
             workers=self.config.workers,
             **self._origin,
         )
