@@ -1,8 +1,6 @@
-"""Trains self-play with one addition at a time, and writes the table in docs/learner.md.
+"""Trains self-play with one addition at a time, and writes the table in docs/learner.md."""
 
-Every run gets the same processor time, so an addition must pay for what it costs.
-"""
-
+import statistics
 import time
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
@@ -18,10 +16,12 @@ from cardenvs.learn.learners.selfplay import SelfPlayLearner, Settings
 from cardenvs.learn.networks.modules import NetworkBot, tune_torch
 from cardenvs.learn.runs.learner import Task
 
-SECONDS, SEEDS = 40, (0, 1, 2)
+STEPS, SEEDS = 2_000_000, (0, 1, 2)
 GAMES_RATED, RATING_SEED = 20_000, 2026
+LONGER = "None, with half as many steps again"
 ADDITIONS = {
     "None": SelfPlayLearner,
+    LONGER: SelfPlayLearner,
     "A critic that sees all hands": ppo_variants.CentralCritic,
     "A pool of past versions": ppo_variants.PastVersions,
     "Two epochs": lambda task: SelfPlayLearner(task, Settings(epochs=2)),
@@ -30,33 +30,30 @@ ADDITIONS = {
 }
 
 
-def trained_share(build, game, seed, seconds=SECONDS):
+def trial(case):
+    """The win share, and the processor time that training took."""
+    seed, addition, game = case
     tune_torch(threads=1)
-    found = find_game(game)
-    learner = build(Task(found, found.options(), seed, torch.device("cpu")))
+    found, steps = find_game(game), STEPS * 1.5 if addition == LONGER else STEPS
+    learner = ADDITIONS[addition](Task(found, found.options(), seed, torch.device("cpu")))
     learner._games.state()  # compiles before the clock starts
     start = time.process_time()
-    while (progress := (time.process_time() - start) / seconds) < 1:
-        learner.improve(progress)
-    bots = [NetworkBot(learner.network()), "greedy"]
+    while learner.steps < steps:
+        learner.improve(learner.steps / steps)
+    seconds, bots = time.process_time() - start, [NetworkBot(learner.network()), "greedy"]
     report = cardenvs.compare(game, bots, games=GAMES_RATED, seed=RATING_SEED, threads=1)
-    return report.results[0].win_share, learner.steps
-
-
-def trial(case):
-    seed, addition, game = case
-    share, steps = trained_share(ADDITIONS[addition], game, seed)
-    print(*case, f"{share:.3f}", steps, flush=True)
-    return share
+    print(*case, f"{report.results[0].win_share:.3f}", f"{seconds:.0f} s", flush=True)
+    return report.results[0].win_share, seconds
 
 
 if __name__ == "__main__":
     cases = list(product(SEEDS, ADDITIONS, [game.name for game in GAMES]))
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        shares = dict(zip(cases, pool.map(trial, cases), strict=True))
-    rows = [
-        [name, *(", ".join(f"{shares[s, name, g.name]:.3f}" for s in SEEDS) for g in GAMES)]
-        for name in ADDITIONS
-    ]
-    header = ["Addition", *(game.title for game in GAMES)]
+        found = dict(zip(cases, pool.map(trial, cases), strict=True))
+    rows = []
+    for name in ADDITIONS:
+        shares = [", ".join(f"{found[s, name, g.name][0]:.3f}" for s in SEEDS) for g in GAMES]
+        seconds = statistics.median(found[case][1] for case in cases if case[1] == name)
+        rows.append([name, *shares, f"{seconds:.0f}"])
+    header = ["Addition", *(game.title for game in GAMES), "Seconds of one core"]
     publish("learner.md", "ablations", f"{table(header, rows)}\n\n{machine('torch')}")

@@ -49,7 +49,7 @@ class Critic(nn.Module):
 
 
 def remember(memories: Tensor, seat: Tensor, memory: Tensor, done: Tensor) -> Tensor:
-    """Memories are [game, seat, unit]. Only the seat that acted changes, and a new game is blank."""
+    """Memories are [game, seat, unit]. The acting seat's changes, and a new game's is blank."""
     acted = nn.functional.one_hot(seat, memories.shape[1]).bool()[..., None]
     return torch.where(acted, memory[:, None], memories) * ~done[:, None, None]
 
@@ -63,7 +63,9 @@ def main() -> None:
     parser.add_argument("game", choices=[game.name for game in GAMES])
     parser.add_argument("--players", type=int, default=2)
     parser.add_argument("--steps", type=int, default=2_000_000, help="decisions of all seats")
-    parser.add_argument("--learning-rate", type=float, default=8e-3, help="falls to 0 by the end")
+    parser.add_argument(
+        "--learning-rate", type=float, default=8e-3, help="warms up, then falls to 0"
+    )
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", default="bot.onnx")
     args = parser.parse_args()
@@ -83,7 +85,7 @@ def main() -> None:
     updates = -(-args.steps // (NUM_ENVS * ROLLOUT_STEPS))
     for update in range(updates):
         remaining = 1 - update / updates
-        optimizer.param_groups[0]["lr"] = args.learning_rate * remaining
+        optimizer.param_groups[0]["lr"] = args.learning_rate * min(remaining, (update + 1) / 10)
 
         # Play. `torch.tensor` copies, since the next step overwrites the batch's outputs.
         first_memories, steps = memories, []

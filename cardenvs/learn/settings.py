@@ -80,6 +80,8 @@ class SelfPlaySettings:
     teacher: Annotated[Any, _about("The bot that it imitates")] = "expert"
     imitation_fraction: Annotated[_Share, _about("The part of the run in which it does")] = 0.0
     epochs: _Epochs = 1
+    # At the full rate, Adam's first steps leave some seeds with a weak bot for good.
+    warmup_updates: Annotated[_Count, _about("The learning rate rises over this many")] = 10
 
 
 @dataclass(frozen=True)

@@ -147,7 +147,7 @@ def test_a_module_that_takes_the_mask_and_trained_at_several_tables(tmp_path, po
         ("model.zip", "an SB3 model or a torch module, not str"),
         (nn.Linear(3, ACTIONS), "failed on float32 observations"),
         (nn.Linear(INPUTS, 3), "must return logits of"),
-        (Module(lambda logits, mask: (logits, mask)), "not tuple"),
+        (Module(lambda logits, mask: (logits, mask)), "only a value"),
         (Module(lambda logits, mask: logits * torch.nan), "NaN"),
         (Module(lambda logits, mask: logits - logits.mean(0)), "differ from the model's"),
         (Module(lambda logits, mask: logits.digamma()), "cannot be converted"),

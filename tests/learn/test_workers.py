@@ -96,6 +96,11 @@ def test_no_worker_outlives_the_first(start, stop, status):
     assert Path("bot.onnx").exists() == (stop == signal.SIGINT)
 
 
+def test_workers_on_one_machine_try_nothing_but_loopback(tmp_path):
+    run_confined(tmp_path, *TRAIN, "--workers", 2, "--steps", 1, "--out", tmp_path / "bot.onnx")
+    assert load_checkpoint(tmp_path / CHECKPOINT).workers == 2
+
+
 TWO_NODES = """
 import subprocess, sys
 torchrun = "-m torch.distributed.run --nnodes 2 --local-addr 127.0.0.1 --master-addr 127.0.0.1"
@@ -109,6 +114,7 @@ sys.exit(any([node.wait() for node in nodes]))
 
 def test_torchrun_spans_two_nodes(tmp_path, monkeypatch):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    monkeypatch.setenv("RES_OPTIONS", "attempts:0")  # torchrun would ask DNS for its peers' names
     out = tmp_path / "bot.onnx"
     run_confined(tmp_path, "-c", TWO_NODES, *TRAIN, "--steps", 1, "--out", out)
     provenance = cardenvs.load_bot(out, "animal_rummy").metadata.provenance

@@ -135,10 +135,10 @@ def test_each_seat_at_the_table_keeps_its_own_memory():
     bot, registry = Shared(), BotRegistry()
     registry.bot = lambda name, game, options: bot
     with serving(registry, paces=INSTANT) as (url, lobby), Client(url) as client:
-        (watcher,) = client.table(bots=("greedy", "greedy"))
+        (watcher,) = client.table(bots=["greedy"] * 4)
         play_to_the_end([watcher])
         match = lobby.seat(client.last_tokens[0])[0].host.match
-    assert {choices_of(match, 0), choices_of(match, 1)} <= set(bot.asked)
+    assert {choices_of(match, seat) for seat in range(4)} <= set(bot.asked)
 
 
 def test_a_file_that_is_no_bot_stops_the_start(tmp_path):

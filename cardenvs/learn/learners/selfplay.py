@@ -61,9 +61,10 @@ class SelfPlayLearner:
         until = settings.imitation_fraction
         self._imitation_coef = 1 - progress / until if progress < until else 0.0
         self._entropy_coef = linear_schedule(settings.entropy_coef, progress)
-        learning_rate = linear_schedule(settings.learning_rate, progress)
-        self._optimizer.param_groups[0]["lr"] = learning_rate
         decisions = settings.rollout_steps * self._games.count * self._task.workers.size
+        warmup = min((self.steps / decisions + 1) / settings.warmup_updates, 1)
+        learning_rate = warmup * linear_schedule(settings.learning_rate, progress)
+        self._optimizer.param_groups[0]["lr"] = learning_rate
         self._collect_rollout()
         metrics = self._update(minibatches=max(round(decisions / settings.minibatch_size), 1))
         self.steps += decisions

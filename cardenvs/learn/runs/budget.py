@@ -28,7 +28,7 @@ class Budget(pydantic.BaseModel):
 
     def __str__(self) -> str:
         if self.minutes is None:
-            return f"{self.steps:,} steps"
+            return "1 step" if self.steps == 1 else f"{self.steps:,} steps"
         return "1 minute" if self.minutes == 1 else f"{self.minutes:g} minutes"
 
     def progress(self, spent: Spent) -> float:

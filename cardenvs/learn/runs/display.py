@@ -44,6 +44,5 @@ class Display:
     def rated(self, progress: float, spent: Spent, shares: Mapping[str, float]) -> None:
         minutes, seconds = divmod(round(spent.seconds), 60)
         against = ", ".join(f"{opponent} {share:.3f}" for opponent, share in shares.items())
-        self.say(
-            f"{progress:4.0%} {minutes:2}:{seconds:02} {spent.steps:>10,} steps  wins v {against}"
-        )
+        wins = f"  wins v {against}" if shares else ""
+        self.say(f"{progress:4.0%} {minutes:2}:{seconds:02} {spent.steps:>10,} steps{wins}")
