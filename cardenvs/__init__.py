@@ -69,10 +69,11 @@ def env(
     render_mode: str | None = None,
     skip_forced: bool = False,
     on_illegal: str = "forfeit",
+    history: int = 0,
     **options: Any,
 ) -> CardEnv:
     """A PettingZoo AEC environment."""
-    return CardEnv(game, render_mode, skip_forced, on_illegal, **options)
+    return CardEnv(game, render_mode, skip_forced, on_illegal, history, **options)
 
 
 def batch(
@@ -83,13 +84,18 @@ def batch(
     threads: int = 1,
     skip_forced: bool = False,
     device: Any = "cpu",
+    history: int = 0,
     **options: Any,
 ) -> Batch:
     """Many games stepped in one compiled call, with every seat played by the caller.
 
     With `device="cuda"` they are played on a GPU, and the outputs are torch tensors there.
+    `history` is how many entries `history()` gives for each game.
     """
-    return Batch(*game_with(game, options), num_envs, seed, threads, skip_forced, device=device)
+    found, checked = game_with(game, options)
+    return Batch(
+        found, checked, num_envs, seed, threads, skip_forced, device=device, history=history
+    )
 
 
 def sb3_vec_env(
@@ -102,6 +108,7 @@ def sb3_vec_env(
     render_mode: str | None = None,
     skip_forced: bool = True,
     on_illegal: str = "forfeit",
+    history: int = 0,
     **options: Any,
 ) -> "CardVecEnv":
     """The Gymnasium task as a Stable-Baselines3 VecEnv that steps all its games together."""
@@ -110,7 +117,7 @@ def sb3_vec_env(
     from cardenvs.envs.versus import VersusBots
 
     found, checked = game_with(game, options)
-    games = VersusBots(found, checked, num_envs, opponents, seat, skip_forced, on_illegal)
+    games = VersusBots(found, checked, num_envs, opponents, seat, skip_forced, on_illegal, history)
     return CardVecEnv(games, seed, render_mode=render_mode)
 
 

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from cardenvs.bots.protocol import Bot
 from cardenvs.core.actions import checked_actions
-from cardenvs.core.errors import CardEnvsError, quoted
+from cardenvs.core.errors import CardEnvsError, quoted, whole_number
+from cardenvs.core.history import MAX_HISTORY, last_entries
 from cardenvs.engine.match import Match
 
 NO_MEMORY_YET: Any = ...  # a seat's memory before its first decision; None may be a bot's own
@@ -34,7 +35,9 @@ def history_length(bot: Any) -> int:
     if not isinstance(length, int | np.integer) or not length:
         return 0
     parameters = inspect.signature(bot.act).parameters.values()
-    return int(length) * any(p.name == "history" or p.kind is p.VAR_KEYWORD for p in parameters)
+    if not any(p.name == "history" or p.kind is p.VAR_KEYWORD for p in parameters):
+        return 0
+    return whole_number("a bot's history", length, 0, MAX_HISTORY)
 
 
 def answers(
@@ -63,7 +66,10 @@ def answers(
 def answer(bot: Bot, match: Match, memory: Any = NO_MEMORY_YET) -> tuple[int, Any]:
     """The action of the seat to act, and its memory after that."""
     observation, mask = match.observe(match.seat)
-    actions, memories = answers(bot, Questions(observation[None], mask[None], [memory]))
+    asked = Questions(observation[None], mask[None], [memory])
+    if length := history_length(bot):
+        asked = asked._replace(histories=last_entries(match.history(match.seat), length)[None])
+    actions, memories = answers(bot, asked)
     return int(actions[0]), memories[0] if memories else memory
 
 

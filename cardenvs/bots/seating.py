@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.bots.calling import NO_MEMORY_YET, Questions, answers, has_memory
+from cardenvs.bots.calling import NO_MEMORY_YET, Questions, answers, has_memory, history_length
 from cardenvs.bots.protocol import Bot, bot_name
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.core.errors import CardEnvsError
@@ -34,12 +34,16 @@ class _PythonBot:
 
     def __init__(self, bot: Bot, name: str) -> None:
         self.bot, self.name = bot, name
+        self.history = history_length(bot)
         self._memories: dict[
             tuple[int, int], tuple[int, Any]
         ] = {}  # by row and seat; of which deal
 
     def __call__(self, batch: Batch, rows: NDArray[np.intp]) -> NDArray[np.int64]:
-        asked = Questions(*(batch.to_numpy(output[rows]) for output in batch.output[:2]))
+        observations, masks = (batch.to_numpy(output[rows]) for output in batch.output[:2])
+        asked = Questions(observations, masks)
+        if self.history:
+            asked = asked._replace(histories=batch.history_of(rows, self.history))
         if has_memory(self.bot):
             seats, deals = (
                 batch.to_numpy(c[rows]) for c in (batch.output.seat, batch.results.deals)

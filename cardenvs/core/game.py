@@ -15,8 +15,9 @@ import pydantic
 
 from cardenvs.core.actions import Actions
 from cardenvs.core.chance import Stream
-from cardenvs.core.errors import CardEnvsError, explained
+from cardenvs.core.errors import CardEnvsError, explained, whole_number
 from cardenvs.core.groups import CardGroups
+from cardenvs.core.history import MAX_HISTORY, Ring, entry_kinds
 from cardenvs.core.kernels import inline_kernel
 from cardenvs.core.layout import Layout, Row
 from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS, BaseState, record_type, repeated
@@ -103,6 +104,11 @@ def _always_playable(state: Any) -> bool:
     return True
 
 
+@inline_kernel
+def _witness_nothing(state: Any, number: int, observer: int, ring: Ring) -> None:
+    pass
+
+
 class Kernels(NamedTuple):
     """The compiled functions of a game. The first argument of each rule is the state."""
 
@@ -136,6 +142,11 @@ class Kernels(NamedTuple):
     forecast: Callable[[Any, Any, int], float] = _forecast_nothing
     """A seat's expected share, once the game has come so far from an earlier state that playing on
     would only add noise; until then `NO_FORECAST`. Without it, a search plays to the end."""
+
+    # Optional. Without it, the game has no history.
+    witness: Callable[[Any, int, int, Ring], None] = _witness_nothing
+    """Given the number of one of the last action's events and a seat, add to that seat's ring what
+    it saw: nothing, the event with or without its value, and any cards that it got or gave."""
 
     @property
     def best_determinize(self) -> Callable[[Any, int, Row], None]:
@@ -204,6 +215,25 @@ class Game:
     @cached_property
     def record_type(self) -> np.dtype[Any]:
         return record_type(self.state)
+
+    @property
+    def has_history(self) -> bool:
+        return self.kernels.witness is not _witness_nothing
+
+    @property
+    def history_kinds(self) -> type[IntEnum]:
+        """The names of the numbers in a history's `kind`."""
+        return entry_kinds(self.event_kinds)
+
+    def require_history(self) -> None:
+        if not self.has_history:
+            raise CardEnvsError(f"{self.id} has no history, since its kernels have no `witness`")
+
+    def checked_history_length(self, length: Any) -> int:
+        """How many entries a caller wants to be shown. 0 is for none."""
+        if checked := whole_number("history", length, 0, MAX_HISTORY):
+            self.require_history()
+        return checked
 
     def checked_options(self, given: dict[str, Any], stored: bool = False) -> Options:
         known = self.options.model_fields

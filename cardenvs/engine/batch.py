@@ -12,19 +12,23 @@ from cardenvs.core.actions import checked_actions as checked_actions
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, IllegalActionError, whole_number, yes_or_no
 from cardenvs.core.game import Game, Options
+from cardenvs.core.history import DTYPE, FIELDS
 from cardenvs.core.state import record_type
 from cardenvs.engine import rows as kernels
 from cardenvs.engine.devices import open_device
 from cardenvs.engine.match import Match, illegal_action
+from cardenvs.engine.recording import read_histories
 from cardenvs.engine.rows import Buffers, Status
 from cardenvs.engine.saves import Deal
 from cardenvs.engine.scripts import Script
 
 MAX_ENVS = 10_000_000
 MAX_THREADS = 256
+MAX_ENTRIES = 2**28  # of history: its length times the number of games
 
 # Who holds a seat: the caller (None), a script, which plays inside the compiled loop, or a
 # function. That is asked once for all the rows that wait on it, and returns their actions.
+# If it has the attribute `history`, the batch keeps that many entries for it.
 Holder: TypeAlias = "Script | Callable[[Batch, NDArray[np.intp]], NDArray[np.int64]] | None"
 Rows: TypeAlias = "NDArray[np.intp] | slice"
 
@@ -80,6 +84,7 @@ class Batch:
         auto_reset: bool = True,
         recorded: bool = False,
         device: Any = "cpu",
+        history: int = 0,
     ) -> None:
         self.game = game
         self.options = options
@@ -87,6 +92,13 @@ class Batch:
         self.threads = min(whole_number("threads", threads, 1, MAX_THREADS), count)
         self.skip_forced = yes_or_no("skip_forced", skip_forced)
         self._holders = list(holders)
+        self.history_length = game.checked_history_length(history)
+        wanted = (game.checked_history_length(getattr(each, "history", 0)) for each in holders)
+        kept = max([self.history_length, *wanted])
+        if kept * count > MAX_ENTRIES:
+            raise CardEnvsError(
+                f"num_envs times history is at most {MAX_ENTRIES:,}, not {count:,} times {kept:,}"
+            )
         self._device = open_device(device, game, count, self.threads)
         zeros, upload = self._device.zeros, self._device.upload
         self._buffers = Buffers(
@@ -103,12 +115,14 @@ class Batch:
             holders=upload(np.array([_code_of(holder) for holder in holders])),
             log=zeros((count, _FIRST_LOG * (recorded or any(map(callable, holders)))), np.uint8),
             origins=zeros(0, game.record_type),
+            rings=zeros((count if kept else 0, options.players, 1 + kept), np.int32),
             seed=np.uint64(0),
             skip_forced=self.skip_forced,
             auto_reset=auto_reset,
         )
         self._random_actions = zeros(count, np.int64)
         self._random_streams: Any = None
+        self._row_numbers = upload(np.arange(count if kept else 0))
         self._fault: str | None = "call reset() first"  # why the games cannot be stepped
         self.schedule(seed)
         self._make_views()
@@ -119,9 +133,8 @@ class Batch:
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         # A pickle may be opened on memory that is read-only, and the kernels do not look.
-        self._buffers, self._random_actions, self._random_streams = copy.deepcopy(
-            (self._buffers, self._random_actions, self._random_streams)
-        )
+        for name in ("_buffers", "_random_actions", "_random_streams", "_row_numbers"):
+            setattr(self, name, copy.deepcopy(state[name]))
         self._make_views()
 
     @property
@@ -220,6 +233,26 @@ class Batch:
         buffers, rows = self._buffers, self._device.empty((self.num_envs, width), np.int8)
         self._device.start(kernels.observe_everything, (buffers.states, buffers.progress, rows))
         return rows.view()  # type: ignore[no-any-return]
+
+    def history(self) -> NDArray[np.int16]:
+        """`[num_envs, history, 3]`: the last things that each `seat` saw, the newest last."""
+        if not self.history_length:
+            raise CardEnvsError("this batch keeps no history; make it with history=32, say")
+        self.require_games()
+        return self._read_histories(self._row_numbers, self.history_length)
+
+    def history_of(self, rows: Any, length: int) -> NDArray[np.int16]:
+        """The same for some rows, in the host's memory, at any length that a holder asked for."""
+        length = whole_number("length", length, 1, self._buffers.rings.shape[2] - 1)
+        wanted = np.arange(self.num_envs)[rows]
+        found = self._read_histories(self._device.upload(wanted.flatten()), length)
+        return self.to_numpy(found).reshape(*wanted.shape, length, len(FIELDS))
+
+    def _read_histories(self, rows: Any, length: int) -> NDArray[np.int16]:
+        buffers = self._buffers
+        found = self._device.empty((*rows.shape, length, len(FIELDS)), DTYPE)
+        self._device.start(read_histories, (buffers.rings, buffers.progress, rows, found))
+        return found.view()  # type: ignore[no-any-return]
 
     def states(self, rows: Rows = ALL_ROWS) -> Any:
         """Copies of the games' records, hidden cards and all, as `play_out` takes them."""

@@ -1,6 +1,9 @@
 """One game in progress, a move at a time."""
 
+import contextlib
 import copy
+import warnings
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -12,10 +15,11 @@ from cardenvs.core.chance import MAX_SEED, checked_seed, derive
 from cardenvs.core.errors import CardEnvsError, IllegalActionError, whole_number
 from cardenvs.core.fields import write_mask
 from cardenvs.core.game import Event, Game, Options
+from cardenvs.core.history import History, Kind
 from cardenvs.core.layout import Row
-from cardenvs.engine import steps
+from cardenvs.engine import recall, steps
 from cardenvs.engine.cpu.compiler import compiled
-from cardenvs.engine.saves import Deal, SavedMatch, View
+from cardenvs.engine.saves import MAX_SAVE_BYTES, Deal, RecalledView, SavedMatch, View
 
 _ILLEGAL, _OVER = -2, -1
 
@@ -85,6 +89,9 @@ def illegal_action(game: Game, options: Options, action: Any, words: NDArray[np.
 class Match:
     """A game's state, with the moves that led to it."""
 
+    # For the seats whose history was asked for. It is replaced, never changed, so clones share it.
+    _recalls: Mapping[int, recall.Recall] = {}
+
     def __init__(self, game: Game, options: Options, origin: Deal | View) -> None:
         self.game = game
         self.options = options
@@ -95,6 +102,7 @@ class Match:
         self.origin = origin
         self.actions: list[int] = []
         self.forfeited = False
+        self._recalls = {}
         if isinstance(origin, Deal):
             compiled(self.game, _deal)(self.states, np.uint64(origin.seed), np.uint64(origin.index))
         elif not self._build(origin):
@@ -164,6 +172,32 @@ class Match:
         compiled(self.game, _observe)(self.states, self._checked_seat(seat), observation, mask)
         return observation, mask
 
+    def history(self, seat: int) -> History:
+        """All that a seat has seen in this game, oldest first, as a tuple of (kind, seat, value).
+
+        Its seats count from this one. The first call plays the game again, and later ones go on.
+        """
+        seat = self._checked_seat(seat)
+        self.game.require_history()
+        known = self._recalls.get(seat) or self._first_recall(seat)
+        known = recall.caught_up(self.game, seat, known, self.actions, self._replay)
+        self._recalls = {**self._recalls, seat: known}
+        if not self.forfeited:
+            return known.history
+        place = (self.seat - seat) % self.options.players
+        return (*known.history, recall.entry(self.game, Kind.FORFEIT, place, 0))
+
+    def _first_recall(self, seat: int) -> recall.Recall:
+        origin = self.origin
+        states = Match(self.game, self.options, origin).states
+        if isinstance(origin, Deal):
+            return recall.recall_deal(self.game, seat, states)
+        past = getattr(origin, "history", None) if origin.seat == seat else None
+        return recall.recall_view(self.game, states, past)
+
+    def _replay(self, states: Any, action: int) -> bool:
+        return not states["winners"][0] and compiled(self.game, _move)(states, action) != _ILLEGAL
+
     def full_state(self, seat: int = 0) -> NDArray[np.int8]:
         """A seat's observation, followed by all that it cannot see."""
         row = np.empty(self.game.observation.size + self.game.hidden.size, np.int8)
@@ -184,24 +218,41 @@ class Match:
         return twin
 
     def resample(self, seat: int, seed: int | None = None) -> Self:
-        """A new match that looks the same to `seat`, built from its observation alone."""
+        """A new match that looks the same to `seat`, built from its observation alone.
+
+        That seat keeps its history. The others' begin here.
+        """
         observation = self.observe(seat)[0].tolist()
         view = View(seat=seat, observation=observation, seed=checked_seed(seed))
+        with contextlib.suppress(CardEnvsError):  # there is no history to keep
+            view = RecalledView.model_construct(**vars(view), history=self.history(seat))
         return type(self)(self.game, self.options, view)
 
     def save(self) -> str:
         """The match as versioned JSON, which `cardenvs.restore` reads."""
+        text = self._saved(self.origin)
+        if len(text.encode()) > MAX_SAVE_BYTES and isinstance(self.origin, RecalledView):
+            warnings.warn("the history before the resample is too long to be saved", stacklevel=2)
+            return self._saved(View(**self.origin.model_dump(exclude={"history"})))
+        return text
+
+    def _saved(self, origin: Deal | View) -> str:
         return SavedMatch(
+            version=2 if isinstance(origin, RecalledView) else 1,
             env=self.game.id,
             options=self.options.model_dump(mode="json"),
-            origin=self.origin,
+            origin=origin,
             actions=self.actions,
             forfeited=self.forfeited,
         ).model_dump_json()
 
     @classmethod
     def restore(cls, game: Game, saved: SavedMatch) -> Self:
-        match = cls(game, game.checked_options(saved.options, stored=True), saved.origin)
+        options, origin = game.checked_options(saved.options, stored=True), saved.origin
+        if isinstance(origin, RecalledView):
+            history = recall.checked_history(game, options.players, origin.history)
+            origin = origin.model_copy(update={"history": history})
+        match = cls(game, options, origin)
         for number, action in enumerate(saved.actions, 1):
             try:
                 match.step(action)

@@ -11,7 +11,7 @@ from cardenvs.core.fields import scratch_row, write_mask
 from cardenvs.core.game import NO_FORECAST, Game
 from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.state import MAX_PLAYERS, Array, BaseState, Index, neighbor
-from cardenvs.engine import steps
+from cardenvs.engine import recording, steps
 from cardenvs.engine.scripts import choose
 
 WAIT, DEAL, FORFEIT = -1, -2, -3  # commands, beside the actions
@@ -67,6 +67,7 @@ class Buffers(NamedTuple):
     holders: Any  # for each number in a lineup: a script, CALLER or PYTHON
     log: Any  # the actions of each game. Without columns, none are kept
     origins: Any  # the states that playouts began from. Without rows, these are whole games
+    rings: Any  # the history of each seat. Without rows, none is kept
     seed: Any
     skip_forced: bool
     auto_reset: bool
@@ -79,6 +80,8 @@ def advance(game: Game, row: int, batch: Buffers) -> bool:
     if progress.status == Status.LOADED:
         batch.states[row] = batch.origins[row]
         _begin(state, progress, batch.streams[row])
+        if len(batch.rings):
+            recording.record_unknown_past(state, batch.rings[row])
     if progress.status == Status.READY or command == DEAL:
         if command == WAIT:
             return False
@@ -105,12 +108,19 @@ def _play(game: Game, row: int, batch: Buffers, command: int) -> int:
         if command == DEAL:
             _deal_next(game, state, progress, batch.seed, len(batch.states))
             _begin(state, progress, batch.streams[row])
+            if len(batch.rings):
+                recording.record_for_all(game, state, recording.NOBODY, 0, batch.rings[row])
         elif command == FORFEIT and not state.winners:
             steps.forfeit(game, state)
+            if len(batch.rings):
+                recording.record_forfeit(state, batch.rings[row])
         elif command >= 0 and not is_legal(state.legal, command):
             return Status.ILLEGAL.value
         elif command >= 0 and not state.winners:
+            actor = state.seat
             steps.move(game, state, command)
+            if len(batch.rings):
+                recording.record_for_all(game, state, actor, command, batch.rings[row])
             progress.moves += 1
             if batch.log.shape[1]:
                 batch.log[row, progress.moves - 1] = command

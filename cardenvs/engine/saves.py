@@ -2,10 +2,11 @@
 
 Restoring plays the actions again, so altered ones can only give a legal game or an error. A view
 is refused unless the position that is built from it can be played, and gives the same view back.
+Version 2 adds the history of a view's seat, and is written only for a match that has one.
 """
 
 import codecs
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import pydantic
 
@@ -16,6 +17,7 @@ MAX_SAVE_BYTES = 4_000_000
 
 _Seed = Annotated[int, pydantic.Field(ge=0, le=MAX_SEED)]
 _Entry = Annotated[int, pydantic.Field(ge=0, le=127)]
+_Byte = Annotated[int, pydantic.Field(ge=0, le=255)]
 
 
 class _Strict(pydantic.BaseModel):
@@ -37,26 +39,40 @@ class View(_Strict):
     seed: _Seed
 
 
+class RecalledView(View):
+    """The same, with all that the seat saw before."""
+
+    history: Annotated[tuple[tuple[_Byte, _Byte, _Byte], ...], FIRST_FAULT_ONLY]
+
+
 def _kind_of(origin: Any) -> str:
-    """Tells the two apart first, so that an error is about the one that was meant."""
-    is_view = "observation" in origin if isinstance(origin, dict) else isinstance(origin, View)
-    return "view" if is_view else "deal"
+    """Tells them apart first, so that an error is about the one that was meant."""
+    keys = origin if isinstance(origin, dict) else getattr(origin, "__dict__", ())
+    return "deal" if "observation" not in keys else "recalled view" if "history" in keys else "view"
 
 
 _Origin = Annotated[
-    Annotated[Deal, pydantic.Tag("deal")] | Annotated[View, pydantic.Tag("view")],
+    Annotated[Deal, pydantic.Tag("deal")]
+    | Annotated[View, pydantic.Tag("view")]
+    | Annotated[RecalledView, pydantic.Tag("recalled view")],
     pydantic.Discriminator(_kind_of),
 ]
 
 
 class SavedMatch(_Strict):
     format: Literal["cardenvs-match"] = "cardenvs-match"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 1
     env: str
     options: dict[str, Any]
     origin: _Origin
     actions: Annotated[list[int], FIRST_FAULT_ONLY]
     forfeited: bool = False  # by the seat that was to act next
+
+    @pydantic.model_validator(mode="after")
+    def _fit_the_version(self) -> Self:
+        if self.version == 1 and isinstance(self.origin, RecalledView):
+            raise ValueError("version 1 has no history")
+        return self
 
 
 def parse_save(text: str | bytes) -> SavedMatch:

@@ -12,6 +12,7 @@ from pettingzoo.utils.conversions import turn_based_aec_to_parallel
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, IllegalActionError, quoted, whole_number, yes_or_no
 from cardenvs.core.game import Event
+from cardenvs.core.history import last_entries
 from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal
 from cardenvs.envs import common
@@ -21,12 +22,15 @@ from cardenvs.games import game_with
 class CardEnv(AECEnv):  # type: ignore[misc]
     """Every seat is an agent. `match` is the game in progress."""
 
+    history_length = 0
+
     def __init__(
         self,
         game: str,
         render_mode: str | None = None,
         skip_forced: bool = False,
         on_illegal: str = "forfeit",
+        history: int = 0,
         **options: Any,
     ) -> None:
         super().__init__()
@@ -34,6 +38,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         self.render_mode = common.checked_render_mode(self.game, render_mode)
         self.on_illegal = common.one_of("on_illegal", on_illegal, common.ON_ILLEGAL)
         self.skip_forced = yes_or_no("skip_forced", skip_forced)
+        self.history_length = self.game.checked_history_length(history)
         self.metadata = {
             "name": f"{self.game.name}_v{self.game.version}",
             **common.render_metadata(self.game),
@@ -51,7 +56,10 @@ class CardEnv(AECEnv):  # type: ignore[misc]
 
     def _new_observation_space(self) -> spaces.Dict:
         mask = spaces.Box(0, 1, (self.game.actions.size,), np.int8)
-        return spaces.Dict(observation=common.observation_box(self.game, np.int8), action_mask=mask)
+        seen = spaces.Dict(observation=common.observation_box(self.game, np.int8), action_mask=mask)
+        if self.history_length:
+            seen["history"] = common.history_box(self.history_length)
+        return seen
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[self._checked_agent(agent)]
@@ -100,12 +108,15 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         if self.render_mode == "human":
             self.render()
 
-    def observe(self, agent: str) -> dict[str, NDArray[np.int8]]:
+    def observe(self, agent: str) -> dict[str, NDArray[Any]]:
         seat = self.possible_agents.index(self._checked_agent(agent))
         observation, mask = self.match.observe(seat)
         if self._ended:
             mask[:] = 0
-        return {"observation": observation, "action_mask": mask}
+        seen: dict[str, NDArray[Any]] = {"observation": observation, "action_mask": mask}
+        if self.history_length:
+            seen["history"] = last_entries(self.match.history(seat), self.history_length)
+        return seen
 
     def state(self) -> NDArray[np.int8]:
         """player_0's observation, followed by all that it cannot see."""

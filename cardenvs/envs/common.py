@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from cardenvs.core.errors import CardEnvsError, IllegalActionError, quoted
 from cardenvs.core.game import Event, Game
+from cardenvs.core.history import DTYPE, FIELDS, UNSEEN
 from cardenvs.engine.match import Match
 
 TEXT_MODES = ("ansi", "human")
@@ -29,6 +30,10 @@ LEARNER_DTYPE = np.float32
 
 def observation_box(game: Game, dtype: Any) -> spaces.Space[Any]:
     return spaces.Box(0, game.observation.high, dtype=dtype)
+
+
+def history_box(length: int) -> spaces.Box:
+    return spaces.Box(0, UNSEEN, (length, len(FIELDS)), DTYPE)
 
 
 def state_box(game: Game) -> spaces.Box:

@@ -14,7 +14,7 @@ from cardenvs.envs import common
 from cardenvs.envs.versus import Opponents, VersusBots
 from cardenvs.games import game_with
 
-Observation = NDArray[np.float32]
+Observation = NDArray[np.float32] | dict[str, NDArray[Any]]
 
 
 class SingleAgentEnv(gymnasium.Env[Observation, Any]):
@@ -29,17 +29,18 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
         render_mode: str | None = None,
         skip_forced: bool = True,
         on_illegal: str = "forfeit",
+        history: int = 0,
         **options: Any,
     ) -> None:
         self.game, self.options = game_with(game, options)
         self.render_mode = common.checked_render_mode(self.game, render_mode)
         self.metadata = common.render_metadata(self.game)
-        self.observation_space = common.observation_box(self.game, common.LEARNER_DTYPE)
         self.action_space = gymnasium.spaces.Discrete(self.game.actions.size)
         self.state_space = common.state_box(self.game)
         self._games = VersusBots(
-            self.game, self.options, 1, opponents, seat, skip_forced, on_illegal
+            self.game, self.options, 1, opponents, seat, skip_forced, on_illegal, history
         )
+        self.observation_space = self._games.observation_space()
         self._batch = self._games.batch
         self._playing = False
 

@@ -36,6 +36,7 @@ class CardVectorEnv(VectorEnv[Any, Any, Any]):
         on_illegal: str = "forfeit",
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
+        history: int = 0,
         **options: Any,
     ) -> None:
         found, checked = game_with(game, options)
@@ -43,9 +44,11 @@ class CardVectorEnv(VectorEnv[Any, Any, Any]):
         self.render_mode = common.checked_render_mode(found, render_mode, text_modes=())
         self.metadata = common.render_metadata(found, text_modes=())
         self.metadata["autoreset_mode"] = _AUTORESET_MODES[mode]
-        self._games = VersusBots(found, checked, num_envs, opponents, seat, skip_forced, on_illegal)
+        self._games = VersusBots(
+            found, checked, num_envs, opponents, seat, skip_forced, on_illegal, history
+        )
         self.num_envs = self._games.count
-        self.single_observation_space = common.observation_box(found, common.LEARNER_DTYPE)
+        self.single_observation_space = self._games.observation_space()
         self.single_action_space = spaces.Discrete(found.actions.size)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -53,7 +56,7 @@ class CardVectorEnv(VectorEnv[Any, Any, Any]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[NDArray[np.float32], dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         """One seed serves all the games."""
         if options and "reset_mask" in options:
             raise CardEnvsError("reset_mask is not supported; finished games reset by themselves")

@@ -5,6 +5,7 @@ from os import PathLike
 from typing import Any, TypeAlias
 
 import numpy as np
+from gymnasium import spaces
 from numpy.typing import NDArray
 
 from cardenvs.bots.loading import BotSource, resolve_bot
@@ -31,6 +32,7 @@ class VersusBots:
         seat: int | None,
         skip_forced: bool,
         on_illegal: str,
+        history: int = 0,
     ) -> None:
         self.game = game
         self.players = options.players
@@ -53,6 +55,7 @@ class VersusBots:
             holders=[None, *map(seated, bots)],
             auto_reset=False,
             recorded=True,
+            history=history,
         )
         self.count = self.batch.num_envs
         self.batch.set_lineups([0, *(1 + place % len(bots) for place in range(self.players - 1))])
@@ -99,8 +102,16 @@ class VersusBots:
             step = self.batch.step(actions, forfeits=illegal)
         return self.batch.results.reward.copy(), step.done.copy()
 
+    def observation_space(self, dtype: Any = common.LEARNER_DTYPE) -> spaces.Space[Any]:
+        """Of one game. It is a dictionary only if a history was asked for."""
+        box, length = common.observation_box(self.game, dtype), self.batch.history_length
+        return spaces.Dict(observation=box, history=common.history_box(length)) if length else box
+
     def observations(self, rows: Any = ALL_ROWS, dtype: Any = common.LEARNER_DTYPE) -> Any:
-        return self.batch.output.observation[rows].astype(dtype)
+        observation = self.batch.output.observation[rows].astype(dtype)
+        if length := self.batch.history_length:
+            return {"observation": observation, "history": self.batch.history_of(rows, length)}
+        return observation
 
     def action_masks(self) -> NDArray[np.int8]:
         return self.batch.output.action_mask.copy()

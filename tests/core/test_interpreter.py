@@ -9,6 +9,7 @@ import pytest
 
 import cardenvs
 from tests.stored import transcripts
+from tests.variety import play_out
 
 ROOT = Path(__file__).parents[2]
 
@@ -24,15 +25,22 @@ def interpreted(call, name):
 
 
 def batch_steps(name):
-    games = cardenvs.batch(name, 3, seed=1, players=3, shaping=0.1, skip_forced=True)
+    games = cardenvs.batch(name, 3, seed=1, players=3, shaping=0.1, skip_forced=True, history=8)
     games.reset()
     steps = (games.step(games.random_actions()) for _ in range(150))
-    digests = [[*map(transcripts.digest, (*step, games.state()))] for step in steps]
+    digests = [
+        [*map(transcripts.digest, (*step, games.state(), games.history()))] for step in steps
+    ]
     return digests, cardenvs.compare(name, ["expert", "easy"], games=4, seed=0).lengths
 
 
 def whole_game(name):
     return transcripts.transcript(cardenvs.find_game(name))
+
+
+def histories(name):
+    match = play_out(cardenvs.match(name, seed=1, players=3))
+    return [match.history(seat) for seat in range(3)]
 
 
 def rules_entered(name):
@@ -45,7 +53,7 @@ def rules_entered(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("call", [batch_steps, whole_game])
+@pytest.mark.parametrize("call", [batch_steps, whole_game, histories])
 def test_the_games_are_the_same(game, call):
     assert interpreted(call, game.id) == str(call(game.id))
 

@@ -64,6 +64,7 @@ def test_neither_a_resample_nor_its_save_depends_on_anything_hidden(game):
         other = with_secrets_changed(match, seat, rng).resample(seat, seed=1)
         assert guess.states == other.states
         origin = {"seat": seat, "observation": match.observe(seat)[0].tolist(), "seed": 1}
+        origin["history"] = list(map(list, match.history(seat)))
         saved = json.loads(guess.save())
         assert (saved["origin"], saved["actions"]) == (origin, [])
 

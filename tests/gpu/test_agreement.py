@@ -95,6 +95,29 @@ def test_python_bots_and_recorded_games(game):
     ]
 
 
+def test_histories_and_the_bots_that_are_given_them(game):
+    class Reader:
+        batched, history = True, 40
+
+        def act(self, observation, action_mask, history):
+            luck = np.random.default_rng(history.sum()).random(action_mask.shape)
+            return (action_mask + luck).argmax(1)
+
+    options = game.options(players=3)
+    cpu, gpu = batches = [
+        Batch(game, options, ROWS, holders=[None, seated(Reader())], history=16, device=device)
+        for device in ("cpu", "cuda")
+    ]
+    for batch in batches:
+        batch.set_lineups([0, 1, 0])
+    started(batches)
+    for _ in range(10):
+        play(batches, 10)
+        assert gpu.history().dtype == torch.int16
+        assert np.array_equal(gpu.to_numpy(gpu.history()), cpu.history())
+    assert cpu.history()[:, -1].any(axis=1).all()
+
+
 def test_a_log_grows_with_its_game(game, monkeypatch):
     monkeypatch.setattr("cardenvs.engine.batch._FIRST_LOG", 2)
     cpu, gpu = started(pair(game, recorded=True))

@@ -15,7 +15,7 @@ from tests.gpu.test_primitives import on_the_gpu, shift_one
 
 pytestmark = pytest.mark.slow
 
-ROW_KERNELS = {"advance", "is_illegal", "observe_everything", "pick_random"}
+ROW_KERNELS = {"advance", "is_illegal", "observe_everything", "pick_random", "read_histories"}
 
 
 def ptx_of(work):
@@ -34,10 +34,11 @@ def ptx_of(work):
 @pytest.fixture
 def programs(game):
     def use_everything():
-        batch = cardenvs.batch(game.id, 2, device="cuda")
+        batch = cardenvs.batch(game.id, 2, device="cuda", history=4)
         batch.reset()
         batch.step(batch.random_actions())
         batch.state()
+        batch.history()
 
     found = ptx_of(use_everything)
     assert found.keys() == ROW_KERNELS

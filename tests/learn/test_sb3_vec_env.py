@@ -71,3 +71,13 @@ def test_maskable_ppo_runs_and_evaluates_under_the_usual_wrappers():
     assert -1 <= evaluation.last_mean_reward <= 1
     assert model.ep_info_buffer
     assert (model.rollout_buffer.observations % 1).any(), "the buffer cut off the fractions"
+
+
+@pytest.mark.filterwarnings("ignore:the game is forfeited")
+def test_a_history_makes_the_observations_a_dictionary(game):
+    envs = cardenvs.sb3_vec_env(game.id, 3, seed=0, history=6)
+    assert envs.reset()["history"].shape == (3, 6, 3)
+    seen, _, _, infos = envs.step(np.full(3, game.pass_action))
+    assert {key: rows[0] for key, rows in seen.items()} in envs.observation_space
+    assert infos[2]["terminal_observation"] in envs.observation_space
+    assert infos[2]["terminal_observation"]["history"][-1, 0] == game.history_kinds.FORFEIT

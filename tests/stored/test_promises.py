@@ -6,6 +6,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -41,6 +42,12 @@ def test_a_rated_champion_is_frozen(name):
 def test_a_saved_match_opens_at_the_same_position(name):
     match = cardenvs.restore((SAMPLES / name).read_bytes())
     assert [len(match.actions), transcripts.digest(match.full_state())] == FACTS["matches"][name]
+
+
+@pytest.mark.parametrize("name", FACTS["histories"])
+def test_a_saved_match_gives_the_same_history(name):
+    history = cardenvs.restore((SAMPLES / name).read_bytes()).history(1)
+    assert transcripts.digest(np.array(history, np.int16)) == FACTS["histories"][name]
 
 
 def test_a_rule_file_gives_the_same_strips():

@@ -32,6 +32,13 @@ def test_a_page_cannot_lose_a_table(copied_docs):
         stale_pages(copied_docs)
 
 
+def test_the_kinds_of_entry_are_listed_by_their_numbers(game):
+    sections = (DOCS / "history.md").read_text().split("### In ")
+    ours = "".join(each for each in sections if each.startswith(("every game", game.title)))
+    listed = re.findall(r"^\| (\d+) \| `(\w+)`", ours, re.MULTILINE)
+    assert listed == [(str(kind.value), kind.name) for kind in game.history_kinds]
+
+
 def test_the_example_rule_file_loads(tmp_path):
     example = re.search(r"```toml\n(.*?)```", (DOCS / "rule-files.md").read_text(), re.DOTALL)[1]
     (tmp_path / "party.toml").write_text(example)

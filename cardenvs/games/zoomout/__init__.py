@@ -19,6 +19,7 @@ from cardenvs.games.zoomout import (
     forecast,
     greedy,
     groups,
+    history,
     invariants,
     observation,
     rounds,
@@ -50,6 +51,7 @@ GAME = Game(
         expert=expert.choose,
         is_playable=invariants.is_playable,
         forecast=forecast.forecast,
+        witness=history.witness,
     ),
     card_groups=groups.card_groups,
 )

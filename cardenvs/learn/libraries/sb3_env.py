@@ -29,7 +29,7 @@ class CardVecEnv(VecEnv):
         self.games = games
         self.render_mode = common.checked_render_mode(games.game, render_mode, text_modes=())
         actions = gymnasium.spaces.Discrete(games.game.actions.size)
-        observations = common.observation_box(games.game, dtype)
+        observations = games.observation_space(dtype)
         super().__init__(games.count, observations, actions)
         self.metadata = common.render_metadata(games.game, text_modes=())
         self._dtype = dtype
@@ -70,9 +70,12 @@ class CardVecEnv(VecEnv):
 
     def _describe_endings(self, rows: NDArray[np.intp], infos: list[dict[str, Any]]) -> None:
         elapsed = round(time.time() - self._created, 6)
+        seen = self.games.observations(rows, self._dtype)
+        if isinstance(seen, dict):
+            seen = [dict(zip(seen, each, strict=True)) for each in zip(*seen.values(), strict=True)]
         for row, observation, reward, length, share in zip(
             rows.tolist(),
-            self.games.observations(rows, self._dtype),
+            seen,
             self._returns[rows].tolist(),
             self._lengths[rows].tolist(),
             self.games.batch.results.share[rows].tolist(),

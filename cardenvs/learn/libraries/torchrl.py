@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from cardenvs.core.extras import needs_extra
+from cardenvs.core.history import FIELDS, UNSEEN
 from cardenvs.engine.batch import ALL_ROWS
 from cardenvs.envs.versus import Opponents, VersusBots
 from cardenvs.games import game_with
@@ -29,10 +30,13 @@ class BatchedCardEnv(EnvBase):  # type: ignore[misc]
         seed: int | None = None,
         skip_forced: bool = True,
         on_illegal: str = "forfeit",
+        history: int = 0,
         **options: Any,
     ) -> None:
         found, checked = game_with(game, options)
-        games = VersusBots(found, checked, num_envs, opponents, seat, skip_forced, on_illegal)
+        games = VersusBots(
+            found, checked, num_envs, opponents, seat, skip_forced, on_illegal, history
+        )
         count, actions = games.count, found.actions.size
         super().__init__(batch_size=[count])
         self._games = games
@@ -43,6 +47,9 @@ class BatchedCardEnv(EnvBase):  # type: ignore[misc]
             action_mask=Binary(actions, (count, actions), dtype=torch.bool),
             shape=(count,),
         )
+        if length := games.batch.history_length:
+            shape = (count, length, len(FIELDS))
+            self.observation_spec["history"] = Bounded(0, UNSEEN, shape, dtype=torch.int64)
         self.action_spec = Categorical(actions, (count,))
         self.reward_spec = Unbounded((count, 1))
 
@@ -72,4 +79,6 @@ class BatchedCardEnv(EnvBase):  # type: ignore[misc]
             "observation": torch.from_numpy(output.observation).float(),
             "action_mask": torch.from_numpy(output.action_mask).bool(),
         }
+        if self._games.batch.history_length:
+            seen["history"] = torch.from_numpy(self._games.batch.history()).long()
         return TensorDict(seen | outcome, self.batch_size)

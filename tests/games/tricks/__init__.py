@@ -2,7 +2,7 @@
 
 import cardenvs
 from cardenvs.core.game import Game, Kernels, Options
-from tests.games.tricks import bots, groups, observation, rules
+from tests.games.tricks import bots, groups, history, observation, rules
 
 GAME = Game(
     name="tricks",
@@ -27,6 +27,7 @@ GAME = Game(
         is_playable=rules.is_playable,
         greedy=bots.lead_high_follow_low,
         expert=bots.lead_high_follow_low,
+        witness=history.witness,
     ),
     card_groups=groups.card_groups,
 )

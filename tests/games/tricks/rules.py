@@ -23,6 +23,7 @@ class EventKind(IntEnum):
     DEALT = 0
     PLAYED = 1
     TOOK_TRICK = 2
+    DREW = 3  # only that seat sees the card
 
 
 class State(BaseState):
@@ -53,9 +54,10 @@ def start(state):
 @kernel
 def refill(state, seat):
     while state.draw_pile and size(state.hands[seat]) < HAND_SIZE:
-        card = only(random_member(state.deck_stream, state.draw_pile))
-        state.draw_pile &= ~card
-        state.hands[seat] |= card
+        card = random_member(state.deck_stream, state.draw_pile)
+        state.draw_pile &= ~only(card)
+        state.hands[seat] |= only(card)
+        report(state, EventKind.DREW, seat, card)
 
 
 @kernel

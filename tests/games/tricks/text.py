@@ -25,7 +25,8 @@ def narrate(options, events, viewer, names):
         EventKind.TOOK_TRICK: "take the trick",
     }
     people = People(names, viewer)
-    return [people.does(seat, verbs[kind].format(card), ".") for kind, seat, card in events]
+    told = [event for event in events if event.kind in verbs]
+    return [people.does(seat, verbs[kind].format(card), ".") for kind, seat, card in told]
 
 
 def question(match, names):
