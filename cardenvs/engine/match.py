@@ -180,7 +180,7 @@ class Match:
         seat = self._checked_seat(seat)
         self.game.require_history()
         known = self._recalls.get(seat) or self._first_recall(seat)
-        known = recall.caught_up(self.game, seat, known, self.actions, self._replay)
+        known = recall.caught_up(self.game, seat, known, self.actions)
         self._recalls = {**self._recalls, seat: known}
         if not self.forfeited:
             return known.history
@@ -194,9 +194,6 @@ class Match:
             return recall.recall_deal(self.game, seat, states)
         past = getattr(origin, "history", None) if origin.seat == seat else None
         return recall.recall_view(self.game, states, past)
-
-    def _replay(self, states: Any, action: int) -> bool:
-        return not states["winners"][0] and compiled(self.game, _move)(states, action) != _ILLEGAL
 
     def full_state(self, seat: int = 0) -> NDArray[np.int8]:
         """A seat's observation, followed by all that it cannot see."""

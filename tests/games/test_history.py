@@ -77,6 +77,20 @@ def test_clones_and_new_deals_keep_their_own(game):
     assert match.history(0) == Match(game, match.options, Deal(seed=5)).history(0)
 
 
+def test_a_match_whose_state_was_edited_has_none_but_can_be_resampled(game):
+    match = cardenvs.match(game.id, seed=0)
+    others = (cardenvs.match(game.id, seed=seed) for seed in range(1, 9))
+    for other in others:
+        other.step(other.legal_actions()[0])
+        if not other.over and other.legal_actions()[0] not in match.legal_actions():
+            break
+    match.states, match.seat = other.states, other.seat
+    match.step(match.legal_actions()[0])
+    with refused("no history", "edited"):
+        match.history(0)
+    assert json.loads(match.resample(0).save())["version"] == 1
+
+
 def test_a_forfeit_is_the_last_entry(game):
     match = cardenvs.match(game.id, seed=0, players=3)
     loser, before = match.seat, match.history((match.seat + 1) % 3)

@@ -27,6 +27,19 @@ def test_a_card_held_back_in_a_race_looks_like_a_card_that_nobody_has():
     assert len(histories) == 1
 
 
+def test_a_very_long_game_is_told_the_same_at_once_as_move_by_move():
+    swaps = [{"trigger": suit, "effect": "swap"} for suit in ("red", "green", "blue")]
+    match, choose = varied_game(GAME, 0, rules=swaps, rounds=9)
+    unasked = match.clone()
+    for _ in positions(match, choose):
+        if len(match.actions) % 50 == 0:
+            match.history(0)
+    for action in match.actions:
+        unasked.step(action)
+    assert unasked.history(0) == match.history(0)
+    assert len(match.history(0)) > 20_000
+
+
 class Table:
     """The cards as a seat knows them, from its history alone. `known[0]` is its own hand."""
 
