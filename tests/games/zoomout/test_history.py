@@ -29,7 +29,7 @@ def test_a_card_held_back_in_a_race_looks_like_a_card_that_nobody_has():
 
 def test_a_very_long_game_is_told_the_same_at_once_as_move_by_move():
     swaps = [{"trigger": suit, "effect": "swap"} for suit in ("red", "green", "blue")]
-    match, choose = varied_game(GAME, 0, rules=swaps, rounds=9)
+    match, choose = varied_game(GAME, 0, rules=swaps, rounds=100)
     unasked = match.clone()
     for _ in positions(match, choose):
         if len(match.actions) % 50 == 0:
