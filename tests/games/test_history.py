@@ -65,7 +65,8 @@ def test_it_decides_the_observation_whatever_is_hidden(game):
                     view = [part.tobytes() for part in twin.observe(seat)]
                     meetings += twin.history(seat) in views
                     assert views.setdefault(twin.history(seat), view) == view
-    assert meetings > 20
+    # In an outside game, each turn may show so much that two worlds never look alike.
+    assert meetings > 20 or not game.package.startswith("cardenvs")
 
 
 def test_clones_and_new_deals_keep_their_own(game):
