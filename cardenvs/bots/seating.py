@@ -1,5 +1,6 @@
 """Puts a bot in a batch's seats, and says where it failed if it does."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -29,15 +30,19 @@ def seated(bot: Bot, name: str | None = None) -> Holder:
     return bot.script if type(bot) is ScriptedBot else _PythonBot(bot, name or bot_name(bot))
 
 
+def asked_in_python(bot: Bot) -> Callable[[Batch, NDArray[np.intp]], NDArray[np.int64]]:
+    """For asking what a bot would do in seats that it does not hold."""
+    return _PythonBot(bot, bot_name(bot))
+
+
 class _PythonBot:
     """It keeps a memory for each seat of each game, so it must serve only one batch."""
 
     def __init__(self, bot: Bot, name: str) -> None:
         self.bot, self.name = bot, name
         self.history = history_length(bot)
-        self._memories: dict[
-            tuple[int, int], tuple[int, Any]
-        ] = {}  # by row and seat; of which deal
+        # By row and seat: the number of a deal, and the memory in it.
+        self._memories: dict[tuple[int, int], tuple[int, Any]] = {}
 
     def __call__(self, batch: Batch, rows: NDArray[np.intp]) -> NDArray[np.int64]:
         observations, masks = (batch.to_numpy(output[rows]) for output in batch.output[:2])

@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 import pytest
 import torch
-from sb3_contrib import RecurrentPPO
+from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3.common.vec_env import VecNormalize
 from torch import nn
 
@@ -144,6 +144,21 @@ def test_recurrent_ppo_plays_as_sb3_does(tmp_path, command):
         assert action == expected
         np.testing.assert_allclose(memories[seat], np.ravel(states[seat]), atol=1e-4)
         match.step(match.legal_actions()[-1])
+
+
+@slow
+def test_an_sb3_model_brings_its_history(tmp_path):
+    model = MaskablePPO(
+        "MultiInputPolicy", cardenvs.sb3_vec_env(GAME.id, 2, history=EVENTS), seed=0
+    )
+    cardenvs.export(model, tmp_path / "bot.onnx", GAME.id)
+    bot = cardenvs.load_bot(tmp_path / "bot.onnx", GAME.id)
+    games = cardenvs.batch(GAME.id, 50, seed=0, history=bot.history)
+    games.reset()
+    observation, mask, *_ = games.step(games.random_actions())
+    seen = {"observation": observation, "history": games.history()}
+    expected, _ = model.predict(seen, action_masks=mask, deterministic=True)
+    assert (bot.act(observation, mask, history=games.history()) == expected).all()
 
 
 class Hopeful(nn.Module):

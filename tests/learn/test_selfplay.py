@@ -7,9 +7,11 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 import cardenvs
+from cardenvs.games import find_game
 from cardenvs.learn.learners import selfplay
 from cardenvs.learn.networks.modules import NetworkBot, chosen_device, is_finite
 from cardenvs.learn.runs.learner import Task
+from tests.bots.test_memory import Diarist
 
 
 def learner(game, sizes=(), **settings):
@@ -32,6 +34,21 @@ def test_every_decision_is_learned_from_exactly_once(game, share, monkeypatch):
         trainer.improve(0.0)
     waiting = trainer._buffer.unlearned[:6].sum()
     assert sum(learned) + waiting == trainer.steps == 40 * 8 * 30
+
+
+def test_a_bot_with_memory_and_history_can_be_the_opponent_and_the_teacher():
+    class Watchful(Diarist):
+        history = 4
+
+        def act(self, observation, action_mask, memory, history):
+            assert history.shape == (4, 3) and history[-1].any()
+            return super().act(observation, action_mask, memory)
+
+    roles = {"opponents": Watchful(), "teacher": Watchful()}
+    shares = {"opponent_share": 1, "imitation_fraction": 1}
+    learner(find_game("animal_rummy"), num_envs=4, **roles, **shares).improve(0.0)
+    assert len(roles["teacher"].asked) == 4 * 8
+    assert all(max(map(len, bot.asked)) > 2 for bot in roles.values())
 
 
 def test_a_minibatch_without_a_complete_decision_does_no_harm(game):

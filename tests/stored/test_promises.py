@@ -13,6 +13,7 @@ from click.testing import CliRunner
 import cardenvs
 from cardenvs.arena.exploitability import Exploitability
 from cardenvs.arena.report import Report
+from cardenvs.bots.calling import answer
 from cardenvs.cli import main
 from tests.stored import public_names, transcripts
 
@@ -60,6 +61,23 @@ def opening_chances(path):
     match.step(match.legal_actions()[0])
     chances = cardenvs.load_bot(path, match.game.id).probabilities(*match.observe(match.seat))
     return chances[match.legal_actions()].tolist()
+
+
+def test_a_bot_file_with_memory_and_history_gives_the_same_moves():
+    bot = cardenvs.load_bot(SAMPLES / "bot-v2.onnx", "animal_rummy-v0", deterministic=True)
+    match, memory = cardenvs.match(bot.game.id, seed=0), bot.initial_memory()
+    for _ in range(6):
+        action, memory = answer(bot, match, memory)
+        match.step(action)
+    assert [*match.actions, *memory] == pytest.approx(FACTS["bot-v2"], abs=1e-4)
+
+
+@pytest.mark.slow
+def test_a_checkpoint_with_settings_resumes_with_them(tmp_path):
+    (folder := tmp_path / "runs" / "bot-1").mkdir(parents=True)
+    shutil.copy(SAMPLES / "checkpoint-v2-selfplay.pt", folder / "checkpoint.pt")
+    rating = cardenvs.train("animal_rummy", tmp_path / "bot.onnx", resume=True, steps=512)
+    assert (rating.steps, rating.metrics["train/learning_rate"]) == (512, pytest.approx(0.004))
 
 
 def test_a_bot_file_gives_the_same_chances():

@@ -27,8 +27,7 @@ class Turn(NamedTuple):
 
 def real_games(game: Game, options: Options, graph: BotGraph) -> list[Turn]:
     """Random games. For a model with memory they go on until each row has finished one."""
-    asked = {"history": graph.history} if graph.history else {}
-    games = Batch(game, options, _GAMES, seed=0, skip_forced=True, **asked)
+    games = Batch(game, options, _GAMES, seed=0, skip_forced=True, history=graph.history)
     step, turns, finished = games.reset(), list[Turn](), np.zeros(_GAMES, bool)
     remembers = graph.initial_memory is not None
     while len(turns) < (_MOST_STEPS if remembers and not finished.all() else _STEPS):

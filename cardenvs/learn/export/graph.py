@@ -29,15 +29,16 @@ class BotGraph(nn.Module):
             raise CardEnvsError(
                 f"export takes an SB3 model or a torch module, not {type(model).__name__}"
             )
-        self.normalizer, self.history = normalizer, history
+        self.normalizer = normalizer
         self.normalize_observation, self.normalize_mask = normalizations(normalizer, game)
         with blaming_the_model("cannot be copied"):
             copied = frozen_copy(model).cpu().float()
         self.network = PolicyLogits(copied, game) if isinstance(copied, BasePolicy) else copied
         if isinstance(self.network, PolicyLogits):
             if memory is not None or history:
-                raise CardEnvsError("an SB3 model takes no history, and brings its own memory")
-            memory = self.network.initial_memory()
+                raise CardEnvsError("an SB3 model brings its own memory and history; give neither")
+            memory, history = self.network.initial_memory(), self.network.history
+        self.history = history
         self._is_one_tensor = not isinstance(memory, tuple | list)
         parts = [] if memory is None else _checked_memory(memory)
         self._shapes = [part.shape for part in parts]
@@ -55,36 +56,38 @@ class BotGraph(nn.Module):
 
     def unmasked(self, given: Tensors) -> Tensors:
         observation, mask = given["observation"], given["action_mask"]
-        features, more = self.normalize_observation(observation.float()), self._recalled(given)
+        features, memory = self.normalize_observation(observation.float()), self._memory(given)
+        history = [given["history"].long()] if self.history else []
         if isinstance(self.network, PolicyLogits):
-            seen = self.network.arranged(features, self.normalize_mask(mask.float()))
-            result = self.network(seen, *more)
+            seen = self.network.arranged(features, self.normalize_mask(mask.float()), *history)
+            result = self.network(seen, *memory)
         elif (
             isinstance(self.network, ActorCritic)
             and type(self.network).forward is ActorCritic.forward
         ):
             result = self.network.logits_and_value(features)
         else:
-            result = self.network(features, *[mask.bool()] * self.wants_mask, *more)
+            result = self.network(features, *[mask.bool()] * self.wants_mask, *memory, *history)
         return self._named(result, mask)
 
     def reference(self, given: Tensors) -> Tensors:
         """The same by the model's own route, if it has one, to check the file against."""
         if not isinstance(self.network, PolicyLogits):
             return self.unmasked(given)
-        seen = self.network.arranged(given["observation"].numpy(), given["action_mask"].numpy())
+        seen = self.network.arranged(
+            *(given[name].numpy() for name in self.inputs if name != "memory")
+        )
         seen = seen if self.normalizer is None else self.normalizer.normalize_obs(seen)
-        result = self.network.own_logits(seen, *self._recalled(given))
+        result = self.network.own_logits(seen, *self._memory(given))
         return self._named(result, given["action_mask"])
 
-    def _recalled(self, given: Tensors) -> list[Any]:
-        """The model's arguments after the mask."""
-        more: list[Any] = []
-        if self._shapes:
-            flat = torch.split(given["memory"], [shape.numel() for shape in self._shapes], dim=1)
-            parts = [p.reshape(-1, *shape) for p, shape in zip(flat, self._shapes, strict=True)]
-            more.append(parts[0] if self._is_one_tensor else tuple(parts))
-        return more + ([given["history"].long()] if self.history else [])
+    def _memory(self, given: Tensors) -> list[Any]:
+        """As the model takes it: no argument, or one."""
+        if not self._shapes:
+            return []
+        flat = torch.split(given["memory"], [shape.numel() for shape in self._shapes], dim=1)
+        parts = [part.reshape(-1, *shape) for part, shape in zip(flat, self._shapes, strict=True)]
+        return [parts[0] if self._is_one_tensor else tuple(parts)]
 
     def _named(self, result: Any, mask: Tensor) -> Tensors:
         """From the logits, then the memory if there is one, and then perhaps a value."""

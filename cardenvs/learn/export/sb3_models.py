@@ -21,11 +21,17 @@ from torch import Tensor, nn
 
 from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.game import Game
+from cardenvs.core.history import FIELDS
 
 CAUTION = "Opening a checkpoint can run code from it: open only those you trust."
 
 # The keys that a Dict observation may have, and the input that each stands for.
-_DICT_KEYS = {"observation": "observation", "observations": "observation", "action_mask": "mask"}
+_DICT_KEYS = {
+    "observation": "observation",
+    "observations": "observation",
+    "action_mask": "mask",
+    "history": "history",
+}
 
 
 class PolicyLogits(nn.Module):
@@ -41,6 +47,8 @@ class PolicyLogits(nn.Module):
             )
         _check_spaces(policy.observation_space, policy.action_space, game)
         self.policy: Any = policy
+        parts = getattr(policy.observation_space, "spaces", {})
+        self.history = parts["history"].shape[0] if "history" in parts else 0
 
     def initial_memory(self) -> tuple[Tensor, Tensor] | None:
         """The hidden and the cell state of a recurrent policy's actor, as [layer, unit]."""
@@ -59,12 +67,13 @@ class PolicyLogits(nn.Module):
         outputs, states = policy.lstm_actor(features[None], _swapped(memory))
         return policy.action_net(policy.mlp_extractor.forward_actor(outputs[0])), _swapped(states)
 
-    def arranged(self, observation: Any, mask: Any) -> Any:
-        """Both inputs as the observation that the policy was trained on."""
+    def arranged(self, observation: Any, mask: Any, history: Any = None) -> Any:
+        """The inputs as the observation that the policy was trained on."""
         space = self.policy.observation_space
         if not isinstance(space, spaces.Dict):
             return observation
-        return {key: mask if _DICT_KEYS[key] == "mask" else observation for key in space.spaces}
+        inputs = {"observation": observation, "mask": mask, "history": history}
+        return {key: inputs[_DICT_KEYS[key]] for key in space.spaces}
 
     def own_logits(self, observation: Any, memory: Any = None) -> Any:
         """By SB3's own route, to check the file against."""
@@ -84,13 +93,15 @@ def _swapped(states: Any) -> tuple[Tensor, ...]:
 
 
 def _check_spaces(observations: Any, actions: Any, game: Game) -> None:
-    shapes = {"observation": (game.observation.size,), "mask": (game.actions.size,)}
+    shapes: Any = {"observation": (game.observation.size,), "mask": (game.actions.size,)}
     parts = observations if isinstance(observations, spaces.Dict) else {"observation": observations}
     for key, part in parts.items():
         if key not in _DICT_KEYS:
             raise CardEnvsError(
-                f"a bot sees only 'observation' and 'action_mask'; the model wants {key!r:.40}"
+                "a bot sees only 'observation', 'action_mask' and 'history'; "
+                f"the model wants {key!r:.40}"
             )
+        shapes["history"] = *part.shape[:1], len(FIELDS)
         if part.shape != (shape := shapes[_DICT_KEYS[key]]):
             raise CardEnvsError(
                 f"the model's {key} has shape {part.shape}, and that of {game.id} has {shape}"
@@ -135,6 +146,11 @@ def normalizations(normalizer: Any, game: Game) -> tuple[nn.Module, nn.Module]:
         for key, statistics in (kept if isinstance(kept, dict) else {"observation": kept}).items():
             if (part := _DICT_KEYS.get(key)) is None:
                 raise CardEnvsError(f"the normalizer is for {key!r:.40}, which no bot sees")
+            if part == "history":
+                raise CardEnvsError(
+                    "the normalizer scales the history, whose numbers are labels; "
+                    'train with norm_obs_keys=["observation"]'
+                )
             found[part] = Normalization(normalizer, statistics, sizes[part])
     return found["observation"], found["mask"]
 

@@ -38,7 +38,6 @@ class SelfPlayLearner:
         parts = torch.split(self._gradient, [each.numel() for each in self._parameters])
         for parameter, part in zip(self._parameters, parts, strict=True):
             parameter.grad = part.view_as(parameter)
-        self._teacher = resolve_bot(self.settings.teacher, task.game, task.options, task.seed)
         self._deal()
 
     def _trained_parameters(self) -> list[torch.nn.Parameter]:
@@ -49,8 +48,12 @@ class SelfPlayLearner:
         rng = np.random.default_rng([task.seed, self.steps, task.workers.rank])
         self._rng = torch.Generator(task.device).manual_seed(int(rng.integers(2**62)))
         num_envs, pool = settings.num_envs // task.workers.size, as_pool(settings.opponents)
-        games = TrainingGames(task, num_envs, settings.shaping, pool, settings.opponent_share, rng)
-        self._games = games
+        teacher = None
+        if settings.imitation_fraction:
+            teacher = resolve_bot(settings.teacher, task.game, task.options, task.seed)
+        self._games = games = TrainingGames(
+            task, num_envs, settings.shaping, pool, settings.opponent_share, teacher, rng
+        )
         self._buffer = RolloutBuffer(settings.rollout_steps, games.count, games.seats, task.device)
 
     def network(self) -> torch.nn.Module:
@@ -84,15 +87,11 @@ class SelfPlayLearner:
         features, mask = self._network.features(observation), action_mask.view(torch.bool)
         logits, value = self._network.evaluate(features)
         action, log_prob = sample(masked(logits, mask), self._rng)
-        taught = action
-        if self._imitation_coef:
-            chosen = self._teacher.act(observation.cpu().numpy(), action_mask.cpu().numpy())
-            taught = torch.as_tensor(chosen).to(action)
         return {
             "features": features,
             "mask": mask,
             "action": action,
-            "teacher_action": taught,
+            "teacher_action": self._games.teacher_actions() if self._imitation_coef else action,
             "log_prob": log_prob,
             "value": value,
         }

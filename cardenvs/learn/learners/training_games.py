@@ -7,9 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from cardenvs.bots.calling import history_length
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.pool import SELF, Pool
-from cardenvs.bots.seating import seated
+from cardenvs.bots.protocol import Bot
+from cardenvs.bots.seating import asked_in_python, seated
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Options
 from cardenvs.engine.batch import Batch, Step
@@ -26,9 +28,10 @@ class TrainingGames:
         shaping: float,
         pool: Pool,
         pool_share: float,
+        teacher: Bot | None,
         rng: np.random.Generator,
     ) -> None:
-        self._task, self._rng = task, rng
+        self._task, self._teacher, self._rng = task, teacher, rng
         kinds = Counter(task.option_sets)
         if num_envs < kinds.total():
             least = kinds.total() * task.workers.size
@@ -38,6 +41,7 @@ class TrainingGames:
             self._deal(with_shaping(options, shaping), size, pool, round(size * pool_share))
             for options, size in zip(kinds, self._sizes, strict=True)
         ]
+        self._teachers = [asked_in_python(teacher) for _ in self.batches if teacher]
         self.count, self.seats = sum(self._sizes), max(options.players for options in kinds)
         self._outputs = [list(map(self._shared, batch.reset())) for batch in self.batches]
 
@@ -47,8 +51,17 @@ class TrainingGames:
             None if bot == SELF else seated(resolve_bot(bot, game, options, seed))
             for bot in (pool.bots if pooled else ())
         ]
-        holders, device = [None, *others], self._task.games_device
-        batch = Batch(game, options, size, seed, skip_forced=True, holders=holders, device=device)
+        batch = Batch(
+            game,
+            options,
+            size,
+            seed,
+            skip_forced=True,
+            holders=[None, *others],
+            recorded=self._teacher is not None,  # to tell where it failed
+            device=self._task.games_device,
+            history=history_length(self._teacher),
+        )
         batch.set_lineups(pool.lineups(pooled, options.players, self._rng), slice(pooled))
         return batch
 
@@ -68,6 +81,11 @@ class TrainingGames:
     def state(self) -> Tensor:
         """Each observation, followed by all that its seat cannot see."""
         return self._joined([self._shared(batch.state()) for batch in self.batches])
+
+    def teacher_actions(self) -> Tensor:
+        """Call it before every step or not at all, since the teacher may have a memory."""
+        pairs = zip(self._teachers, self.batches, strict=True)
+        return self._joined([torch.tensor(ask(b, np.arange(b.num_envs))) for ask, b in pairs])
 
     def step(self, actions: Tensor) -> None:
         parts = torch.split(actions.to(self.batches[0].device), self._sizes)
