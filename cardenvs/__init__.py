@@ -220,16 +220,24 @@ def compare(
     threads: int | None = None,
     one_table: bool = False,
     ratings: bool | None = None,
+    isolate: bool = False,
+    move_seconds: float | None = None,
+    on_failure: str = "stop",
     **options: Any,
 ) -> "Report":
     """Play bots against each other, with the seats rotated, and report their win shares.
 
     Each match has `games` games (20,000 by default), or as many as `precision` takes. If a bot
-    fails, the error's `report` has the games that were finished.
+    fails, the error's `report` has the games that were finished; so has Ctrl-C's.
+
+    `isolate` runs each bot in processes of its own. So do `move_seconds`, which limits a move, and
+    `on_failure="forfeit"`, with which a failure loses that game and the run goes on.
     """
     from cardenvs.arena.tournament import ArenaConfig, play_arena
     from cardenvs.learn.export.entrants import with_models_exported
 
     found, checked = game_with(game, options)
-    config = ArenaConfig(games, precision, seed, threads, one_table, ratings)
+    config = ArenaConfig(
+        games, precision, seed, threads, one_table, ratings, isolate, move_seconds, on_failure
+    )
     return play_arena(found, checked, with_models_exported(bots, found, checked), config)

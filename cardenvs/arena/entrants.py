@@ -3,15 +3,18 @@
 import copy
 import pkgutil
 import re
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from itertools import count
 from os import PathLike
 from typing import Any, cast
 
+from cardenvs.arena.python_files import PythonFile, python_file
+from cardenvs.arena.tracebacks import cause_of
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.protocol import Bot, bot_name, can_reseed
-from cardenvs.core.errors import CardEnvsError
+from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.files import is_file
 from cardenvs.core.game import Game, Options
 
@@ -22,43 +25,76 @@ _IMPORTABLE = re.compile(r"[\w.]{2,}:[\w.]+")  # not a Windows drive
 @dataclass(frozen=True)
 class Entrant:
     name: str
-    bot: Bot
+    bot: Any  # a `Bot`, or an `IsolatedBot`
+    file: PythonFile | None = None
 
     def seeded(self, seed: int) -> Bot:
         """A copy with randomness of its own, so that no thread's work depends on another's."""
         if not can_reseed(self.bot):
-            return self.bot
-        twin: Any = copy.copy(self.bot)
-        twin.reseed(seed)
+            return cast(Bot, self.bot)
+        twin = copy.copy(self.bot)
+        with self.file or nullcontext():
+            twin.reseed(seed)
         return cast(Bot, twin)
 
     def identity(self) -> dict[str, Any]:
         """What is needed to find the same bot again, as far as it tells."""
-        return {"bot": self.name, **getattr(self.bot, "identity", {})}
+        told = getattr(self.file or self.bot, "identity", {})
+        return {"bot": self.name, **told} | {"bot": self.name}
 
 
-def enter(sources: Sequence[Any], game: Game, options: Options) -> list[Entrant]:
+def enter(sources: Sequence[Any], load: Callable[[Any], Entrant]) -> list[Entrant]:
     if not isinstance(sources, list | tuple):
         raise CardEnvsError(f"bots must be a list, not {type(sources).__name__}")
     if not 2 <= len(sources) <= MAX_ENTRANTS:
         raise CardEnvsError(f"the arena takes 2 to {MAX_ENTRANTS} bots, not {len(sources)}")
-    entrants, seen = [], Counter[str]()
+    entrants: list[Entrant] = []
     for source in sources:
-        bot = resolve_bot(as_bot_source(source), game, options)
-        name = str(source) if isinstance(source, str | PathLike) else bot_name(bot)
-        seen[name] += 1
-        entrants.append(Entrant(name if seen[name] == 1 else f"{name} #{seen[name]}", bot))
+        entrants.append(with_distinct_name(load(source), entrants))
     return entrants
 
 
+def with_distinct_name(entrant: Entrant, others: Sequence[Entrant]) -> Entrant:
+    taken = {other.name for other in others}
+    names = (f"{entrant.name} #{number}" if number > 1 else entrant.name for number in count(1))
+    return replace(entrant, name=next(name for name in names if name not in taken))
+
+
+def load_entrant(source: Any, game: Game, options: Options) -> Entrant:
+    """Into this process."""
+    file = python_file(source)
+    with file or nullcontext():
+        bot = resolve_bot(_built_or_refused(source, file), game, options)
+    return Entrant(str(source) if isinstance(source, str | PathLike) else bot_name(bot), bot, file)
+
+
 def as_bot_source(source: Any) -> Any:
-    """Beyond what `load_bot` takes: a class, or `module:name` for a class or a bot."""
-    name = source if isinstance(source, str) else getattr(source, "__name__", "function")
+    """For a process with one such bot, so that a file's neighbors may stay importable."""
+    file = python_file(source)
+    if file:
+        file.__enter__()
+    return _built_or_refused(source, file)
+
+
+def is_importable(source: Any) -> bool:
+    return isinstance(source, str) and bool(_IMPORTABLE.fullmatch(source)) and not is_file(source)
+
+
+def built(source: Any, file: PythonFile | None) -> Any:
+    """Beyond what `load_bot` takes: a class, a Python file, or `module:name`."""
+    if file:
+        source = file.load()
+    elif is_importable(source):
+        source = pkgutil.resolve_name(source)
+    return source() if isinstance(source, type) else source
+
+
+def _built_or_refused(source: Any, file: PythonFile | None) -> Any:
+    is_text = isinstance(source, str | PathLike)
+    name = printable(str(source) if is_text else getattr(source, "__name__", "function"))
     try:
-        if isinstance(source, str) and _IMPORTABLE.fullmatch(source) and not is_file(source):
-            source = pkgutil.resolve_name(source)
-        if isinstance(source, type):
-            source = source()
-    except Exception as error:  # a user's module can raise anything
-        raise CardEnvsError(f"cannot load {name}: {type(error).__name__}: {error}") from error
-    return source
+        return built(source, file)
+    except (Exception, SystemExit) as error:  # a user's module can raise anything
+        raise CardEnvsError(f"cannot load {name}: {cause_of(error)}") from error
+    except KeyboardInterrupt:
+        raise KeyboardInterrupt(f"interrupted while loading bot {name}") from None

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import textwrap
 from collections.abc import Iterator
 
 import jinja2
@@ -12,6 +13,9 @@ from rich.text import Text
 
 from cardenvs.arena.results import Interval, MatchResult, ReportData, Result
 from cardenvs.core.errors import printable
+
+_LINES_SHOWN = 5  # of a bot's output, in a terminal
+_ADDED_COLUMNS = ("forfeits", "isolation", "interrupted", "failure", "traceback", "output")
 
 
 def _span(interval: Interval, digits: int = 3) -> str:
@@ -25,6 +29,30 @@ def _table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> Table:
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     return table
+
+
+def _lines(text: str) -> str:
+    return "\n".join(map(printable, text.expandtabs().splitlines()))
+
+
+def _indented(text: str) -> Text:
+    return Text(textwrap.indent(_lines(text), "    "))
+
+
+def _conduct(report: ReportData) -> Iterator[RenderableType]:
+    """What isolated bots printed, and how they failed."""
+    for bot, output in report.output.items():
+        lines = output.splitlines()
+        part = "ended its output with" if len(lines) > _LINES_SHOWN else "printed"
+        yield Text(printable(f"{bot} {part}:"))
+        yield _indented("\n".join(line[:200] for line in lines[-_LINES_SHOWN:]))
+    for failure in report.failures if report.isolation else ():
+        yield Text(printable(failure.message))
+        yield _indented(failure.traceback)
+    if rows := [(bot, f"{count:,}") for bot, count in report.forfeits.items() if count]:
+        yield _table(("bot", "games forfeited"), [*rows])
+    elif report.forfeits:
+        yield Text("No bot forfeited a game.")
 
 
 def for_terminal(report: ReportData) -> Iterator[RenderableType]:
@@ -42,6 +70,7 @@ def for_terminal(report: ReportData) -> Iterator[RenderableType]:
         one = match.results[0]
         figure = f" ({one.bot} wins {one.win_share:.3f}, {_span(one.interval)})" if several else ""
         yield Text(printable(f"{match.verdict}{figure}."))
+    yield from _conduct(report)
     if report.ratings:
         rows = [(each.bot, f"{each.elo:.0f}", _span(each.interval, 0)) for each in report.ratings]
         yield _table(("bot", "Elo", "95% interval"), rows)
@@ -65,14 +94,23 @@ def as_csv(report: ReportData) -> str:
             *("match", "bot", "against", "seats", "games", "win_share", "low", "high"),
             *("elo", "elo_low", "elo_high", "identity"),
             *("env", "options", "seed", "versions", "format_version"),
+            *(_ADDED_COLUMNS if report.version > 1 else ()),
         ]
     )
+    isolation = report.isolation.model_dump_json() if report.isolation else ""
+    tracebacks = {failure.bot: failure.traceback for failure in report.failures}
+    messages = {failure.bot: failure.message for failure in report.failures}
+    long_texts = messages, tracebacks, dict(report.output)
     for number, match in enumerate(report.matches, 1):
         for each in match.results:
             against = ", ".join(other.bot for other in match.results if other is not each)
             who = [number, _cell(each.bot), _cell(against), each.seats, match.games]
             figures = [each.win_share, *each.interval, *ratings.get(each.bot, ("", "", ""))]
-            writer.writerow([*who, *figures, identities[each.bot], *run, report.version])
+            row = [*who, *figures, identities[each.bot], *run, report.version]
+            if report.version > 1:
+                row += [each.forfeits, isolation, report.interrupted]
+                row += [_cell(texts.pop(each.bot, "")) for texts in long_texts]  # once a bot
+            writer.writerow(row)
     return text.getvalue()
 
 
@@ -91,4 +129,5 @@ def as_html(report: ReportData) -> str:
         trim_blocks=True,
     )
     pages.filters["span"] = _span
+    pages.filters["lines"] = _lines
     return pages.get_template("report.html").render(report=report, matrix=matrix)

@@ -1,6 +1,7 @@
 """Plays deals between a fixed lineup of bots, each deal once from every seat."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,9 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardenvs.arena.entrants import Entrant
-from cardenvs.bots.seating import seated
+from cardenvs.arena.isolation.bots import IsolatedBot
+from cardenvs.arena.isolation.seats import IsolatedSeats
+from cardenvs.arena.threads import waiting_for
+from cardenvs.bots.seating import BotError, seated
 from cardenvs.core.game import Game, Options
-from cardenvs.engine.batch import Batch
+from cardenvs.engine.batch import Batch, Holder
+
+NOBODY = -1
 
 
 class Games(NamedTuple):
@@ -19,6 +25,7 @@ class Games(NamedTuple):
     winners: NDArray[np.uint8]  # a set of seats
     opener: NDArray[np.uint8]  # the seat that decided first
     moves: NDArray[np.int32]
+    forfeited_by: NDArray[np.int8]  # an entrant, or NOBODY
 
     def seat_shares(self) -> NDArray[np.float64]:
         """[deal, rotation, seat]."""
@@ -31,6 +38,11 @@ class Games(NamedTuple):
         seats = (first_seat[..., None] + np.arange(players)) % players
         shares = self.seat_shares()
         return np.take_along_axis(shares, np.broadcast_to(seats, shares.shape), axis=2)
+
+
+# Given a finished batch that recorded its games, its lineup and its results, on the thread that
+# played it. The batch's row is `deal * players + rotation`.
+BatchHook = Callable[[Batch, tuple[int, ...], Games], None]
 
 
 @dataclass
@@ -46,6 +58,14 @@ class Matchup:
     def games(self) -> Games:
         return Games(*(np.concatenate(column) for column in zip(*self.parts, strict=True)))
 
+    def first(self, deals: int) -> "Matchup":
+        if deals == self.deals:
+            return self
+        return Matchup(self.lineup, [Games(*(column[:deals] for column in self.games()))])
+
+    def forfeits(self, entrant: int) -> int:
+        return sum(int(np.count_nonzero(part.forfeited_by == entrant)) for part in self.parts)
+
     def shares(self, entrant: int) -> NDArray[np.float64]:
         """[deal, rotation]: the share of one of the entrant's seats."""
         by_place = self.games().shares_from(np.arange(len(self.lineup)))
@@ -59,13 +79,63 @@ def play_deals(
     lineup: tuple[int, ...],
     seed: int,
     deals: range,
+    on_batch: BatchHook | None = None,
+    on_forfeit: Callable[[BotError], None] = lambda error: None,
 ) -> Games:
+    """`on_forfeit` is given the first failure of each entrant that forfeited games."""
     players, present = options.players, sorted(set(lineup))
+    count = len(deals) * players
     seeds = np.random.SeedSequence([seed, deals.start]).generate_state(len(entrants)).tolist()
-    bots = [seated(entrants[each].seeded(seeds[each]), entrants[each].name) for each in present]
-    batch = Batch(game, options, len(deals) * players, skip_forced=True, holders=bots)
-    batch.set_lineups([present.index(entrant) for entrant in lineup])
-    batch.schedule(seed, np.repeat(deals, players), np.tile(np.arange(players), len(deals)))
-    batch.reset()
+    with ExitStack() as processes:
+        holders: dict[int, Holder] = {}
+        for each in present:
+            entrant = entrants[each]
+            if isinstance(entrant.bot, IsolatedBot):
+                seats = IsolatedSeats(entrant.bot, entrant.name, deals, count)
+                holders[each] = processes.enter_context(closing(seats))
+            else:
+                holders[each] = seated(entrant.seeded(seeds[each]), entrant.name)
+        batch = Batch(
+            game,
+            options,
+            count,
+            skip_forced=True,
+            holders=[_watched(entrants[each], holder) for each, holder in holders.items()],
+            recorded=on_batch is not None,
+        )
+        batch.set_lineups([present.index(entrant) for entrant in lineup])
+        batch.schedule(seed, np.repeat(deals, players), np.tile(np.arange(players), len(deals)))
+        batch.reset()
     winners, opener, moves = (column.reshape(-1, players) for column in batch.results[:3])
-    return Games(winners.astype(np.uint8), opener.astype(np.uint8), moves.astype(np.int32))
+    nobody = np.full(winners.shape, NOBODY, np.int8)
+    games = Games(winners.astype(np.uint8), opener.astype(np.uint8), moves.astype(np.int32), nobody)
+    for each, holder in holders.items():
+        if isinstance(holder, IsolatedSeats) and holder.first_failure:
+            _charge_forfeits(games, lineup, each, holder.forfeited.reshape(-1, players))
+            on_forfeit(holder.first_failure)
+    if on_batch:
+        on_batch(batch, lineup, games)
+    return games
+
+
+def _watched(entrant: Entrant, holder: Holder) -> Holder:
+    """So that Ctrl-C can name the bot, and a file's late imports find its own neighbors."""
+    if not callable(holder):
+        return holder
+
+    def ask(batch: Batch, rows: NDArray[np.intp]) -> NDArray[np.int64]:
+        with waiting_for(entrant.name), entrant.file or nullcontext():
+            return holder(batch, rows)
+
+    vars(ask)["history"] = getattr(holder, "history", 0)  # how much the batch must keep
+    return ask
+
+
+def _charge_forfeits(
+    games: Games, lineup: tuple[int, ...], entrant: int, forfeited: NDArray[np.bool_]
+) -> None:
+    """All of the entrant's seats lose, or one copy of it could hand the win to the others."""
+    games.forfeited_by[forfeited] = entrant
+    for rotation in range(len(lineup)):
+        rivals = np.flatnonzero(np.roll(lineup, rotation) != entrant)
+        games.winners[forfeited[:, rotation], rotation] = (1 << rivals).sum()

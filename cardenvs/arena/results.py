@@ -7,8 +7,18 @@ import pydantic
 Interval = tuple[float, float]  # 95%
 
 
+def _added(default: Any = None) -> Any:
+    """A field of version 2. It is not written while it has its default."""
+    return pydantic.Field(default=default, exclude_if=lambda value: value == default)
+
+
 class _Part(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(frozen=True)
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        """A pickle may be older than a field."""
+        known = dict(self.model_construct(**state["__dict__"]))
+        super().__setstate__(state | {"__dict__": known})
 
 
 class Share(_Part):
@@ -19,6 +29,7 @@ class Share(_Part):
 class Result(Share):
     bot: str
     seats: int
+    forfeits: int | None = _added()  # in one match, if failures forfeit
 
 
 class MatchResult(_Part):
@@ -55,11 +66,19 @@ class Failure(_Part):
     bot: str
     message: str
     position: str  # for `cardenvs.restore`
+    traceback: str = _added("")
+
+
+class Isolation(_Part):
+    """The rules for entrants that run in processes of their own."""
+
+    move_seconds: float | None
+    on_failure: Literal["stop", "forfeit"]
 
 
 class ReportData(_Part):
     format: Literal["cardenvs-arena"] = "cardenvs-arena"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 1
     env: str
     options: dict[str, Any]
     seed: int
@@ -73,4 +92,8 @@ class ReportData(_Part):
     by_seat: list[Share]
     by_turn_order: list[Share]
     lengths: Lengths | None
-    failures: list[Failure] = []
+    failures: list[Failure] = []  # the first of each bot
+    isolation: Isolation | None = _added()
+    forfeits: dict[str, int] = _added({})  # games, for every bot, if failures forfeit
+    output: dict[str, str] = _added({})  # of each isolated bot that printed anything
+    interrupted: str | None = _added()  # by Ctrl-C: a line that names the bot that was deciding

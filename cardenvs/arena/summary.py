@@ -1,7 +1,8 @@
 """From finished games to a report."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from importlib.metadata import version
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,12 +41,20 @@ def summarize(
     given: int,
     matchups: Sequence[Matchup],
     rated: bool,
+    stopped: Collection[str] = (),
+    count_forfeits: bool = False,
 ) -> Report:
-    """Entrants after the first `given` only serve the ratings."""
+    """Entrants after the first `given` only serve the ratings.
+
+    Bots are ranked on one schedule: without those that `stopped` at a failure, and on the deals
+    that all the others have played against each other.
+    """
     started = [matchup for matchup in matchups if matchup.parts]
-    among_given = [matchup for matchup in started if max(matchup.lineup) < given]
-    deals = max((matchup.deals for matchup in among_given), default=0)
-    whole = [matchup for matchup in among_given if matchup.deals == deals]
+    among_given = [matchup for matchup in matchups if max(matchup.lineup) < given]
+    sound = [m for m in matchups if not any(entrants[bot].name in stopped for bot in m.lineup)]
+    ranked = among_given if len(among_given) == 1 else [m for m in sound if max(m.lineup) < given]
+    whole = _on_common_deals(ranked)
+    deals = whole[0].deals if whole else max((m.deals for m in among_given), default=0)
     games = [matchup.games() for matchup in whole]
     return Report(
         env=game.id,
@@ -56,12 +65,22 @@ def summarize(
         versions={name: version(name) for name in ("cardenvs", "numpy", "onnxruntime")},
         bots=[entrant.identity() for entrant in entrants],
         results=_results(entrants[:given], whole, is_round_robin=len(matchups) > 1),
-        matches=[_match_result(entrants, matchup) for matchup in started],
-        ratings=_ratings(entrants, [m for m in started if m.deals == deals]) if rated else [],
+        matches=[_match_result(entrants, matchup, count_forfeits) for matchup in started],
+        ratings=_ratings(entrants, _on_common_deals(sound)) if rated else [],
         by_seat=_by_place([each.seat_shares() for each in games]),
         by_turn_order=_by_place([each.shares_from(each.opener) for each in games]),
         lengths=_lengths(np.array([each.moves for each in games])) if games else None,
     )
+
+
+def extended(report: Report, **fields: Any) -> Report:
+    """With these fields of version 2. If all are empty it stays as it is, for old readers."""
+    return report.model_copy(update={**fields, "version": 2}) if any(fields.values()) else report
+
+
+def _on_common_deals(matchups: Sequence[Matchup]) -> list[Matchup]:
+    deals = min((matchup.deals for matchup in matchups), default=0)
+    return [matchup.first(deals) for matchup in matchups] if deals else []
 
 
 def _share(per_deal: NDArray[np.float64], seats: int = 1) -> Share:
@@ -69,8 +88,10 @@ def _share(per_deal: NDArray[np.float64], seats: int = 1) -> Share:
     return Share(win_share=float(per_deal.mean()), interval=interval)
 
 
-def _result(name: str, per_deal: NDArray[np.float64], seats: int) -> Result:
-    return Result(bot=name, seats=seats, **dict(_share(per_deal, seats)))
+def _result(
+    name: str, per_deal: NDArray[np.float64], seats: int, forfeits: int | None = None
+) -> Result:
+    return Result(bot=name, seats=seats, forfeits=forfeits, **dict(_share(per_deal, seats)))
 
 
 def _results(
@@ -87,7 +108,9 @@ def _results(
     return results
 
 
-def _match_result(entrants: Sequence[Entrant], matchup: Matchup) -> MatchResult:
+def _match_result(
+    entrants: Sequence[Entrant], matchup: Matchup, count_forfeits: bool
+) -> MatchResult:
     lineup = matchup.lineup
     shares = {bot: matchup.shares(bot) for bot in dict.fromkeys(lineup)}
     per_deal = {bot: each.mean(axis=1) for bot, each in shares.items()}
@@ -95,16 +118,20 @@ def _match_result(entrants: Sequence[Entrant], matchup: Matchup) -> MatchResult:
     best, second = ranked[:2]
     # The gap is paired by deal, and moved from -1..1 to 0..1.
     gap = _share((1 + per_deal[best] - per_deal[second]) / 2)
+    forfeits = {bot: matchup.forfeits(bot) for bot in shares if count_forfeits}
     return MatchResult(
         games=matchup.deals * len(lineup),
-        results=[_result(entrants[bot].name, per_deal[bot], lineup.count(bot)) for bot in shares],
+        results=[
+            _result(entrants[bot].name, per_deal[bot], lineup.count(bot), forfeits.get(bot))
+            for bot in shares
+        ],
         better=entrants[best].name if gap.interval[0] > 0.5 else None,
         variance_removed=statistics.variance_removed(shares[lineup[0]]),
     )
 
 
 def _ratings(entrants: Sequence[Entrant], matchups: Sequence[Matchup]) -> list[Rating]:
-    """Of the bots that finished their match against `random`."""
+    """Of the bots that met `random`."""
     zero = anchor(entrants)
     rated = sorted({bot for m in matchups if zero in m.lineup for bot in m.lineup})
     if zero is None or not rated:

@@ -1,29 +1,36 @@
 """Who meets whom, and for how long."""
 
 import math
+import os
+from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Future
+from functools import partial
 from itertools import combinations, permutations
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cardenvs.arena import summary
-from cardenvs.arena.entrants import Entrant, enter
-from cardenvs.arena.matches import Games, Matchup, play_deals
+from cardenvs.arena.entrants import Entrant, enter, load_entrant, with_distinct_name
+from cardenvs.arena.isolation.bots import Processes, isolated_entrant, most_threads
+from cardenvs.arena.matches import BatchHook, Games, Matchup, play_deals
 from cardenvs.arena.report import Report
-from cardenvs.arena.results import Failure
+from cardenvs.arena.results import Failure, Isolation
+from cardenvs.arena.threads import Pool, result_of
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.protocol import can_reseed
 from cardenvs.bots.seating import BotError
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.cores import usable_cores
-from cardenvs.core.errors import CardEnvsError, whole_number, yes_or_no
+from cardenvs.core.errors import CardEnvsError, printable, quoted, whole_number, yes_or_no
 from cardenvs.core.game import Game, Options
 from cardenvs.engine.batch import MAX_THREADS
 
 DEFAULT_GAMES, MAX_GAMES = 20_000, 10_000_000  # for each matchup
 FINEST_PRECISION = 0.0005  # reached within MAX_GAMES at any table
+SHORTEST_MOVE, LONGEST_MOVE = 0.001, 86_400  # limits, in seconds
 _GAMES_AT_ONCE = 1020  # a whole number of deals at every table size
 _TRIAL_GAMES = 2 * _GAMES_AT_ONCE  # enough to estimate the variance
 
@@ -35,6 +42,9 @@ class ArenaConfig(NamedTuple):
     threads: int | None = None
     one_table: bool = False
     ratings: bool | None = None  # by default, in a two-player round robin
+    isolate: bool = False
+    move_seconds: float | None = None  # this and "forfeit" isolate too
+    on_failure: str = "stop"
 
 
 class ArenaError(CardEnvsError):
@@ -44,6 +54,20 @@ class ArenaError(CardEnvsError):
         super().__init__("; ".join(failure.message for failure in report.failures))
         self.report = report
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.report,)
+
+
+class ArenaInterrupted(KeyboardInterrupt):
+    """Ctrl-C. `report` has the games that were finished."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(report.interrupted)
+        self.report = report
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.report,)
+
 
 def play_arena(
     game: Game,
@@ -51,19 +75,36 @@ def play_arena(
     sources: Sequence[Any],
     config: ArenaConfig,
     on_progress: Callable[[int, int], None] = lambda played, planned: None,
+    on_batch: BatchHook | None = None,
 ) -> Report:
-    arena = _Arena(game, options, enter(sources, game, options), config, on_progress)
-    with ThreadPoolExecutor(arena.threads) as pool:
-        try:
-            arena.play(pool)
-        finally:
-            pool.shutdown(cancel_futures=True)  # so that Ctrl-C need not wait for the queue
-    report = summary.summarize(
-        game, options, arena.seed, arena.entrants, arena.given, arena.matchups, arena.rated
-    )
-    if arena.failures:
-        raise ArenaError(report.model_copy(update={"failures": arena.failures}))
+    isolation = _checked_isolation(config)
+    load = partial(isolated_entrant, rules=isolation) if isolation else load_entrant
+    entrants = enter(sources, lambda source: load(source, game, options))
+    arena = _Arena(game, options, entrants, config, isolation, on_progress, on_batch)
+    pool, processes, interrupted = Pool(arena.threads), Processes(entrants), None
+    try:
+        processes.start(arena.seed, pool)
+        arena.play(pool)
+    except KeyboardInterrupt:
+        bot = pool.cancel()
+        interrupted = printable(
+            f"interrupted while waiting for bot {bot}" if bot else "interrupted"
+        )
+        arena.count_finished()
+    finally:
+        pool.cancel()
+        processes.end()
+    report = arena.report(processes.output(), interrupted)
+    if interrupted:
+        raise ArenaInterrupted(report)
+    if report.failures and not arena.forfeiting:
+        raise ArenaError(report)
     return report
+
+
+class _Outcome(NamedTuple):
+    games: Games | None  # None if a failure stopped the match
+    failures: list[BotError]
 
 
 class _Arena:
@@ -73,10 +114,13 @@ class _Arena:
         options: Options,
         entrants: list[Entrant],
         config: ArenaConfig,
+        isolation: Isolation | None,
         on_progress: Callable[[int, int], None],
+        on_batch: BatchHook | None,
     ) -> None:
         self.game, self.options, self.entrants = game, options, entrants
-        self.on_progress = on_progress
+        self.isolation, self.on_progress, self.on_batch = isolation, on_progress, on_batch
+        self.forfeiting = config.on_failure == "forfeit"
         self.seed = checked_seed(config.seed)
         self.precision = _checked_precision(config)
         games = _TRIAL_GAMES if self.precision else DEFAULT_GAMES
@@ -85,8 +129,10 @@ class _Arena:
         )
         threads = min(usable_cores(), MAX_THREADS) if config.threads is None else config.threads
         self.threads = whole_number("threads", threads, 1, MAX_THREADS)
-        if not all(can_reseed(entrant.bot) for entrant in entrants):
+        if not all(can_reseed(entrant.bot) and not entrant.file for entrant in entrants):
             self.threads = 1  # such a bot cannot be copied for each thread
+        if isolation:
+            self.threads = min(self.threads, most_threads(options.players))
         self.given = len(entrants)
         pairs = options.players == 2 and not yes_or_no("one_table", config.one_table)
         self.rated = (
@@ -97,9 +143,11 @@ class _Arena:
         if self.rated and not pairs:
             raise CardEnvsError("ratings come from two-player matches")
         if self.rated and summary.anchor(entrants) is None:
-            entrants.append(Entrant("random", resolve_bot("random", game, options)))
+            anchor = Entrant("random", resolve_bot("random", game, options))
+            entrants.append(with_distinct_name(anchor, entrants))
         self.matchups = [Matchup(lineup) for lineup in self._lineups(config.one_table)]
         self.failures: list[Failure] = []
+        self._uncounted: deque[tuple[Matchup, range, Future[_Outcome]]] = deque()
 
     def _lineups(self, one_table: bool) -> list[tuple[int, ...]]:
         players, everyone = self.options.players, range(len(self.entrants))
@@ -113,7 +161,7 @@ class _Arena:
         pair_up = permutations if players > 2 and self.given > 2 else combinations
         return [(one, *[rest] * (players - 1)) for one, rest in pair_up(everyone, 2)]
 
-    def play(self, pool: Executor) -> None:
+    def play(self, pool: Pool) -> None:
         players, done = self.options.players, 0
         wanted = math.ceil(self.games / players)
         while wanted > done:
@@ -125,7 +173,7 @@ class _Arena:
                 if excess > 1:
                     wanted = min(math.ceil(done * excess**2 * 1.02), MAX_GAMES // players)
 
-    def _play_deals(self, pool: Executor, deals: range) -> None:
+    def _play_deals(self, pool: Pool, deals: range) -> None:
         """The parts, and the order in which they count, do not depend on the number of threads."""
         size = _GAMES_AT_ONCE // self.options.players
         parts = [deals[start : start + size] for start in range(0, len(deals), size)]
@@ -133,29 +181,101 @@ class _Arena:
         played, planned = (
             end * self.options.players * len(self.matchups) for end in (deals.start, deals.stop)
         )
-        for (matchup, part), outcome in zip(jobs, pool.map(self._attempt, jobs), strict=True):
-            if not matchup.stopped and isinstance(outcome, Games):
-                matchup.parts.append(outcome)
-            elif not matchup.stopped and isinstance(outcome, BotError):
-                matchup.stopped = True
-                if all(failure.bot != outcome.bot for failure in self.failures):
-                    position = outcome.match.save()
-                    self.failures.append(
-                        Failure(bot=outcome.bot, message=str(outcome), position=position)
-                    )
+        futures = pool.start(self._attempt, jobs)
+        self._uncounted = deque((*job, future) for job, future in zip(jobs, futures, strict=True))
+        del futures  # so that each outcome, with a failure's frames, goes once it is counted
+        while self._uncounted:
+            matchup, part, future = self._uncounted[0]
+            self._count(matchup, part, result_of(future))
+            self._uncounted.popleft()
             played += len(part) * self.options.players
             self.on_progress(played, planned)
 
-    def _attempt(self, job: tuple[Matchup, range]) -> Games | BotError | None:
+    def count_finished(self) -> None:
+        """After Ctrl-C: the parts that were done, but waited behind one that was not."""
+        for matchup, part, future in self._uncounted:
+            if future.done() and not future.exception():
+                self._count(matchup, part, future.result())
+
+    def _count(self, matchup: Matchup, part: range, outcome: _Outcome) -> None:
+        if matchup.stopped or matchup.deals != part.start:
+            return
+        for error in outcome.failures:
+            if all(failure.bot != error.bot for failure in self.failures):
+                self.failures.append(
+                    Failure(
+                        bot=error.bot,
+                        message=str(error),
+                        position=error.match.save(),
+                        traceback=error.traceback,
+                    )
+                )
+        if outcome.games is None:
+            matchup.stopped = True
+        else:
+            matchup.parts.append(outcome.games)
+
+    def _attempt(self, job: tuple[Matchup, range]) -> _Outcome:
         matchup, deals = job
         if matchup.stopped:
-            return None
+            return _Outcome(None, [])
+        failures: list[BotError] = []
         try:
-            return play_deals(
-                self.game, self.options, self.entrants, matchup.lineup, self.seed, deals
+            games = play_deals(
+                self.game,
+                self.options,
+                self.entrants,
+                matchup.lineup,
+                self.seed,
+                deals,
+                self.on_batch,
+                failures.append,
             )
         except BotError as error:
-            return error
+            return _Outcome(None, [error])
+        return _Outcome(games, failures)
+
+    def report(self, output: dict[str, str], interrupted: str | None) -> Report:
+        report = summary.summarize(
+            self.game,
+            self.options,
+            self.seed,
+            self.entrants,
+            self.given,
+            self.matchups,
+            rated=self.rated and not interrupted,  # the fit takes seconds
+            stopped=[] if self.forfeiting else [failure.bot for failure in self.failures],
+            count_forfeits=self.forfeiting,
+        )
+        forfeits = {
+            entrant.name: sum(m.forfeits(bot) for m in self.matchups if bot in m.lineup)
+            for bot, entrant in enumerate(self.entrants)
+            if self.forfeiting
+        }
+        return summary.extended(
+            report.model_copy(update={"failures": self.failures}),
+            isolation=self.isolation,
+            forfeits=forfeits,
+            output=output,
+            interrupted=interrupted,
+        )
+
+
+def _checked_isolation(config: ArenaConfig) -> Isolation | None:
+    """Only a bot in a process of its own can be stopped, or exit without ending the run."""
+    seconds, on_failure = config.move_seconds, config.on_failure
+    if not isinstance(on_failure, str) or on_failure not in ("stop", "forfeit"):
+        raise CardEnvsError(f"on_failure must be stop or forfeit, not {quoted(on_failure)}")
+    is_number = isinstance(seconds, Real) and not isinstance(seconds, bool)
+    if seconds is not None and not (is_number and SHORTEST_MOVE <= seconds <= LONGEST_MOVE):
+        raise CardEnvsError(
+            f"move_seconds must be from {SHORTEST_MOVE} to {LONGEST_MOVE}, not {quoted(seconds)}"
+        )
+    if not (yes_or_no("isolate", config.isolate) or seconds or on_failure == "forfeit"):
+        return None
+    if not hasattr(os, "fork"):
+        raise CardEnvsError("isolation, move limits and forfeits need Linux or macOS; try WSL")
+    return Isolation.model_validate({"move_seconds": seconds, "on_failure": on_failure})
 
 
 def _checked_precision(config: ArenaConfig) -> float | None:

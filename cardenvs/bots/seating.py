@@ -16,6 +16,8 @@ from cardenvs.engine.match import Match, illegal_action
 class BotError(CardEnvsError):
     """A bot raised an error or chose an illegal action. `match` is the position."""
 
+    traceback = ""  # if the bot ran in another process
+
     def __init__(self, message: str, bot: str, match: Match) -> None:
         super().__init__(message)
         self.bot = bot
@@ -49,7 +51,7 @@ class _PythonBot:
         reached = [0]
         try:
             actions, memories = answers(self.bot, asked, reached.append)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             match = batch.match(rows[reached[-1]])
             raise self._blame(match, f"{type(error).__name__}: {error}") from error
         if memories:
@@ -68,7 +70,11 @@ class _PythonBot:
         return memory if its_deal == deal else NO_MEMORY_YET
 
     def _blame(self, match: Match, cause: str) -> BotError:
-        deal: Any = match.origin
-        where = f"seat {match.seat}, move {len(match.actions) + 1}"
-        game = f"game {deal.index} of seed {deal.seed}"
-        return BotError(f"bot {self.name} failed at {where} in {game}: {cause}", self.name, match)
+        return blame(self.name, match, cause)
+
+
+def blame(name: str, match: Match, cause: str) -> BotError:
+    deal: Any = match.origin
+    where = f"seat {match.seat}, move {len(match.actions) + 1}"
+    game = f"game {deal.index} of seed {deal.seed}"
+    return BotError(f"bot {name} failed at {where} in {game}: {cause}", name, match)

@@ -1,12 +1,14 @@
 """`cardenvs arena`."""
 
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 from cardenvs.cli.game_flags import chosen_game, game_flags
+from cardenvs.cli.train import INTERRUPTED
 from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.files import check_writable, replacing
 
@@ -23,6 +25,14 @@ _SUFFIXES = (".json", ".csv", ".html")
 @click.option("--threads", type=int, help="One for each core by default. Results do not change.")
 @click.option("--one-table", is_flag=True, help="Seat all the bots together, in this order.")
 @click.option("--ratings/--no-ratings", default=None, help="On for a two-player round robin.")
+@click.option("--isolate", is_flag=True, help="Run each bot in processes of its own. No sandbox.")
+@click.option("--move-seconds", type=float, help="The longest that a move may take. Isolates too.")
+@click.option(
+    "--on-failure",
+    type=click.Choice(["stop", "forfeit"]),
+    default="stop",
+    help="A failing bot stops its match (the default), or loses that game, which isolates too.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 @click.option(
     "--out",
@@ -40,6 +50,9 @@ def arena(
     threads: int | None,
     one_table: bool,
     ratings: bool | None,
+    isolate: bool,
+    move_seconds: float | None,
+    on_failure: str,
     as_json: bool,
     outs: tuple[Path, ...],
     **flags: Any,
@@ -48,14 +61,14 @@ def arena(
 
     With two bots, one copy of the first meets a table of the second. More play a round robin.
 
-    A BOT is a built-in name, an exported file, a Stable-Baselines3 .zip, or module:callable. The
-    last two run code: give only those you trust.
+    A BOT is a built-in name, an exported file, a Stable-Baselines3 .zip, agent.py, agent.py:name or
+    module:name. All but the first two run code: give only those you trust.
     """
     from rich.console import Console
     from rich.progress import Progress
 
     from cardenvs.arena.formats import for_terminal
-    from cardenvs.arena.tournament import ArenaConfig, ArenaError, play_arena
+    from cardenvs.arena.tournament import ArenaConfig, ArenaError, ArenaInterrupted, play_arena
     from cardenvs.learn.export.entrants import with_models_exported
 
     if one_table and flags["players"] is None:
@@ -67,9 +80,12 @@ def arena(
         check_writable(out)
     sys.path.append(str(Path.cwd()))  # for module:callable
     sources = with_models_exported(bots, found, options)
-    config = ArenaConfig(games, precision, seed, threads, one_table, ratings)
+    config = ArenaConfig(
+        games, precision, seed, threads, one_table, ratings, isolate, move_seconds, on_failure
+    )
     errors, failure = Console(stderr=True), None
-    with Progress(console=errors, transient=True, disable=not errors.is_interactive) as bar:
+    bar = Progress(console=errors, transient=True, disable=not errors.is_interactive)
+    with redirect_stdout(sys.stderr), bar:  # what a bot prints must not spoil the report
         task = bar.add_task("Playing", total=None)
         try:
             report = play_arena(
@@ -79,8 +95,10 @@ def arena(
                 config,
                 lambda n, of: bar.update(task, completed=n, total=of),
             )
-        except ArenaError as error:
+        except (ArenaError, ArenaInterrupted) as error:
             report, failure = error.report, error
+        except KeyboardInterrupt as error:  # before any game, or after the last
+            _end_interrupted(error)
     try:
         for out in outs:
             with replacing(out) as draft:
@@ -91,5 +109,12 @@ def arena(
             click.echo(report.to_json().encode())
         else:
             Console().print(*for_terminal(report), sep="\n")
+    if isinstance(failure, KeyboardInterrupt):
+        _end_interrupted(failure)
     if failure:
         raise CardEnvsError(printable(str(failure)))
+
+
+def _end_interrupted(error: KeyboardInterrupt) -> NoReturn:
+    click.echo(f"Stopped: {str(error) or 'interrupted'}", err=True)
+    raise click.exceptions.Exit(INTERRUPTED)

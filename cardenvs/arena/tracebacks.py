@@ -1,0 +1,46 @@
+"""A bot's errors as text, without the arena's own frames."""
+
+import traceback
+from pathlib import Path
+
+from cardenvs.core.errors import CardEnvsError, printable
+
+MAX_CAUSE, MAX_TRACEBACK = 500, 4000  # characters
+
+_ARENA = Path(__file__).parent
+_CALLERS = (str(_ARENA), str(_ARENA.parent / "bots" / "calling.py"), "<frozen ", "<string>")
+
+
+def _described(error: BaseException) -> traceback.TracebackException:
+    described = traceback.TracebackException.from_exception(error)
+    described.stack[:] = [f for f in described.stack if not f.filename.startswith(_CALLERS)]
+    return described
+
+
+def cause_of(error: BaseException) -> str:
+    """One line, which ends with the place if the bot's own code raised it."""
+    described = _described(error)
+    kind = "" if isinstance(error, CardEnvsError) else type(error).__name__
+    if isinstance(error, SyntaxError):
+        return printable(f"{kind}: {error.msg} ({error.filename}, line {error.lineno})")[:MAX_CAUSE]
+    cause = printable(": ".join(filter(None, (kind, str(described)))))[:MAX_CAUSE]
+    if kind and described.stack:
+        last = described.stack[-1]
+        return f"{cause} ({printable(last.filename)}, line {last.lineno})"
+    return cause
+
+
+def traceback_of(error: BaseException) -> str:
+    described = _described(error)
+    if not (described.stack or isinstance(error, SyntaxError)):
+        return ""
+    text = "".join(described.format()).encode(errors="backslashreplace").decode()
+    half = MAX_TRACEBACK // 2
+    return text if len(text) <= MAX_TRACEBACK else f"{text[: half - 5]}\n...\n{text[-half:]}"
+
+
+def without_callers(stack_dump: str) -> str:
+    """The same for what `faulthandler` wrote, which has a line for each frame."""
+    ours = ("Extension modules:", *(f'  File "{caller}' for caller in _CALLERS))
+    lines = [line for line in stack_dump.splitlines() if line and not line.startswith(ours)]
+    return "\n".join(lines)[:MAX_TRACEBACK]
