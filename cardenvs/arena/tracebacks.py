@@ -31,8 +31,10 @@ def cause_of(error: BaseException) -> str:
 
 
 def traceback_of(error: BaseException) -> str:
+    """Empty if no code of the bot's was running, as when its answer is refused."""
     described = _described(error)
-    if not (described.stack or isinstance(error, SyntaxError)):
+    is_ours = all(Path(frame.filename).is_relative_to(_ARENA.parent) for frame in described.stack)
+    if is_ours and not isinstance(error, SyntaxError):
         return ""
     text = "".join(described.format()).encode(errors="backslashreplace").decode()
     half = MAX_TRACEBACK // 2

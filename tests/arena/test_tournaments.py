@@ -1,4 +1,5 @@
 import json
+import pickle
 import sys
 
 import numpy as np
@@ -138,3 +139,27 @@ def test_a_run_in_which_nothing_finished_still_has_a_report():
         cardenvs.compare("zoomout", [lambda observation, mask: np.int64(-1), "greedy"], games=10)
     assert (error.value.report.games, error.value.report.results) == (0, [])
     assert "there is no action -1" in error.value.report.to_html()
+
+
+def test_a_bot_that_fails_part_way_is_not_ranked_on_an_easier_schedule():
+    bots = [BreaksLate(5000, crash), "random", "greedy", "expert"]
+    with pytest.raises(cardenvs.CardEnvsError) as error:
+        cardenvs.compare("animal_rummy", bots, games=100, seed=0)
+    report = error.value.report
+    assert [result.bot for result in report.matches[0].results] == ["BreaksLate", "random"]
+    others = cardenvs.compare("animal_rummy", bots[1:], games=100, seed=0)
+    assert (report.results, report.ratings) == (others.results, others.ratings)
+    assert pickle.loads(pickle.dumps(error.value)).report == report
+
+
+def test_a_bot_that_exits_has_failed():
+    with pytest.raises(cardenvs.CardEnvsError, match="SystemExit"):
+        cardenvs.compare("animal_rummy", [lambda observation, mask: sys.exit(), "easy"], games=2)
+
+
+def test_a_bot_named_random_is_told_from_the_one_added_for_the_ratings():
+    def random(observation, mask):
+        return mask.argmax()
+
+    report = cardenvs.compare("animal_rummy", [random, "greedy"], games=4, seed=0, ratings=True)
+    assert [bot["bot"] for bot in report.bots] == ["random", "greedy", "random #2"]

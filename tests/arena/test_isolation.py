@@ -1,0 +1,122 @@
+"""What an isolated bot can know."""
+
+import json
+import re
+import threading
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+import cardenvs
+from cardenvs.arena.tournament import ArenaConfig, play_arena
+from cardenvs.games import game_with
+from tests.arena.submissions import submit
+
+GAME = "animal_rummy"
+SEED = 8_675_309_123
+
+
+class Counter:
+    """Its moves depend on its memory, and on nothing else that it keeps."""
+
+    def initial_memory(self):
+        return []
+
+    def act(self, observation, action_mask, moves):
+        legal = action_mask.nonzero()[0]
+        moves.append(legal[-1 - len(moves) % 2])
+        return moves[-1], moves
+
+
+def test_no_process_sees_a_deal_twice_or_is_told_the_seed(tmp_path, monkeypatch):
+    spy = """
+        import gc, json, os, sys
+        class Bot:
+            firsts = []
+            def reseed(self, seed):
+                self.seed = seed
+            def initial_memory(self):
+                return True
+            def act(self, observation, mask, is_first):
+                if is_first:
+                    self.firsts.append(observation[:48].nonzero()[0].tolist())
+                    told = [self.seed, sys.orig_argv, dict(os.environ)]
+                    with open(f"{os.path.dirname(__file__)}/{os.getpid()}.json", "w") as log:
+                        json.dump({"hands": self.firsts, "told": told}, log)
+                return mask.nonzero()[0][-1], False
+    """
+    monkeypatch.setenv("RUN_SEED", "7")
+    monkeypatch.setenv("JOB", f"arena-{SEED}")
+    bots = [submit(tmp_path, "spy", spy), "greedy", "expert"]
+    cardenvs.compare(GAME, bots, players=3, games=12, seed=SEED, isolate=True)
+
+    deal_of, match = {}, cardenvs.match(GAME, players=3)
+    for deal in range(4):
+        match.redeal(SEED, deal)
+        deal_of |= {tuple(match.observe(seat)[0][:48].nonzero()[0]): deal for seat in range(3)}
+    logs = [json.loads(path.read_text()) for path in tmp_path.glob("spy/*.json")]
+    assert len(logs) == 2 * 3 + 2 * 6  # two matches in one seat, and two in two
+    for log in logs:
+        assert sorted(deal_of[tuple(hand)] for hand in log["hands"]) == [0, 1, 2, 3]
+        assert not re.search(f"{SEED}|RUN_SEED", json.dumps(log["told"]))
+
+
+@pytest.mark.slow
+def test_a_bots_own_luck_does_not_follow_from_the_seed_but_repeats():
+    class Dice:
+        def reseed(self, seed):
+            print(seed)
+
+        def act(self, observation, action_mask):
+            import numpy as np
+
+            return np.random.choice(action_mask.nonzero()[0])
+
+    def run(seed):
+        return cardenvs.compare(GAME, [Dice, "random"], games=20, seed=seed, isolate=True)
+
+    one, again, other = run(1), run(1), run(2)
+    assert one == again and one.lengths != other.lengths
+    assert sorted(one.output["Dice"].split()) == sorted(other.output["Dice"].split())
+
+
+@pytest.mark.slow
+def test_a_bot_that_behaves_gets_the_same_result_either_way():
+    def run(**flags):
+        bots = [Counter, "champion", "greedy"]
+        return cardenvs.compare(GAME, bots, games=40, seed=3, ratings=False, **flags)
+
+    plain, isolated = run(), run(isolate=True)
+    assert (plain.version, isolated.version) == (1, 2)
+    for field in ("matches", "results", "lengths", "bots"):
+        assert getattr(plain, field) == getattr(isolated, field)
+
+
+@pytest.mark.slow
+def test_the_manuals_cheat_gains_without_isolation_and_not_with_it():
+    page = (Path(__file__).parents[2] / "docs" / "tournaments.md").read_text()
+    (code,) = [block for block in re.findall("```python\n(.*?)```", page, re.S) if "Cheat" in block]
+    exec(code, names := {"__name__": "example"})
+    plain, isolated = names["plain"], names["isolated"]
+    assert plain.interval[0] > max(0.5, isolated.interval[1])
+    assert isolated.interval[0] < 0.5
+
+
+def test_a_bot_that_cannot_be_copied_is_refused():
+    bot = Counter()
+    bot.lock = threading.Lock()
+    with pytest.raises(cardenvs.CardEnvsError, match="cannot send Counter to a process"):
+        cardenvs.compare(GAME, [bot, "greedy"], isolate=True)
+
+
+def test_a_hook_gets_each_batch_with_its_games_recorded():
+    seen = defaultdict(list)
+
+    def hook(batch, lineup, games):
+        (winner,) = batch.match(3).winners
+        seen[lineup].append(1 << winner == games.winners[1, 1])
+
+    config = ArenaConfig(games=1100, seed=0)
+    play_arena(*game_with(GAME, {}), ["easy", "greedy"], config, on_batch=hook)
+    assert seen == {(0, 1): [True, True]}
