@@ -61,7 +61,7 @@ class Matchup:
     def first(self, deals: int) -> "Matchup":
         if deals == self.deals:
             return self
-        return Matchup(self.lineup, [Games(*(column[:deals] for column in self.games()))])
+        return Matchup(self.lineup, [Games._make(column[:deals] for column in self.games())])
 
     def forfeits(self, entrant: int) -> int:
         return sum(int(np.count_nonzero(part.forfeited_by == entrant)) for part in self.parts)

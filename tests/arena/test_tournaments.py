@@ -142,7 +142,9 @@ def test_a_run_in_which_nothing_finished_still_has_a_report():
 
 
 def test_a_bot_that_fails_part_way_is_not_ranked_on_an_easier_schedule():
-    bots = [BreaksLate(5000, crash), "random", "greedy", "expert"]
+    counter = BreaksLate(10**6, crash)
+    cardenvs.compare("animal_rummy", [counter, "random"], games=100, seed=0)
+    bots = [BreaksLate(10**6 - counter.calls, crash), "random", "greedy", "expert"]  # one match
     with pytest.raises(cardenvs.CardEnvsError) as error:
         cardenvs.compare("animal_rummy", bots, games=100, seed=0)
     report = error.value.report
