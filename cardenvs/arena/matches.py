@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -29,15 +30,21 @@ class Games(NamedTuple):
 
     def seat_shares(self) -> NDArray[np.float64]:
         """[deal, rotation, seat]."""
-        winners, seats = self.winners[..., None], np.arange(self.winners.shape[1])
-        return np.asarray((winners >> seats & 1) / np.bitwise_count(winners))
+        return _share_table(self.winners.shape[1])[0].take(self.winners, axis=0)
 
     def shares_from(self, first_seat: NDArray[np.integer]) -> NDArray[np.float64]:
         """The same, with each game's seats counted from the one given."""
         players = self.winners.shape[1]
-        seats = (first_seat[..., None] + np.arange(players)) % players
-        shares = self.seat_shares()
-        return np.take_along_axis(shares, np.broadcast_to(seats, shares.shape), axis=2)
+        rows = first_seat.astype(np.intp) << players | self.winners
+        return _share_table(players).reshape(-1, players).take(rows, axis=0)
+
+
+@cache
+def _share_table(players: int) -> NDArray[np.float64]:
+    """[first seat, winners, place]. Looking shares up keeps the report after Ctrl-C quick."""
+    winners, seats = np.arange(1 << players)[:, None], np.arange(players)
+    shares = (winners >> seats & 1) / np.bitwise_count(winners).clip(1)
+    return np.stack([np.roll(shares, -first, axis=1) for first in seats])
 
 
 # Given a finished batch that recorded its games, its lineup and its results, on the thread that
@@ -68,8 +75,10 @@ class Matchup:
 
     def shares(self, entrant: int) -> NDArray[np.float64]:
         """[deal, rotation]: the share of one of the entrant's seats."""
-        by_place = self.games().shares_from(np.arange(len(self.lineup)))
-        return np.asarray(by_place[..., np.equal(self.lineup, entrant)].mean(axis=2))
+        players = len(self.lineup)
+        table = _share_table(players)[..., np.equal(self.lineup, entrant)].mean(axis=2)
+        winners = np.concatenate([part.winners for part in self.parts])
+        return np.asarray(table.take(np.arange(players) << players | winners))
 
 
 def play_deals(

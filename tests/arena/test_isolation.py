@@ -103,6 +103,23 @@ def test_the_manuals_cheat_gains_without_isolation_and_not_with_it():
     assert isolated.interval[0] < 0.5
 
 
+@pytest.mark.slow
+def test_an_isolated_bot_is_given_the_same_history():
+    class Historian:
+        history = 8
+
+        def act(self, observation, action_mask, history):
+            assert history.shape[0] == 8
+            legal = action_mask.nonzero()[0]
+            return legal[history.sum() % len(legal)]
+
+    plain, isolated = (
+        cardenvs.compare(GAME, [Historian, "random"], games=20, seed=0, isolate=isolate)
+        for isolate in (False, True)
+    )
+    assert (plain.matches, plain.lengths) == (isolated.matches, isolated.lengths)
+
+
 def test_a_bot_that_cannot_be_copied_is_refused():
     bot = Counter()
     bot.lock = threading.Lock()
