@@ -30,13 +30,13 @@ class Games(NamedTuple):
 
     def seat_shares(self) -> NDArray[np.float64]:
         """[deal, rotation, seat]."""
-        return _share_table(self.winners.shape[1])[0].take(self.winners, axis=0)
+        return np.asarray(_share_table(self.winners.shape[1])[0].take(self.winners, axis=0))
 
     def shares_from(self, first_seat: NDArray[np.integer]) -> NDArray[np.float64]:
         """The same, with each game's seats counted from the one given."""
         players = self.winners.shape[1]
         rows = first_seat.astype(np.intp) << players | self.winners
-        return _share_table(players).reshape(-1, players).take(rows, axis=0)
+        return np.asarray(_share_table(players).reshape(-1, players).take(rows, axis=0))
 
 
 @cache
