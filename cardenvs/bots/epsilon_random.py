@@ -1,7 +1,7 @@
 """Makes any bot weaker."""
 
 import copy
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class EpsilonRandomBot:
         self.identity = {**getattr(bot, "identity", {}), "mistakes": self.mistakes}
         self.history = history_length(bot)
         if has_memory(bot):
-            self.initial_memory = self.bot.initial_memory
+            self.initial_memory = cast(Any, bot).initial_memory
         self._seed_mistakes(seed)
         self.can_reseed = can_reseed(bot)
 

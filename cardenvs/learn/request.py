@@ -32,7 +32,7 @@ class Request(pydantic.BaseModel):
     workers: Whole | None = pydantic.Field(default=None, ge=1, le=MAX_WORKERS)
     init: Any = None
     eval_opponents: Annotated[tuple[Any, ...], LISTED] = EVAL_OPPONENTS
-    variants: tuple[dict[str, Any], ...] | None = None
+    variants: tuple[dict[str, pydantic.JsonValue], ...] | None = None
 
 
 def checked_request(given: Mapping[str, Any]) -> Request:

@@ -79,10 +79,14 @@ def _planned(
 
     options = _options(game, given, saved)
     variants = _variants(request, given, saved)
-    if request.init is not None and not saved:
-        parent = _parent(request.init, game, options, display)
-    else:
-        parent = None
+    if variants and learner != "selfplay":
+        raise CardEnvsError(f"{learner} plays under one set of options; selfplay takes variants")
+    if decks := {name for variant in variants for name in variant} & set(game.deck_options):
+        raise CardEnvsError(
+            f"a network is wired for one {min(decks)}, so variants cannot change it"
+        )
+    is_warm = request.init is not None and not saved
+    parent = _parent(request.init, game, options, display) if is_warm else None
     settings = _settings(learner, given, saved, parent)
     budget = chosen_budget(request.minutes, request.steps)
     is_sized = "num_envs" in given or saved is not None
@@ -137,16 +141,15 @@ def _variants(
 
 
 def _parent(source: Any, game: Game, options: Options, display: Display) -> Parent:
-    if not (
-        isinstance(source, str | os.PathLike) and checkpoints.looks_like_checkpoint(Path(source))
-    ):
+    path = Path(source) if isinstance(source, str | os.PathLike) else None
+    if path is None or not checkpoints.looks_like_checkpoint(path):
         return parents.parent_bot(source, game, options)
-    path = Path(source)
     display.say(f"Starting from {path}. {CAUTION}")
     saved = checkpoints.load_checkpoint(path)
-    check_options(printable(str(path)), saved.trained_under(game), game, options)
-    network = saved_network(saved, game)
-    return parents.described(saved.network, network, path, path.read_bytes(), saved.provenance())
+    known = saved.trained_under(game)
+    check_options(printable(str(path)), known, game, options)
+    identity = parents.identity(path, path.read_bytes(), saved.steps)
+    return Parent(saved.network, saved_network(saved, game), identity, str(path), known[0].shaping)
 
 
 def _settings(

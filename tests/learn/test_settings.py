@@ -31,8 +31,8 @@ def checkpoint_of(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(run, "export_model", lambda *_, **__: None)
 
-    def train(**keywords):
-        cardenvs.train(GAME, "bot.onnx", **{"eval_opponents": []} | keywords)
+    def train(game=GAME, **keywords):
+        cardenvs.train(game, "bot.onnx", **{"eval_opponents": []} | keywords)
         return load_checkpoint(max(tmp_path.glob("runs/*/checkpoint.pt")))
 
     return train
@@ -51,6 +51,11 @@ def test_a_runs_config_repeats_it(trained, checkpoint_of):
     again = checkpoint_of(config=trained / "runs/bot-1/config.toml")
     assert again.settings == first.settings
     torch.testing.assert_close(again.state["network"], first.state["network"], rtol=0, atol=0)
+
+
+def test_a_config_holds_the_strips_of_a_rule_file(checkpoint_of):
+    first = checkpoint_of("zoomout", rules="advanced", variants=[{"rules": None}, {}], **TINY)
+    assert checkpoint_of("zoomout", config="runs/bot-1/config.toml").options == first.options
 
 
 def test_flags_override_a_config_as_people_save_it(tmp_path, command, checkpoint_of):
@@ -115,6 +120,9 @@ def test_the_callback_gets_each_rating_and_can_stop_the_run(checkpoint_of, monke
         ({"learning_rate": (1, 2, 3)}, "at most 2"),
         ({"clip_range": float("nan")}, "clip_range: .*finite"),
         ({"num_envs": 3, "learner": "selfplay"}, "num_envs must be 5 or more"),
+        ({"variants": [{"players": 3}], "learner": "maskable-ppo"}, "one set of options"),
+        ({"variants": [{"deck": [12, 4]}]}, "wired for one deck"),
+        ({"variants": [{"player": 3}]}, "'player': is not a known key"),
         ({"width": 0}, "width"),
         ({"network": "conv"}, "'groups', 'hand' or 'plain'"),
         ({"opponents": "expert:-1"}, "none negative"),

@@ -31,7 +31,7 @@ def real_games(game: Game, options: Options, graph: BotGraph) -> list[Turn]:
     step, turns, finished = games.reset(), list[Turn](), np.zeros(_GAMES, bool)
     remembers = graph.initial_memory is not None
     while len(turns) < (_MOST_STEPS if remembers and not finished.all() else _STEPS):
-        inputs = {"observation": step.observation, "action_mask": step.action_mask}
+        inputs: Any = {"observation": step.observation, "action_mask": step.action_mask}
         inputs |= {"history": games.history()} if graph.history else {}
         tensors, seats = {k: torch.tensor(v) for k, v in inputs.items()}, step.seat.copy()
         step = games.step(games.random_actions())

@@ -101,7 +101,7 @@ def _check_spaces(observations: Any, actions: Any, game: Game) -> None:
                 "a bot sees only 'observation', 'action_mask' and 'history'; "
                 f"the model wants {key!r:.40}"
             )
-        shapes["history"] = *part.shape[:1], len(FIELDS)
+        shapes["history"] = *(part.shape or ())[:1], len(FIELDS)
         if part.shape != (shape := shapes[_DICT_KEYS[key]]):
             raise CardEnvsError(
                 f"the model's {key} has shape {part.shape}, and that of {game.id} has {shape}"

@@ -27,6 +27,13 @@ def save_config(folder: Path, saved: Checkpoint, game: Game, **flags: Any) -> No
         "width": width,
         **saved.settings,
     }
-    text = tomli_w.dumps({name: value for name, value in config.items() if value is not None})
+    text = tomli_w.dumps(_without_none(config))
     with replacing(folder / FILE_NAME) as draft:
         draft.write_text(f"# cardenvs train {game.id} --config ...\n{text}", encoding="utf-8")
+
+
+def _without_none(value: Any) -> Any:
+    """TOML has none, and leaving a key out says the same."""
+    if isinstance(value, dict):
+        return {key: _without_none(each) for key, each in value.items() if each is not None}
+    return list(map(_without_none, value)) if isinstance(value, list | tuple) else value

@@ -24,14 +24,10 @@ def parent_bot(source: Any, game: Game, options: Options) -> Parent:
     bot: Any = resolve_bot(source, game, options)
     own = trained_network(bot, options)
     path = source if isinstance(source, str | PathLike) else bot.name
-    return described(*own, bot.identity.get("built_in", path), bot.graph, bot.metadata.provenance)
+    shaping = bot.metadata.trained_under[0].get("shaping", 0.0)
+    name, steps = bot.identity.get("built_in", path), bot.metadata.provenance.get("steps")
+    return Parent(*own, identity(name, bot.graph, steps), str(name), shaping)
 
 
-def described(
-    config: NetworkConfig, network: nn.Module, source: Any, file: bytes, provenance: dict[str, Any]
-) -> Parent:
-    digest = hashlib.sha256(file).hexdigest()
-    identity = {"name": Path(source).name, "sha256": digest, "steps": provenance.get("steps")}
-    return Parent(
-        config, network, identity, str(source), provenance.get("settings", {}).get("shaping", 0.0)
-    )
+def identity(source: Any, file: bytes, steps: Any) -> dict[str, Any]:
+    return {"name": Path(source).name, "sha256": hashlib.sha256(file).hexdigest(), "steps": steps}
