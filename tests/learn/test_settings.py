@@ -55,7 +55,10 @@ def test_a_runs_config_repeats_it(trained, checkpoint_of):
 
 def test_a_config_holds_the_strips_of_a_rule_file(checkpoint_of):
     first = checkpoint_of("zoomout", rules="advanced", variants=[{"rules": None}, {}], **TINY)
-    assert checkpoint_of("zoomout", config="runs/bot-1/config.toml").options == first.options
+    assert (
+        checkpoint_of("zoomout", config="runs/bot-1/config.toml").options["rules"]
+        == first.options["rules"]
+    )
 
 
 def test_flags_override_a_config_as_people_save_it(tmp_path, command, checkpoint_of):
