@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from cardenvs.learn.libraries.sb3_env import CardVecEnv
     from cardenvs.learn.networks.actor_critic import ActorCritic
     from cardenvs.learn.runs.run import Rating
+    from cardenvs.replays.review import Decision
 
 __version__ = "0.1.0"
 __all__ = [
@@ -42,6 +43,7 @@ __all__ = [
     "network",
     "parallel_env",
     "restore",
+    "review",
     "sb3_vec_env",
     "train",
 ]
@@ -123,6 +125,22 @@ def restore(saved: str | bytes) -> Match:
     """The match that `Match.save` wrote."""
     parsed = parse_save(saved)
     return Match.restore(find_game(parsed.env), parsed)
+
+
+def review(
+    played: Match | str | PathLike[str],
+    *,
+    seat: int | None = None,
+    playouts: int = 4000,
+    seed: int | None = 0,
+) -> "list[Decision]":
+    """What each decision of a match, or of a replay's file, cost in win share.
+
+    A move is judged only from what its seat could see, with `playouts` for each estimate.
+    """
+    from cardenvs.replays.review import review_match, reviewable
+
+    return list(review_match(reviewable(played), seat, playouts, seed))
 
 
 def decode(game: str, observation: Any) -> dict[str, Any]:

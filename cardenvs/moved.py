@@ -65,7 +65,7 @@ MODULES = {
     "learn.tianshou": "learn.libraries.tianshou",
     "learn.torchrl": "learn.libraries.torchrl",
     "learn.vec_env": "learn.libraries.sb3_env",
-    "table.typed": "table.user_text",
+    "table.typed": "views.user_text",
     "table.web.shelf": "table.web.bot_registry",
 }
 

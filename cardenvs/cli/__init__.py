@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from cardenvs.cli import arena, exploit, export, play, replay, serve, train
+from cardenvs.cli import arena, exploit, export, play, replay, review, serve, train
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.extras import MissingExtraError
 
@@ -38,6 +38,7 @@ class _Commands(click.Group):
         export.export,
         play.play,
         replay.replay,
+        review.review,
         serve.serve,
         train.train,
     ],

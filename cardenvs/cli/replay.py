@@ -16,13 +16,12 @@ from cardenvs.core.errors import printable
     help="Wait after each move, or print the whole game. The default is to wait in a terminal.",
 )
 def replay(file: Path, step: bool | None) -> None:
-    """Step through a game that was saved at the browser table."""
-    from cardenvs.table.replay import MAX_REPLAY_BYTES, Replay
+    """Step through a game from the browser table, the arena or Match.save()."""
+    from cardenvs.replays.files import open_game
+    from cardenvs.table.replay import Replay
     from cardenvs.table.replay_terminal import ReplayTerminal
 
-    with file.open("rb") as opened:
-        content = opened.read(MAX_REPLAY_BYTES + 1)
-    terminal = ReplayTerminal(Replay(content, printable(str(file))))
+    terminal = ReplayTerminal(Replay(open_game(file), printable(str(file))))
     if step is None:
         step = sys.stdin.isatty() and sys.stdout.isatty()
     if step:

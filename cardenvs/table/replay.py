@@ -1,52 +1,21 @@
-"""The format of a replay: a finished game's deal, players and actions.
+"""A saved game as frames, which the page and the terminal both show."""
 
-Reading one plays the actions again, so an altered file gives a legal game or an error.
-"""
-
-import json
+import bisect
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import NamedTuple
 
-import pydantic
-
-from cardenvs.core.chance import MAX_SEED
-from cardenvs.core.errors import CardEnvsError, explained, printable, require_version
-from cardenvs.core.state import MAX_PLAYERS
+from cardenvs.core.errors import CardEnvsError
 from cardenvs.engine.match import Match
-from cardenvs.engine.saves import Deal
-from cardenvs.games import find_game
-from cardenvs.table.user_text import Name, Words
+from cardenvs.engine.saves import View
+from cardenvs.replays.files import FORMAT_VERSION as FORMAT_VERSION
+from cardenvs.replays.files import MAX_ACTIONS as MAX_ACTIONS
+from cardenvs.replays.files import MAX_REPLAY_BYTES as MAX_REPLAY_BYTES
+from cardenvs.replays.files import Player, SavedGame, read_game, replay_text
 from cardenvs.views.tabletop.host import Host, play_all
 from cardenvs.views.tabletop.protocol import has_tabletop, tabletop_of
 from cardenvs.views.tabletop.scene import Beat, Scene, Transition, Viewpoint
 
-FORMAT_VERSION = 1
-MAX_REPLAY_BYTES = 500_000
-MAX_ACTIONS = 50_000
-_MAX_WORDS = 100
-
-
-class _Header(pydantic.BaseModel):
-    """The part that every version of the format keeps."""
-
-    model_config = pydantic.ConfigDict(strict=True, frozen=True)
-
-    format: Literal["cardenvs-replay"]
-    version: int
-
-
-class _Player(pydantic.BaseModel, strict=True, frozen=True, extra="forbid"):
-    name: Annotated[Name, pydantic.Field(min_length=1)]
-    bot: Annotated[str, pydantic.Field(max_length=255)] | None
-
-
-class _File(_Header, extra="forbid"):
-    env: str = pydantic.Field(max_length=100)
-    options: dict[str, Any]
-    seed: int = pydantic.Field(ge=0, le=MAX_SEED)
-    players: list[_Player] = pydantic.Field(max_length=MAX_PLAYERS, fail_fast=True)
-    words: dict[int, Words] = pydantic.Field(max_length=_MAX_WORDS)
-    actions: list[int] = pydantic.Field(max_length=MAX_ACTIONS, fail_fast=True)
+_NOTE_SECONDS = 0.6
 
 
 class Frame(NamedTuple):
@@ -57,87 +26,63 @@ class Frame(NamedTuple):
 
 
 def write_replay(host: Host) -> str:
-    """Only for a game that is over: the seed gives away every card."""
-    match = host.match
-    fields = _File(
-        format="cardenvs-replay",
-        version=FORMAT_VERSION,
-        env=match.game.id,
-        options=match.options.model_dump(mode="json"),
-        seed=match.origin.seed,
-        players=[_Player(name=player.name, bot=player.bot) for player in host.plan.players],
-        words=host.words,
-        actions=match.actions,
-    ).model_dump(mode="json")
-    lines = [f'  "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in fields.items()]
-    return "{\n" + ",\n".join(lines) + "\n}\n"
+    players = [Player(name=player.name, bot=player.bot) for player in host.plan.players]
+    return replay_text(SavedGame(host.match, players, host.words))
 
 
 class Replay:
-    """A checked replay. Its length is its number of frames, of which the first is the deal."""
+    """A checked replay. Its length is its number of frames, of which the first is the start."""
 
-    def __init__(self, content: bytes, subject: str = "the replay") -> None:
-        self._file = file = _parse(content, subject)
-        self.players = file.players
-        try:
-            self.game = find_game(file.env)
-            if file.env != self.game.id:
-                raise CardEnvsError(f"env must be a game with its version, such as {self.game.id}")
-            if not has_tabletop(self.game):
-                raise CardEnvsError(f"{self.game.id} has no table to show it on")
-            self.options = self.game.checked_options(file.options, stored=True)
-            if len(file.players) != self.options.players:
-                seats = self.options.players
-                raise CardEnvsError(f"it names {len(file.players)} players for {seats} seats")
-            self._tabletop = tabletop_of(self.game)
-            self._cuts = self._find_cuts()
-        except CardEnvsError as error:
-            raise CardEnvsError(f"{subject}: {printable(str(error))}") from None
+    def __init__(self, content: bytes | SavedGame, subject: str = "the replay") -> None:
+        saved = content if isinstance(content, SavedGame) else read_game(content, subject)
+        self._end, self.players = saved.match, saved.players
+        self.game, self.options = saved.match.game, saved.match.options
+        if not has_tabletop(self.game):
+            raise CardEnvsError(f"{subject}: {self.game.id} has no table to show it on")
+        self._tabletop = tabletop_of(self.game)
+        self._viewpoint = Viewpoint(None, [player.name for player in self.players], saved.words)
+        self._cuts = self._find_cuts()
 
     def __len__(self) -> int:
-        return len(self._cuts)
+        return len(self._cuts) + self._end.forfeited
 
     def frames(self, start: int = 0) -> Iterator[Frame]:
         """From this frame on, with every hand open."""
-        actions = self._file.actions
-        words = {action: said for action, said in self._file.words.items() if said}
-        viewpoint = Viewpoint(None, [player.name for player in self.players], words)
-        match = self._deal()
+        actions, viewpoint, match = self._end.actions, self._viewpoint, self._start()
         for action in actions[: self._cuts[start - 1] if start else 0]:
             match.step(action)
         for cut in self._cuts[start:]:
             before = match.clone()
             events = play_all(match, *actions[len(match.actions) : cut]) if cut else match.events
             beats = self._tabletop.beats(Transition(before, events, match), viewpoint)
+            beats += [Beat(note, _NOTE_SECONDS) for note in self._notes(match)]
             yield Frame(beats, self._tabletop.scene(match, viewpoint))
+        if self._end.forfeited:
+            ending = Beat(viewpoint.people.ending(self._end).plain, _NOTE_SECONDS)
+            yield Frame([ending], self._tabletop.scene(self._end, viewpoint))
 
-    def _deal(self) -> Match:
-        return Match(self.game, self.options, Deal(seed=self._file.seed))
+    def frame_before(self, move: int) -> int:
+        """The last frame in which this action, counted from 1, is yet to be played."""
+        return bisect.bisect_left(self._cuts, move) - 1
+
+    def _start(self) -> Match:
+        return Match(self.game, self.options, self._end.origin)
+
+    def _notes(self, match: Match) -> Iterator[str]:
+        """What no event tells: that the game has no deal, or no end."""
+        names = self._viewpoint.names
+        if not match.actions and isinstance(match.origin, View):
+            yield f"This is what {names[match.origin.seat]} saw, with the hidden cards resampled."
+            if match.over:
+                yield self._viewpoint.people.ending(match).plain
+        if len(match.actions) == len(self._end.actions) and not self._end.over:
+            yield f"The game stops here, with {names[match.seat]} to move."
 
     def _find_cuts(self) -> list[int]:
         """For each frame, how many actions have been played."""
-        match, cuts = self._deal(), [0]
-        for number, action in enumerate(self._file.actions, 1):
-            try:
-                match.step(action)
-            except CardEnvsError as error:
-                raise CardEnvsError(f"'actions' #{number}: {error}") from None
-            if not self._tabletop.mid_move(match):
+        match, cuts, actions = self._start(), [0], self._end.actions
+        for number, action in enumerate(actions, 1):
+            match.step(action)
+            if number == len(actions) or not self._tabletop.mid_move(match):
                 cuts.append(number)
-        if not match.over:
-            raise CardEnvsError("its actions stop before the game is over")
         return cuts
-
-
-def _parse(content: bytes, subject: str) -> _File:
-    if len(content) > MAX_REPLAY_BYTES:
-        raise CardEnvsError(f"{subject} is over a replay's {MAX_REPLAY_BYTES:,} bytes")
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise CardEnvsError(f"{subject} is not UTF-8 text; save it as UTF-8") from None
-    with explained(f"{subject} is damaged, or is no cardenvs replay"):
-        version = _Header.model_validate_json(text).version
-    require_version(subject, "replay", version, FORMAT_VERSION)
-    with explained(subject):
-        return _File.model_validate_json(text)

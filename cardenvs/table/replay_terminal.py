@@ -44,8 +44,7 @@ class ReplayTerminal:
             _say(f"{_KEYS} The steps are 1 to {len(self._replay)}.")
 
     def _introduce(self) -> None:
-        players = [f"{p.name} ({p.bot})" if p.bot else p.name for p in self._replay.players]
-        _say(f"{self._replay.game.title} with {', '.join(players)}.")
+        _say(f"{self._replay.game.title} with {', '.join(map(str, self._replay.players))}.")
 
     def _show(self, index: int, frame: Frame) -> None:
         headline = f"Step {index + 1} of {len(self._replay)}. {frame.scene.headline}"

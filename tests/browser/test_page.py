@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+import cardenvs
 from cardenvs.games.zoomout.tabletop import hosting
 from tests.browser.player import INVITING, PATIENCE, PHONE
 
@@ -198,3 +199,22 @@ def test_a_saved_file_opens_and_a_damaged_one_says_why(visit):
     expect(log(player)).to_contain_text("Ben wins the game!")
     player.press(player.button("Step back"))
     expect(log(player)).not_to_contain_text("Ben wins the game!")
+
+
+def test_a_forfeit_and_a_resampled_match_open(visit):
+    player = visit()
+    page = player.page
+    page.locator('[type="file"]').set_input_files(SAMPLES / "forfeit-v2.json")
+    page.get_by_label("Step", exact=True).press("End")
+    player.press(player.button("Step back"))
+    player.press(player.button("Step forward"))
+    expect(log(player)).to_contain_text("Seat 0 forfeits. Seat 1 wins the game!")
+
+    match = cardenvs.match("zoomout", seed=0).resample(1, seed=0)
+    match.step(match.legal_actions()[0])
+    saved = {"name": "match.json", "mimeType": "application/json", "buffer": match.save().encode()}
+    player.press(player.button("All games"))
+    page.locator('[type="file"]').set_input_files(saved)
+    expect(log(player)).to_contain_text("This is what Seat 1 saw")
+    player.press(player.button("Step forward"))
+    expect(log(player)).to_contain_text("The game stops here")

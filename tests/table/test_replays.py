@@ -1,4 +1,5 @@
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -6,8 +7,10 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import cardenvs
 from cardenvs import CardEnvsError
 from cardenvs.cli import main
+from cardenvs.replays.files import read_game, replay_text
 from cardenvs.table.replay import MAX_ACTIONS, MAX_REPLAY_BYTES, Replay
 from tests.refusals import refused
 
@@ -49,6 +52,7 @@ def run(*words, typed=None):
                 "Ada wins the game!",
             ],
         ),
+        ("forfeit-v2.json", 8, ["Game over. Seat 0 forfeits. Seat 1 wins the game!"]),
     ],
 )
 def test_stored_replays_still_tell_the_same_game(name, steps, lines):
@@ -58,8 +62,60 @@ def test_stored_replays_still_tell_the_same_game(name, steps, lines):
     assert story(content)[-1] == lines[-1]
 
 
-def test_frames_can_start_anywhere():
-    replay = Replay(ZOOMOUT)
+@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.json")), ids=lambda path: path.name)
+def test_a_replay_is_written_in_the_oldest_version_that_can_hold_it(sample):
+    assert json.loads(replay_text(read_game(sample.read_bytes()))) == json.loads(sample.read_text())
+
+
+def played_on(match, moves, rng):
+    for _ in range(moves):
+        if not match.over:
+            match.step(rng.choice(match.legal_actions()))
+    return match
+
+
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [
+        ("animal_rummy", {"players": 3}),
+        ("zoomout", {"players": 3, "rounds": 2, "forget": 0.5, "notice": 0.5}),
+        ("zoomout", {"rounds": 1, "rules": "advanced", "manual_calls": [0]}),
+    ],
+)
+def test_any_saved_match_opens_and_its_last_frame_is_its_position(game, options):
+    rng = random.Random(0)
+    for seed in range(12):
+        match = played_on(cardenvs.match(game, seed=seed, **options), seed * rng.randrange(9), rng)
+        if is_resampled := seed % 2:
+            match = played_on(match.resample(rng.randrange(2), seed), seed - 1, rng)
+        if seed % 3 == 2 and not match.over:
+            match.forfeit()
+        frames = list(Replay(match.save().encode()).frames())
+        told = [" ".join(beat.line for beat in frame.beats) for frame in frames]
+        hands = match.states["hands"][0, : match.options.players].tolist()
+        assert [place.count for place in frames[-1].scene.places] == [*map(int.bit_count, hands)]
+        assert frames[-1].scene.winners == match.winners
+        assert ("hidden cards resampled" in told[0]) == is_resampled
+        assert (f"Seat {match.seat} forfeits" in told[-1]) == match.forfeited
+        assert (f"stops here, with Seat {match.seat} to move" in told[-1]) != match.over
+
+
+def test_the_position_in_which_a_bot_failed_opens(tmp_path, client):
+    def gives_up_late(observation, action_mask):
+        return action_mask.argmax() if action_mask.sum() == 2 else -1
+
+    with pytest.raises(CardEnvsError) as failed:
+        cardenvs.compare("animal_rummy", [gives_up_late, "greedy"], games=2, seed=0)
+    (path := tmp_path / "failure.json").write_text(failed.value.report.failures[0].position)
+    ending = f"The game stops here, with Seat {cardenvs.restore(path.read_text()).seat} to move."
+    assert ending in run(path).output
+    frames = client.http.post("/api/frames", content=path.read_bytes()).json()["frames"]
+    assert frames[-1]["beats"][-1]["line"] == ending
+
+
+@pytest.mark.parametrize("name", ["zoomout.json", "forfeit-v2.json"])
+def test_frames_can_start_anywhere(name):
+    replay = Replay((SAMPLES / name).read_bytes())
     frames = list(replay.frames())
     assert [next(replay.frames(index)) for index in range(len(replay))] == frames
 
@@ -85,12 +141,15 @@ def test_accents_count_with_their_letters():
 
 DAMAGED = {
     "is damaged": ZOOMOUT[:200],
-    "no cardenvs replay": b'{"format": "cardenvs-match", "version": 1}',
+    "no cardenvs replay": b'{"format": "cardenvs-arena", "version": 1}',
+    "saved match: 'env': is missing": b'{"format": "cardenvs-match", "version": 1}',
     "recursion limit": b'{"options": ' + b"[" * 100_000,
     "save it as UTF-8": ZOOMOUT.decode().encode("utf-16"),
     f"{MAX_REPLAY_BYTES:,} bytes": ZOOMOUT + b" " * MAX_REPLAY_BYTES,
     f"at most {MAX_ACTIONS}": changed(actions=[0] * (MAX_ACTIONS + 1)),
-    "version 2 of the replay format": changed(version=2, news=1),
+    "version 3 of the replay format": changed(version=3, news=1),
+    "'index': is not a known key": changed(index=1),
+    "its actions end the game": changed(version=2, forfeited=True),
     "no game 'zoomout-v9'": changed(env="zoomout-v9"),
     "with its version": changed(env="zoomout"),
     "not a name or a path": changed(options={"rules": __file__}),

@@ -15,8 +15,8 @@ from starlette.requests import ClientDisconnect
 
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
-from cardenvs.table.replay import MAX_REPLAY_BYTES, Replay
-from cardenvs.table.user_text import MAX_NAME_LENGTH, MAX_WORDS_LENGTH
+from cardenvs.replays.files import MAX_REPLAY_BYTES
+from cardenvs.table.replay import Replay
 from cardenvs.table.web import catalog
 from cardenvs.table.web.bot_registry import GENTLEST
 from cardenvs.table.web.limits import MAX_MESSAGE_BYTES, NotFoundError, OverLimitError
@@ -24,6 +24,7 @@ from cardenvs.table.web.lobby import Lobby
 from cardenvs.table.web.messages import parse_setup
 from cardenvs.table.web.sockets import serve_seat
 from cardenvs.views.tabletop.protocol import tabletop_of
+from cardenvs.views.user_text import MAX_NAME_LENGTH, MAX_WORDS_LENGTH
 
 _PAGE = Path(__file__).parent / "page"
 _FRAMES_AT_ONCE = 100

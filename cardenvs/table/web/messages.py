@@ -6,8 +6,8 @@ import pydantic
 
 from cardenvs.core.errors import explained
 from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
-from cardenvs.table.user_text import Name, Words
 from cardenvs.views.tabletop.prompt import Gesture
+from cardenvs.views.user_text import Name, Words
 
 
 class _Message(pydantic.BaseModel):

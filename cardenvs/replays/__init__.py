@@ -1,0 +1,1 @@
+"""Games that were saved: their files, and the review of their moves."""

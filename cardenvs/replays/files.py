@@ -1,0 +1,144 @@
+"""The format of a replay: a finished game's deal, players and actions.
+
+Reading one plays the actions again, so an altered file gives a legal game or an error. A saved
+match is read as a replay too.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
+
+import pydantic
+
+from cardenvs.core.chance import MAX_SEED
+from cardenvs.core.errors import CardEnvsError, explained, printable, require_version
+from cardenvs.core.state import MAX_PLAYERS
+from cardenvs.engine.match import Match
+from cardenvs.engine.saves import Deal, parse_save
+from cardenvs.games import find_game
+from cardenvs.views.user_text import Name, Words
+
+FORMAT_VERSION = 2
+MAX_REPLAY_BYTES = 500_000
+MAX_ACTIONS = 50_000
+_MAX_WORDS = 100
+_MAX_BOT_LENGTH = 255
+
+
+class _Header(pydantic.BaseModel):
+    """The part that every version of the format keeps, and that a saved match has too."""
+
+    model_config = pydantic.ConfigDict(strict=True, frozen=True)
+
+    format: Literal["cardenvs-replay", "cardenvs-match"]
+    version: int
+
+
+class Player(pydantic.BaseModel, strict=True, frozen=True, extra="forbid"):
+    name: Annotated[Name, pydantic.Field(min_length=1)]
+    bot: Annotated[str, pydantic.Field(max_length=_MAX_BOT_LENGTH)] | None
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.bot})" if self.bot else self.name
+
+
+class _Version1(_Header, extra="forbid"):
+    env: str = pydantic.Field(max_length=100)
+    options: dict[str, Any]
+    seed: int = pydantic.Field(ge=0, le=MAX_SEED)
+    players: list[Player] = pydantic.Field(max_length=MAX_PLAYERS, fail_fast=True)
+    words: dict[int, Words] = pydantic.Field(max_length=_MAX_WORDS)
+    actions: list[int] = pydantic.Field(max_length=MAX_ACTIONS, fail_fast=True)
+
+
+class _Version2(_Version1):
+    index: int = pydantic.Field(default=0, ge=0, le=MAX_SEED)
+    forfeited: bool = False  # by the seat that was to act next
+
+
+class SavedGame(NamedTuple):
+    match: Match  # after its last action
+    players: Sequence[Player]
+    words: Mapping[int, str]  # players' own, by the action that they went with
+
+
+def numbered_player(seat: int, bot: str | None = None) -> Player:
+    """For a seat whose player has no name. Of a long path, the end tells most."""
+    return Player(name=f"Seat {seat}", bot=bot and printable(bot)[-_MAX_BOT_LENGTH:])
+
+
+def replay_text(saved: SavedGame) -> str:
+    """Only for a game that is over: the seed gives away every card."""
+    match = saved.match
+    deal: Any = match.origin
+    is_new = bool(deal.index or match.forfeited)  # otherwise older releases can read it too
+    fields = {
+        "format": "cardenvs-replay",
+        "version": FORMAT_VERSION if is_new else 1,
+        "env": match.game.id,
+        "options": match.options.model_dump(mode="json"),
+        "seed": deal.seed,
+        **({"index": deal.index, "forfeited": match.forfeited} if is_new else {}),
+        "players": [player.model_dump() for player in saved.players],
+        "words": saved.words,
+        "actions": match.actions,
+    }
+    lines = [f'  "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in fields.items()]
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def open_game(path: Path) -> SavedGame:
+    with path.open("rb") as opened:
+        return read_game(opened.read(MAX_REPLAY_BYTES + 1), printable(str(path)))
+
+
+def read_game(content: bytes, subject: str = "the replay") -> SavedGame:
+    """From a replay, or from what `Match.save` wrote."""
+    if len(content) > MAX_REPLAY_BYTES:
+        raise CardEnvsError(f"{subject} is over a replay's {MAX_REPLAY_BYTES:,} bytes")
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise CardEnvsError(f"{subject} is not UTF-8 text; save it as UTF-8") from None
+    with explained(f"{subject} is damaged, or is no cardenvs replay"):
+        header = _Header.model_validate_json(text)
+    is_replay = header.format == "cardenvs-replay"
+    if is_replay:
+        require_version(subject, "replay", header.version, FORMAT_VERSION)
+    try:
+        return _from_replay(text, header.version) if is_replay else _from_saved_match(text)
+    except CardEnvsError as error:
+        raise CardEnvsError(f"{subject}: {printable(str(error))}") from None
+
+
+def _from_replay(text: str, version: int) -> SavedGame:
+    with explained(""):
+        file = (_Version1 if version == 1 else _Version2).model_validate_json(text)
+    game = find_game(file.env)
+    if file.env != game.id:
+        raise CardEnvsError(f"env must be a game with its version, such as {game.id}")
+    options = game.checked_options(file.options, stored=True)
+    if len(file.players) != options.players:
+        raise CardEnvsError(f"it names {len(file.players)} players for {options.players} seats")
+    match = Match(game, options, Deal(seed=file.seed, index=getattr(file, "index", 0)))
+    for number, action in enumerate(file.actions, 1):
+        try:
+            match.step(action)
+        except CardEnvsError as error:
+            raise CardEnvsError(f"'actions' #{number}: {error}") from None
+    if getattr(file, "forfeited", False):
+        if match.over:
+            raise CardEnvsError("'forfeited' is true, but its actions end the game")
+        match.forfeit()
+    if not match.over:
+        raise CardEnvsError("its actions stop before the game is over")
+    return SavedGame(match, file.players, {a: said for a, said in file.words.items() if said})
+
+
+def _from_saved_match(text: str) -> SavedGame:
+    saved = parse_save(text)
+    if len(saved.actions) > MAX_ACTIONS:
+        raise CardEnvsError(f"a replay has at most {MAX_ACTIONS:,} actions")
+    match = Match.restore(find_game(saved.env), saved)
+    return SavedGame(match, [numbered_player(seat) for seat in range(match.options.players)], {})

@@ -1,0 +1,108 @@
+"""What each decision of a game cost, judged from the observation of the seat that made it.
+
+Three independent samples of paired playouts serve a decision. The first picks the best of the
+other moves. The second measures its lead, which the first would overstate: the best of many noisy
+estimates is the luckiest too. The third has to agree before a move is called a blunder.
+"""
+
+import math
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardenvs.bots.playouts import Playouts
+from cardenvs.core.chance import checked_seed
+from cardenvs.core.errors import CardEnvsError, quoted, whole_number
+from cardenvs.core.files import is_file
+from cardenvs.engine.match import Match
+from cardenvs.replays.files import open_game
+
+DEFAULT_PLAYOUTS, MIN_PLAYOUTS, MAX_PLAYOUTS = 4000, 100, 1_000_000  # for each sample
+BLUNDER_COST = 0.02  # of win share; a blunder's whole interval lies above it, twice
+
+_Z95 = 1.96
+_ANY_LENGTH = 2**62  # moves. To stop at a number of them would favor the short playouts
+
+
+class Decision(NamedTuple):
+    """A move that was not forced, beside the best of the others."""
+
+    move: int  # its place among the match's actions, from 1
+    seat: int
+    action: int
+    alternative: int
+    cost: float  # the win share that the alternative would have added; negative if it is worse
+    margin: float  # of the cost's 95% interval, on either side
+    blunder: bool
+
+
+def reviewable(played: Any) -> Match:
+    if isinstance(played, Match):
+        return played
+    if not (isinstance(played, str | PathLike) and is_file(played)):
+        raise CardEnvsError(f"review takes a match or the path of a replay, not {quoted(played)}")
+    return open_game(Path(played)).match
+
+
+def review_match(
+    match: Match, seat: int | None = None, playouts: int = DEFAULT_PLAYOUTS, seed: int | None = 0
+) -> Iterator[Decision]:
+    """The decisions that led to this position, of one seat or of all. Each is judged when asked."""
+    if seat is not None:
+        seat = whole_number("seat", seat, 0, match.options.players - 1)
+    playouts = whole_number("playouts", playouts, MIN_PLAYOUTS, MAX_PLAYOUTS)
+    return _decisions(match.clone(), seat, playouts, checked_seed(seed))
+
+
+def _decisions(end: Match, seat: int | None, playouts: int, seed: int) -> Iterator[Decision]:
+    match = Match(end.game, end.options, end.origin)
+    # A move's number would not do for its seed, since it counts the others' hidden actions too.
+    made = [0] * end.options.players
+    for action in end.actions:
+        if seat in (None, match.seat) and len(match.legal_actions()) > 1:
+            made[match.seat] += 1
+            yield _judge(match, action, playouts, [seed, match.seat, made[match.seat]])
+        match.step(action)
+
+
+def _judge(match: Match, action: int, playouts: int, entropy: list[int]) -> Decision:
+    observation, mask = match.observe(match.seat)
+    choosing, measuring, confirming = (
+        Playouts(match.game, [match.options], observation, mask, seed)
+        for seed in np.random.SeedSequence(entropy).generate_state(3, np.uint64).tolist()
+    )
+    others = np.flatnonzero(mask)
+    alternative = _best(choosing, others[others != action], playouts)
+    cost, margin = _lead(measuring, alternative, action, playouts)
+    blunder = _is_grave(cost, margin) and _is_grave(
+        *_lead(confirming, alternative, action, playouts)
+    )
+    return Decision(len(match.actions) + 1, match.seat, action, alternative, cost, margin, blunder)
+
+
+def _best(sample: Playouts, actions: NDArray[Any], playouts: int) -> int:
+    """By sequential halving."""
+    stages, totals = math.ceil(math.log2(len(actions))), np.zeros(len(actions))
+    for _ in range(stages):
+        worlds = max(playouts // stages // len(actions), 1)
+        totals += sample.shares(actions, worlds, _ANY_LENGTH).sum(axis=0)
+        kept = np.argsort(-totals, kind="stable")[: (len(actions) + 1) // 2]
+        actions, totals = actions[kept], totals[kept]
+    return int(actions[0])
+
+
+def _lead(sample: Playouts, one: int, other: int, playouts: int) -> tuple[float, float]:
+    """How much more `one` wins than `other`, and the margin of that."""
+    shares = sample.shares(np.array([one, other]), playouts // 2, _ANY_LENGTH)
+    leads = shares[:, 0] - shares[:, 1]
+    # Two made-up extremes, as in the arena, so that worlds that happen to agree are no certainty.
+    spread = np.append(leads, [-1, 1]).std(ddof=1)
+    return float(leads.mean()), float(_Z95 * spread / math.sqrt(len(leads)))
+
+
+def _is_grave(cost: float, margin: float) -> bool:
+    return cost - margin > BLUNDER_COST
