@@ -241,6 +241,10 @@ def compare(
     isolate: bool = False,
     move_seconds: float | None = None,
     on_failure: str = "stop",
+    correct_luck: bool = False,
+    save_games: str | PathLike[str] | None = None,
+    losses_of: str | None = None,
+    max_saved: int | None = None,
     **options: Any,
 ) -> "Report":
     """Play bots against each other, with the seats rotated, and report their win shares.
@@ -250,12 +254,28 @@ def compare(
 
     `isolate` runs each bot in processes of its own. So do `move_seconds`, which limits a move, and
     `on_failure="forfeit"`, with which a failure loses that game and the run goes on.
+
+    `correct_luck` adds to each result a `luck_corrected` share, which needs fewer games.
+    `save_games` is a folder for at most `max_saved` replays (100 by default), of all games or of
+    the losses of the bot named `losses_of`.
     """
     from cardenvs.arena.tournament import ArenaConfig, play_arena
     from cardenvs.learn.export.entrants import with_models_exported
 
     found, checked = game_with(game, options)
     config = ArenaConfig(
-        games, precision, seed, threads, one_table, ratings, isolate, move_seconds, on_failure
+        games,
+        precision,
+        seed,
+        threads,
+        one_table,
+        ratings,
+        isolate,
+        move_seconds,
+        on_failure,
+        correct_luck,
+        save_games,
+        losses_of,
+        max_saved,
     )
     return play_arena(found, checked, with_models_exported(bots, found, checked), config)

@@ -11,15 +11,20 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from cardenvs.arena.results import Interval, MatchResult, ReportData, Result
+from cardenvs.arena.results import Interval, MatchResult, ReportData, Result, Share
 from cardenvs.core.errors import printable
 
 _LINES_SHOWN = 5  # of a bot's output, in a terminal
 _ADDED_COLUMNS = ("forfeits", "isolation", "interrupted", "failure", "traceback", "output")
+_LUCK_COLUMNS = ("luck_corrected", "luck_corrected_low", "luck_corrected_high")
 
 
 def _span(interval: Interval, digits: int = 3) -> str:
     return f"{interval[0]:.{digits}f} to {interval[1]:.{digits}f}"
+
+
+def _figures(share: Share | None) -> tuple[str, ...]:
+    return (f"{share.win_share:.3f}", _span(share.interval)) if share else ()
 
 
 def _table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> Table:
@@ -61,14 +66,16 @@ def for_terminal(report: ReportData) -> Iterator[RenderableType]:
     yield Text(f"{report.env}, {players} players, {games}, seed {report.seed}")
     if report.results:
         rows: list[tuple[str, ...]] = [
-            (each.bot, str(each.seats), f"{each.win_share:.3f}", _span(each.interval))
+            (each.bot, str(each.seats), *_figures(each), *_figures(each.luck_corrected))
             for each in report.results
         ]
-        yield _table(("bot", "seats", "win share", "95% interval"), rows)
+        corrected = ("corrected", "95% interval") if report.results[0].luck_corrected else ()
+        yield _table(("bot", "seats", "win share", "95% interval", *corrected), rows)
         yield Text(f"An equal share is {1 / players:.3f}.")
     for match in report.matches:
         one = match.results[0]
-        figure = f" ({one.bot} wins {one.win_share:.3f}, {_span(one.interval)})" if several else ""
+        wins = "wins a corrected" if one.luck_corrected else "wins"
+        figure = f" ({one.bot} {wins} {', '.join(_figures(one.surest))})" if several else ""
         yield Text(printable(f"{match.verdict}{figure}."))
     yield from _conduct(report)
     if report.ratings:
@@ -95,6 +102,7 @@ def as_csv(report: ReportData) -> str:
             *("elo", "elo_low", "elo_high", "identity"),
             *("env", "options", "seed", "versions", "format_version"),
             *(_ADDED_COLUMNS if report.version > 1 else ()),
+            *(_LUCK_COLUMNS if any(m.results[0].luck_corrected for m in report.matches) else ()),
         ]
     )
     isolation = report.isolation.model_dump_json() if report.isolation else ""
@@ -110,6 +118,8 @@ def as_csv(report: ReportData) -> str:
             if report.version > 1:
                 row += [each.forfeits, isolation, report.interrupted]
                 row += [_cell(texts.pop(each.bot, "")) for texts in long_texts]  # once a bot
+            if each.luck_corrected:
+                row += [each.luck_corrected.win_share, *each.luck_corrected.interval]
             writer.writerow(row)
     return text.getvalue()
 

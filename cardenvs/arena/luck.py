@@ -69,14 +69,14 @@ def corrected_shares(
     """
     players, most_weight = len(lineup), _MOST_RANDOM_WEIGHT[batch.game.id]
     table = _Table(batch.game, batch.options, np.random.default_rng([seed, deals.start, *lineup]))
-    places, games = np.arange(players), np.arange(batch.num_envs)
+    games = np.arange(batch.num_envs)
     decisions = table.decisions(batch, seed, deals, np.array([s is None for s in scripts]))
     shares = np.zeros((len(games), players))
     for half in (games[games // players % 2 == parity] for parity in range(min(len(deals), 2))):
         # Chosen from the other deals, since a choice that depended on a game would bias its score.
         is_own = np.isin(decisions.game, half)
         own, others = decisions.where(is_own), decisions.where(~is_own)
-        by_place = [others.where(np.equal(lineup, lineup[p])[others.place]) for p in places]
+        by_place = [others.where(np.equal(lineup, bot)[others.place]) for bot in lineup]
         closest = [_closest(by_place[p]) if s is None else s for p, s in enumerate(scripts)]
         careless = [Script.RANDOM if script is None else script for script in scripts]
         weight = min(_slip_rate(others, closest), most_weight) if closest != careless else 0

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from cardenvs.arena.entrants import Entrant
 from cardenvs.arena.isolation.bots import IsolatedBot
 from cardenvs.arena.isolation.seats import IsolatedSeats
+from cardenvs.arena.luck import corrected_shares
 from cardenvs.arena.threads import waiting_for
 from cardenvs.bots.seating import BotError, seated
 from cardenvs.core.game import Game, Options
 from cardenvs.engine.batch import Batch, Holder
+from cardenvs.engine.scripts import Script
 
 NOBODY = -1
 
@@ -26,6 +28,7 @@ class Games(NamedTuple):
     opener: NDArray[np.uint8]  # the seat that decided first
     moves: NDArray[np.int32]
     forfeited_by: NDArray[np.int8]  # an entrant, or NOBODY
+    corrected: NDArray[np.float64]  # [deal, rotation, place]; no places unless luck is corrected
 
     def seat_shares(self) -> NDArray[np.float64]:
         """[deal, rotation, seat]."""
@@ -71,6 +74,16 @@ class Matchup:
         by_place = self.games().shares_from(np.arange(len(self.lineup)))
         return np.asarray(by_place[..., np.equal(self.lineup, entrant)].mean(axis=2))
 
+    def corrected_shares(self, entrant: int) -> NDArray[np.float64] | None:
+        """The same with the luck taken out, if that was asked for."""
+        by_place = self.games().corrected
+        places = np.equal(self.lineup, entrant)
+        return np.asarray(by_place[..., places].mean(axis=2)) if by_place.size else None
+
+    def surest_shares(self, entrant: int) -> NDArray[np.float64]:
+        corrected = self.corrected_shares(entrant)
+        return self.shares(entrant) if corrected is None else corrected
+
 
 def play_deals(
     game: Game,
@@ -81,6 +94,7 @@ def play_deals(
     deals: range,
     on_batch: BatchHook | None = None,
     on_forfeit: Callable[[BotError], None] = lambda error: None,
+    correct_luck: bool = False,
 ) -> Games:
     """`on_forfeit` is given the first failure of each entrant that forfeited games."""
     players, present = options.players, sorted(set(lineup))
@@ -101,18 +115,26 @@ def play_deals(
             count,
             skip_forced=True,
             holders=[_watched(entrants[each], holder) for each, holder in holders.items()],
-            recorded=on_batch is not None,
+            recorded=on_batch is not None or correct_luck,
         )
         batch.set_lineups([present.index(entrant) for entrant in lineup])
         batch.schedule(seed, np.repeat(deals, players), np.tile(np.arange(players), len(deals)))
         batch.reset()
     winners, opener, moves = (column.reshape(-1, players) for column in batch.results[:3])
     nobody = np.full(winners.shape, NOBODY, np.int8)
-    games = Games(winners.astype(np.uint8), opener.astype(np.uint8), moves.astype(np.int32), nobody)
+    played = winners.astype(np.uint8), opener.astype(np.uint8), moves.astype(np.int32)
+    games = Games(*played, nobody, np.empty((*winners.shape, 0)))
     for each, holder in holders.items():
         if isinstance(holder, IsolatedSeats) and holder.first_failure:
             _charge_forfeits(games, lineup, each, holder.forfeited.reshape(-1, players))
             on_forfeit(holder.first_failure)
+    if correct_luck:
+        scripts = [holder if isinstance(holder := holders[bot], Script) else None for bot in lineup]
+        corrected = corrected_shares(batch, seed, deals, lineup, scripts)
+        # The engine knows nothing of a forfeit's cost to the entrant's other seats.
+        as_played, homes = games._replace(winners=winners.astype(np.uint8)), np.arange(players)
+        charges = games.shares_from(homes) - as_played.shares_from(homes)
+        games = games._replace(corrected=corrected + charges)
     if on_batch:
         on_batch(batch, lineup, games)
     return games

@@ -30,6 +30,12 @@ class Result(Share):
     bot: str
     seats: int
     forfeits: int | None = _added()  # in one match, if failures forfeit
+    luck_corrected: Share | None = _added()
+
+    @property
+    def surest(self) -> Share:
+        """The share that verdicts rest on."""
+        return self.luck_corrected or self
 
 
 class MatchResult(_Part):
@@ -40,7 +46,7 @@ class MatchResult(_Part):
 
     @property
     def verdict(self) -> str:
-        best, second = sorted(self.results, key=lambda result: -result.win_share)[:2]
+        best, second = sorted(self.results, key=lambda result: -result.surest.win_share)[:2]
         if self.better:
             return f"{best.bot} is better than {second.bot}"
         return f"{best.bot} and {second.bot} cannot be told apart after {self.games:,} games"
@@ -97,3 +103,4 @@ class ReportData(_Part):
     forfeits: dict[str, int] = _added({})  # games, for every bot, if failures forfeit
     output: dict[str, str] = _added({})  # of each isolated bot that printed anything
     interrupted: str | None = _added()  # by Ctrl-C: a line that names the bot that was deciding
+    saved_games: list[str] = _added([])  # the paths of the files

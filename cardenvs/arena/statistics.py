@@ -21,7 +21,8 @@ def share_interval(per_deal: NDArray[np.float64], ceiling: float) -> tuple[float
     padded = np.concatenate([per_deal, [0, ceiling]])
     margin = _Z95 * padded.std(ddof=1) / math.sqrt(len(per_deal))
     mean = per_deal.mean()
-    return max(float(mean - margin), 0.0), min(float(mean + margin), ceiling)
+    low, high = np.clip([mean - margin, mean + margin], 0, ceiling).tolist()
+    return low, high
 
 
 def variance_removed(shares: NDArray[np.float64]) -> float:

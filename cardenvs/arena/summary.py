@@ -29,7 +29,7 @@ def anchor(entrants: Sequence[Entrant]) -> int | None:
 
 def margin(matchup: Matchup) -> float:
     """The farthest that any of its intervals reaches from its share."""
-    shares = [_share(matchup.shares(bot).mean(axis=1)) for bot in set(matchup.lineup)]
+    shares = [_share(matchup.surest_shares(bot).mean(axis=1)) for bot in set(matchup.lineup)]
     return max(abs(end - share.win_share) for share in shares for end in share.interval)
 
 
@@ -89,9 +89,20 @@ def _share(per_deal: NDArray[np.float64], seats: int = 1) -> Share:
 
 
 def _result(
-    name: str, per_deal: NDArray[np.float64], seats: int, forfeits: int | None = None
+    name: str, bot: int, matchups: Sequence[Matchup], forfeits: int | None = None
 ) -> Result:
-    return Result(bot=name, seats=seats, forfeits=forfeits, **dict(_share(per_deal, seats)))
+    """The bot's mean over these matches, which have the same deals."""
+    seats = matchups[0].lineup.count(bot)
+
+    def mean_of(shares: list[Any]) -> Share:
+        return _share(np.mean([each.mean(axis=1) for each in shares], axis=0), seats)
+
+    plain = mean_of([matchup.shares(bot) for matchup in matchups])
+    corrected = [matchup.corrected_shares(bot) for matchup in matchups]
+    without_luck = None if corrected[0] is None else mean_of(corrected)
+    return Result(
+        bot=name, seats=seats, forfeits=forfeits, luck_corrected=without_luck, **dict(plain)
+    )
 
 
 def _results(
@@ -103,8 +114,7 @@ def _results(
         own = [m for m in matchups if bot in m.lineup]
         own = [m for m in own if m.lineup.count(bot) == 1] if is_round_robin else own
         if own:
-            per_deal = np.mean([matchup.shares(bot).mean(axis=1) for matchup in own], axis=0)
-            results.append(_result(entrant.name, per_deal, own[0].lineup.count(bot)))
+            results.append(_result(entrant.name, bot, own))
     return results
 
 
@@ -113,7 +123,7 @@ def _match_result(
 ) -> MatchResult:
     lineup = matchup.lineup
     shares = {bot: matchup.shares(bot) for bot in dict.fromkeys(lineup)}
-    per_deal = {bot: each.mean(axis=1) for bot, each in shares.items()}
+    per_deal = {bot: matchup.surest_shares(bot).mean(axis=1) for bot in shares}
     ranked = sorted(shares, key=lambda bot: -per_deal[bot].mean())
     best, second = ranked[:2]
     # The gap is paired by deal, and moved from -1..1 to 0..1.
@@ -121,10 +131,7 @@ def _match_result(
     forfeits = {bot: matchup.forfeits(bot) for bot in shares if count_forfeits}
     return MatchResult(
         games=matchup.deals * len(lineup),
-        results=[
-            _result(entrants[bot].name, per_deal[bot], lineup.count(bot), forfeits.get(bot))
-            for bot in shares
-        ],
+        results=[_result(entrants[bot].name, bot, [matchup], forfeits.get(bot)) for bot in shares],
         better=entrants[best].name if gap.interval[0] > 0.5 else None,
         variance_removed=statistics.variance_removed(shares[lineup[0]]),
     )

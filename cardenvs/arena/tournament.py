@@ -15,9 +15,11 @@ import numpy as np
 from cardenvs.arena import summary
 from cardenvs.arena.entrants import Entrant, enter, load_entrant, with_distinct_name
 from cardenvs.arena.isolation.bots import Processes, isolated_entrant, most_threads
+from cardenvs.arena.luck import require_correctable
 from cardenvs.arena.matches import BatchHook, Games, Matchup, play_deals
 from cardenvs.arena.report import Report
 from cardenvs.arena.results import Failure, Isolation
+from cardenvs.arena.saved_games import GameSaver
 from cardenvs.arena.threads import Pool, result_of
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.protocol import can_reseed
@@ -26,7 +28,7 @@ from cardenvs.core.chance import checked_seed
 from cardenvs.core.cores import usable_cores
 from cardenvs.core.errors import CardEnvsError, printable, quoted, whole_number, yes_or_no
 from cardenvs.core.game import Game, Options
-from cardenvs.engine.batch import MAX_THREADS
+from cardenvs.engine.batch import MAX_THREADS, Batch
 
 DEFAULT_GAMES, MAX_GAMES = 20_000, 10_000_000  # for each matchup
 FINEST_PRECISION = 0.0005  # reached within MAX_GAMES at any table
@@ -45,6 +47,10 @@ class ArenaConfig(NamedTuple):
     isolate: bool = False
     move_seconds: float | None = None  # this and "forfeit" isolate too
     on_failure: str = "stop"
+    correct_luck: bool = False
+    save_games: str | os.PathLike[str] | None = None  # a folder
+    losses_of: str | None = None  # this and the next choose the games to save
+    max_saved: int | None = None
 
 
 class ArenaError(CardEnvsError):
@@ -147,6 +153,10 @@ class _Arena:
             entrants.append(with_distinct_name(anchor, entrants))
         self.matchups = [Matchup(lineup) for lineup in self._lineups(config.one_table)]
         self.failures: list[Failure] = []
+        self.correct_luck = yes_or_no("correct_luck", config.correct_luck)
+        if self.correct_luck:
+            require_correctable(game)
+        self.saver = _saver(config, [entrant.name for entrant in entrants])
         self._uncounted: deque[tuple[Matchup, range, Future[_Outcome]]] = deque()
 
     def _lineups(self, one_table: bool) -> list[tuple[int, ...]]:
@@ -228,12 +238,25 @@ class _Arena:
                 matchup.lineup,
                 self.seed,
                 deals,
-                self.on_batch,
+                self._on_batch if self.on_batch or self.saver else None,
                 failures.append,
+                self.correct_luck,
             )
         except BotError as error:
             return _Outcome(None, [error])
         return _Outcome(games, failures)
+
+    def _on_batch(self, batch: Batch, lineup: tuple[int, ...], games: Games) -> None:
+        if self.saver:
+            self.saver.keep(batch, lineup, games)
+        if self.on_batch:
+            self.on_batch(batch, lineup, games)
+
+    def _save_games(self) -> list[str]:
+        if not self.saver:
+            return []
+        lineups = [matchup.lineup for matchup in self.matchups]
+        return self.saver.write(self.game, self.options, self.seed, lineups, self.failures)
 
     def report(self, output: dict[str, str], interrupted: str | None) -> Report:
         report = summary.summarize(
@@ -252,13 +275,23 @@ class _Arena:
             for bot, entrant in enumerate(self.entrants)
             if self.forfeiting
         }
+        version = 2 if self.correct_luck else 1
         return summary.extended(
-            report.model_copy(update={"failures": self.failures}),
+            report.model_copy(update={"failures": self.failures, "version": version}),
             isolation=self.isolation,
             forfeits=forfeits,
             output=output,
             interrupted=interrupted,
+            saved_games=self._save_games(),
         )
+
+
+def _saver(config: ArenaConfig, names: Sequence[str]) -> GameSaver | None:
+    if config.save_games is not None:
+        return GameSaver(config.save_games, config.losses_of, config.max_saved, names)
+    if config.losses_of is not None or config.max_saved is not None:
+        raise CardEnvsError("losses_of and max_saved choose among the games of save_games: give it")
+    return None
 
 
 def _checked_isolation(config: ArenaConfig) -> Isolation | None:

@@ -33,6 +33,12 @@ _SUFFIXES = (".json", ".csv", ".html")
     default="stop",
     help="A failing bot stops its match (the default), or loses that game, which isolates too.",
 )
+@click.option(
+    "--correct-luck", is_flag=True, help="Add shares that need fewer games. For slow bots."
+)
+@click.option("--save-games", metavar="FOLDER", help="Keep games there, as replays.")
+@click.option("--losses-of", metavar="BOT", help="Save only the games that this bot lost.")
+@click.option("--max-saved", type=int, help="The most games to save; 100 by default.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 @click.option(
     "--out",
@@ -53,6 +59,10 @@ def arena(
     isolate: bool,
     move_seconds: float | None,
     on_failure: str,
+    correct_luck: bool,
+    save_games: str | None,
+    losses_of: str | None,
+    max_saved: int | None,
     as_json: bool,
     outs: tuple[Path, ...],
     **flags: Any,
@@ -70,6 +80,7 @@ def arena(
     from cardenvs.arena.formats import for_terminal
     from cardenvs.arena.tournament import ArenaConfig, ArenaError, ArenaInterrupted, play_arena
     from cardenvs.learn.export.entrants import with_models_exported
+    from cardenvs.views.wording import counted
 
     if one_table and flags["players"] is None:
         flags["players"] = len(bots)
@@ -81,7 +92,19 @@ def arena(
     sys.path.append(str(Path.cwd()))  # for module:callable
     sources = with_models_exported(bots, found, options)
     config = ArenaConfig(
-        games, precision, seed, threads, one_table, ratings, isolate, move_seconds, on_failure
+        games,
+        precision,
+        seed,
+        threads,
+        one_table,
+        ratings,
+        isolate,
+        move_seconds,
+        on_failure,
+        correct_luck,
+        save_games,
+        losses_of,
+        max_saved,
     )
     errors, failure = Console(stderr=True), None
     bar = Progress(console=errors, transient=True, disable=not errors.is_interactive)
@@ -109,6 +132,9 @@ def arena(
             click.echo(report.to_json().encode())
         else:
             Console().print(*for_terminal(report), sep="\n")
+    if save_games:
+        saved = counted(len(report.saved_games), "game")
+        click.echo(printable(f"Saved {saved} in {save_games}."), err=True)
     if isinstance(failure, KeyboardInterrupt):
         _end_interrupted(failure)
     if failure:

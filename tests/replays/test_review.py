@@ -89,9 +89,8 @@ def test_every_position_of_a_game_with_manual_calls_can_be_judged():
     match = experts_play("zoomout", 3, players=3, rounds=2, manual_calls=[1], forget=0.5)
     decisions = cardenvs.review(match, playouts=review.MIN_PLAYOUTS)
     assert {decision.seat for decision in decisions} == {0, 1, 2}
-    assert all(
-        match.actions[each.move - 1] == each.action != each.alternative for each in decisions
-    )
+    for each in decisions:
+        assert match.actions[each.move - 1] == each.action != each.alternative
 
 
 def test_the_command_tells_what_the_function_returns():

@@ -94,11 +94,12 @@ def test_an_arena_report_opens_whole_and_its_seed_repeats_it():
     )
 
 
-def test_a_tournaments_report_opens_whole():
-    text = (SAMPLES / "arena-v2.json").read_bytes()
+@pytest.mark.parametrize("name", ["arena-v2", "arena-v2-luck"])
+def test_a_tournaments_report_opens_whole(name):
+    text = (SAMPLES / f"{name}.json").read_bytes()
     report = Report.model_validate_json(text)
     assert json.loads(report.to_json()) == json.loads(text)
-    assert report.to_csv().splitlines() == lines(SAMPLES / "arena-v2.csv")
+    assert report.to_csv().splitlines() == lines(SAMPLES / f"{name}.csv")
 
 
 def test_an_exploit_report_opens_whole():
