@@ -45,6 +45,7 @@ __all__ = [
     "restore",
     "review",
     "sb3_vec_env",
+    "seat_advantages",
     "train",
 ]
 
@@ -71,10 +72,11 @@ def env(
     render_mode: str | None = None,
     skip_forced: bool = False,
     on_illegal: str = "forfeit",
+    history: int = 0,
     **options: Any,
 ) -> CardEnv:
     """A PettingZoo AEC environment."""
-    return CardEnv(game, render_mode, skip_forced, on_illegal, **options)
+    return CardEnv(game, render_mode, skip_forced, on_illegal, history, **options)
 
 
 def batch(
@@ -85,13 +87,18 @@ def batch(
     threads: int = 1,
     skip_forced: bool = False,
     device: Any = "cpu",
+    history: int = 0,
     **options: Any,
 ) -> Batch:
     """Many games stepped in one compiled call, with every seat played by the caller.
 
     With `device="cuda"` they are played on a GPU, and the outputs are torch tensors there.
+    `history` is how many entries `history()` gives for each game.
     """
-    return Batch(*game_with(game, options), num_envs, seed, threads, skip_forced, device=device)
+    found, checked = game_with(game, options)
+    return Batch(
+        found, checked, num_envs, seed, threads, skip_forced, device=device, history=history
+    )
 
 
 def sb3_vec_env(
@@ -104,6 +111,7 @@ def sb3_vec_env(
     render_mode: str | None = None,
     skip_forced: bool = True,
     on_illegal: str = "forfeit",
+    history: int = 0,
     **options: Any,
 ) -> "CardVecEnv":
     """The Gymnasium task as a Stable-Baselines3 VecEnv that steps all its games together."""
@@ -112,7 +120,7 @@ def sb3_vec_env(
     from cardenvs.envs.versus import VersusBots
 
     found, checked = game_with(game, options)
-    games = VersusBots(found, checked, num_envs, opponents, seat, skip_forced, on_illegal)
+    games = VersusBots(found, checked, num_envs, opponents, seat, skip_forced, on_illegal, history)
     return CardVecEnv(games, seed, render_mode=render_mode)
 
 
@@ -209,6 +217,20 @@ def train(
     return training.train(find_game(game), Path(out), given, callback, resume)
 
 
+def seat_advantages(
+    seats: Any, values: Any, rewards: Any, done: Any, gae_lambda: float = 0.95
+) -> tuple[Any, Any]:
+    """Undiscounted GAE for a rollout of a batch, along each seat's own decisions.
+
+    `seats` and `values` are from before each step, and `rewards` and `done` from after it, stacked
+    by step. It returns the advantages and which of them are complete, both as [steps, games].
+    """
+    with needs_extra("train"):
+        from cardenvs.learn.learners.advantages import checked_advantages
+
+    return checked_advantages(seats, values, rewards, done, gae_lambda)
+
+
 def export(
     model: Any,
     path: str | PathLike[str],
@@ -216,16 +238,21 @@ def export(
     *,
     normalizer: Any = None,
     deterministic: bool = True,
+    memory: Any = None,
+    history: int | None = None,
     **options: Any,
 ) -> None:
     """Write an SB3 model or a torch module as a bot file.
 
     `normalizer` is the VecNormalize that it trained under, and `options` those of its games.
+    A recurrent module needs the `memory` that a seat starts with, and one that reads a `history`
+    the number of events.
     """
     with needs_extra("train"):
         from cardenvs.learn.export.bot_file import export_model
 
-    export_model(model, path, *game_with(game, options), normalizer, deterministic)
+    found, checked = game_with(game, options)
+    export_model(model, path, found, checked, normalizer, deterministic, None, memory, history)
 
 
 def compare(

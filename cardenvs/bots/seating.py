@@ -1,11 +1,12 @@
 """Puts a bot in a batch's seats, and says where it failed if it does."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.bots.calling import NO_MEMORY_YET, Questions, answers, has_memory
+from cardenvs.bots.calling import NO_MEMORY_YET, Questions, answers, has_memory, history_length
 from cardenvs.bots.protocol import Bot, bot_name
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.core.errors import CardEnvsError
@@ -31,17 +32,25 @@ def seated(bot: Bot, name: str | None = None) -> Holder:
     return bot.script if type(bot) is ScriptedBot else _PythonBot(bot, name or bot_name(bot))
 
 
+def asked_in_python(bot: Bot) -> Callable[[Batch, NDArray[np.intp]], NDArray[np.int64]]:
+    """For asking what a bot would do in seats that it does not hold."""
+    return _PythonBot(bot, bot_name(bot))
+
+
 class _PythonBot:
     """It keeps a memory for each seat of each game, so it must serve only one batch."""
 
     def __init__(self, bot: Bot, name: str) -> None:
         self.bot, self.name = bot, name
-        self._memories: dict[
-            tuple[int, int], tuple[int, Any]
-        ] = {}  # by row and seat; of which deal
+        self.history = history_length(bot)
+        # By row and seat: the number of a deal, and the memory in it.
+        self._memories: dict[tuple[int, int], tuple[int, Any]] = {}
 
     def __call__(self, batch: Batch, rows: NDArray[np.intp]) -> NDArray[np.int64]:
-        asked = Questions(*(batch.to_numpy(output[rows]) for output in batch.output[:2]))
+        observations, masks = (batch.to_numpy(output[rows]) for output in batch.output[:2])
+        asked = Questions(observations, masks)
+        if self.history:
+            asked = asked._replace(histories=batch.history_of(rows, self.history))
         if has_memory(self.bot):
             seats, deals = (
                 batch.to_numpy(c[rows]) for c in (batch.output.seat, batch.results.deals)

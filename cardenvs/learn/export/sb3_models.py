@@ -21,11 +21,17 @@ from torch import Tensor, nn
 
 from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.game import Game
+from cardenvs.core.history import FIELDS
 
 CAUTION = "Opening a checkpoint can run code from it: open only those you trust."
 
 # The keys that a Dict observation may have, and the input that each stands for.
-_DICT_KEYS = {"observation": "observation", "observations": "observation", "action_mask": "mask"}
+_DICT_KEYS = {
+    "observation": "observation",
+    "observations": "observation",
+    "action_mask": "mask",
+    "history": "history",
+}
 
 
 class PolicyLogits(nn.Module):
@@ -34,44 +40,68 @@ class PolicyLogits(nn.Module):
     def __init__(self, policy: Any, game: Game) -> None:
         super().__init__()
         known = ActorCriticPolicy | MaskableActorCriticPolicy | DQNPolicy
-        if not isinstance(policy, known) or isinstance(policy, RecurrentActorCriticPolicy):
+        if not isinstance(policy, known):
             raise CardEnvsError(
                 f"cannot export a {type(policy).__name__}; the SB3 models that can be are "
-                "MaskablePPO, PPO, A2C and DQN"
+                "MaskablePPO, RecurrentPPO, PPO, A2C and DQN"
             )
         _check_spaces(policy.observation_space, policy.action_space, game)
         self.policy: Any = policy
+        parts = getattr(policy.observation_space, "spaces", {})
+        self.history = parts["history"].shape[0] if "history" in parts else 0
 
-    def forward(self, observation: Any) -> Any:
+    def initial_memory(self) -> tuple[Tensor, Tensor] | None:
+        """The hidden and the cell state of a recurrent policy's actor, as [layer, unit]."""
+        if not isinstance(self.policy, RecurrentActorCriticPolicy):
+            return None
+        zeros = torch.zeros(self.policy.lstm_actor.num_layers, self.policy.lstm_actor.hidden_size)
+        return zeros, zeros
+
+    def forward(self, observation: Any, memory: Any = None) -> Any:
         policy = self.policy
         if isinstance(policy, DQNPolicy):
             return policy.q_net(observation)
         features = BaseModel.extract_features(policy, observation, policy.pi_features_extractor)
-        return policy.action_net(policy.mlp_extractor.forward_actor(features))
+        if memory is None:
+            return policy.action_net(policy.mlp_extractor.forward_actor(features))
+        outputs, states = policy.lstm_actor(features[None], _swapped(memory))
+        return policy.action_net(policy.mlp_extractor.forward_actor(outputs[0])), _swapped(states)
 
-    def arranged(self, observation: Any, mask: Any) -> Any:
-        """Both inputs as the observation that the policy was trained on."""
+    def arranged(self, observation: Any, mask: Any, history: Any = None) -> Any:
+        """The inputs as the observation that the policy was trained on."""
         space = self.policy.observation_space
         if not isinstance(space, spaces.Dict):
             return observation
-        return {key: mask if _DICT_KEYS[key] == "mask" else observation for key in space.spaces}
+        inputs = {"observation": observation, "mask": mask, "history": history}
+        return {key: inputs[_DICT_KEYS[key]] for key in space.spaces}
 
-    def own_logits(self, observation: Any) -> Tensor:
+    def own_logits(self, observation: Any, memory: Any = None) -> Any:
         """By SB3's own route, to check the file against."""
         tensors, _ = self.policy.obs_to_tensor(observation)
         if isinstance(self.policy, DQNPolicy):
             return torch.as_tensor(self.policy.q_net(tensors))
-        return torch.as_tensor(self.policy.get_distribution(tensors).distribution.logits)
+        if memory is None:
+            return torch.as_tensor(self.policy.get_distribution(tensors).distribution.logits)
+        starts = torch.zeros(len(memory[0]))  # a new game comes with a blank memory instead
+        distribution, states = self.policy.get_distribution(tensors, _swapped(memory), starts)
+        return distribution.distribution.logits, _swapped(states)
+
+
+def _swapped(states: Any) -> tuple[Tensor, ...]:
+    """Between [row, layer, unit] and the LSTM's own [layer, row, unit]."""
+    return tuple(state.transpose(0, 1).contiguous() for state in states)
 
 
 def _check_spaces(observations: Any, actions: Any, game: Game) -> None:
-    shapes = {"observation": (game.observation.size,), "mask": (game.actions.size,)}
+    shapes: Any = {"observation": (game.observation.size,), "mask": (game.actions.size,)}
     parts = observations if isinstance(observations, spaces.Dict) else {"observation": observations}
     for key, part in parts.items():
         if key not in _DICT_KEYS:
             raise CardEnvsError(
-                f"a bot sees only 'observation' and 'action_mask'; the model wants {key!r:.40}"
+                "a bot sees only 'observation', 'action_mask' and 'history'; "
+                f"the model wants {key!r:.40}"
             )
+        shapes["history"] = *part.shape[:1], len(FIELDS)
         if part.shape != (shape := shapes[_DICT_KEYS[key]]):
             raise CardEnvsError(
                 f"the model's {key} has shape {part.shape}, and that of {game.id} has {shape}"
@@ -116,6 +146,11 @@ def normalizations(normalizer: Any, game: Game) -> tuple[nn.Module, nn.Module]:
         for key, statistics in (kept if isinstance(kept, dict) else {"observation": kept}).items():
             if (part := _DICT_KEYS.get(key)) is None:
                 raise CardEnvsError(f"the normalizer is for {key!r:.40}, which no bot sees")
+            if part == "history":
+                raise CardEnvsError(
+                    "the normalizer scales the history, whose numbers are labels; "
+                    'train with norm_obs_keys=["observation"]'
+                )
             found[part] = Normalization(normalizer, statistics, sizes[part])
     return found["observation"], found["mask"]
 
