@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from cardenvs.learn.libraries.sb3_env import CardVecEnv
     from cardenvs.learn.networks.actor_critic import ActorCritic
     from cardenvs.learn.runs.run import Rating
+    from cardenvs.replays.review import Decision
 
 __version__ = "0.1.0"
 __all__ = [
@@ -42,6 +43,7 @@ __all__ = [
     "network",
     "parallel_env",
     "restore",
+    "review",
     "sb3_vec_env",
     "seat_advantages",
     "train",
@@ -131,6 +133,22 @@ def restore(saved: str | bytes) -> Match:
     """The match that `Match.save` wrote."""
     parsed = parse_save(saved)
     return Match.restore(find_game(parsed.env), parsed)
+
+
+def review(
+    played: Match | str | PathLike[str],
+    *,
+    seat: int | None = None,
+    playouts: int = 4000,
+    seed: int | None = 0,
+) -> "list[Decision]":
+    """What each decision of a match, or of a replay's file, cost in win share.
+
+    A move is judged only from what its seat could see, with `playouts` for each estimate.
+    """
+    from cardenvs.replays.review import review_match, reviewable
+
+    return list(review_match(reviewable(played), seat, playouts, seed))
 
 
 def decode(game: str, observation: Any) -> dict[str, Any]:
@@ -250,6 +268,10 @@ def compare(
     isolate: bool = False,
     move_seconds: float | None = None,
     on_failure: str = "stop",
+    correct_luck: bool = False,
+    save_games: str | PathLike[str] | None = None,
+    losses_of: str | None = None,
+    max_saved: int | None = None,
     **options: Any,
 ) -> "Report":
     """Play bots against each other, with the seats rotated, and report their win shares.
@@ -259,12 +281,28 @@ def compare(
 
     `isolate` runs each bot in processes of its own. So do `move_seconds`, which limits a move, and
     `on_failure="forfeit"`, with which a failure loses that game and the run goes on.
+
+    `correct_luck` adds to each result a `luck_corrected` share, which needs fewer games.
+    `save_games` is a folder for at most `max_saved` replays (100 by default), of all games or of
+    the losses of the bot named `losses_of`.
     """
     from cardenvs.arena.tournament import ArenaConfig, play_arena
     from cardenvs.learn.export.entrants import with_models_exported
 
     found, checked = game_with(game, options)
     config = ArenaConfig(
-        games, precision, seed, threads, one_table, ratings, isolate, move_seconds, on_failure
+        games,
+        precision,
+        seed,
+        threads,
+        one_table,
+        ratings,
+        isolate,
+        move_seconds,
+        on_failure,
+        correct_luck,
+        save_games,
+        losses_of,
+        max_saved,
     )
     return play_arena(found, checked, with_models_exported(bots, found, checked), config)
