@@ -82,6 +82,10 @@ class SelfPlaySettings:
     epochs: _Epochs = 1
     # At the full rate, Adam's first steps leave some seeds with a weak bot for good.
     warmup_updates: Annotated[_Count, _about("The learning rate rises over this many")] = 10
+    # Two seats can pass cards back and forth up to the turn cap, and such games fill the rollout.
+    stall_factor: Annotated[
+        _Weight, _about("A game this many times older than the median is dealt anew; 0 for never")
+    ] = 6.0
 
 
 @dataclass(frozen=True)

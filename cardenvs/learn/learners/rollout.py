@@ -65,3 +65,7 @@ class RolloutBuffer:
         self.unlearned[seat, game] = True
         self._rewards.zero_()[seat, game, seat] = self._found.rewards[step, game]
         self.step = self._first
+
+    def forget(self, games: Tensor) -> None:
+        """Between two rollouts, drop the waiting decisions of games that were abandoned."""
+        self.unlearned[: self._first] &= ~games

@@ -71,6 +71,8 @@ class SelfPlayLearner:
         self._collect_rollout()
         metrics = self._update(minibatches=max(round(decisions / settings.minibatch_size), 1))
         self.steps += decisions
+        if settings.stall_factor:
+            self._buffer.forget(self._games.redeal_stalled(settings.stall_factor))
         metrics["learning_rate"] = learning_rate
         return {f"train/{name}": value for name, value in metrics.items()}
 

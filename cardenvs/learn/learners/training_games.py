@@ -17,6 +17,8 @@ from cardenvs.core.game import Options
 from cardenvs.engine.batch import Batch, Step
 from cardenvs.learn.runs.learner import Task, with_shaping
 
+_YOUNG = 10  # moves; a median below this says little
+
 
 class TrainingGames:
     """The learner has the home seat of each game, and every seat that the pool gives to `self`."""
@@ -86,6 +88,16 @@ class TrainingGames:
         """Call it before every step or not at all, since the teacher may have a memory."""
         pairs = zip(self._teachers, self.batches, strict=True)
         return self._joined([torch.tensor(ask(b, np.arange(b.num_envs))) for ask, b in pairs])
+
+    def redeal_stalled(self, factor: float) -> Tensor:
+        """Deal anew the games that are so many times older than the median one. Says which."""
+        stalled = []
+        for batch in self.batches:
+            moves = batch.to_numpy(batch.results.moves)
+            stalled.append(moves > factor * max(np.median(moves), _YOUNG))
+            if stalled[-1].any():
+                batch.reset(rows=np.flatnonzero(stalled[-1]))
+        return torch.as_tensor(np.concatenate(stalled), device=self._task.device)
 
     def step(self, actions: Tensor) -> None:
         parts = torch.split(actions.to(self.batches[0].device), self._sizes)
