@@ -3,6 +3,7 @@
 import statistics
 import time
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from itertools import product
 from multiprocessing import get_context
 
@@ -19,14 +20,15 @@ from cardenvs.learn.runs.learner import Task
 STEPS, SEEDS = 2_000_000, (0, 1, 2)
 GAMES_RATED, RATING_SEED = 20_000, 2026
 LONGER = "None, with half as many steps again"
+BARE = Settings(belief_coef=0)
 ADDITIONS = {
-    "None": SelfPlayLearner,
-    LONGER: SelfPlayLearner,
-    "A critic that sees all hands": ppo_variants.CentralCritic,
-    "A pool of past versions": ppo_variants.PastVersions,
-    "Two epochs": lambda task: SelfPlayLearner(task, Settings(epochs=2)),
-    "KL toward a slow reference": ppo_variants.KlToReference,
-    "A head that predicts hidden cards": ppo_variants.BeliefHead,
+    "None": (SelfPlayLearner, BARE),
+    LONGER: (SelfPlayLearner, BARE),
+    "A head that predicts hidden cards": (SelfPlayLearner, replace(BARE, belief_coef=0.5)),
+    "A critic that sees all hands": (ppo_variants.CentralCritic, BARE),
+    "A pool of past versions": (ppo_variants.PastVersions, BARE),
+    "Two epochs": (SelfPlayLearner, replace(BARE, epochs=2)),
+    "KL toward a slow reference": (ppo_variants.KlToReference, BARE),
 }
 
 
@@ -35,7 +37,8 @@ def trial(case):
     seed, addition, game = case
     tune_torch(threads=1)
     found, steps = find_game(game), STEPS * 1.5 if addition == LONGER else STEPS
-    learner = ADDITIONS[addition](Task(found, found.options(), seed, torch.device("cpu")))
+    build, settings = ADDITIONS[addition]
+    learner = build(Task(found, found.options(), seed, torch.device("cpu")), settings)
     learner._games.state()  # compiles before the clock starts
     start = time.process_time()
     while learner.steps < steps:

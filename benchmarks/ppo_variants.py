@@ -1,14 +1,13 @@
-"""Additions to self-play PPO that `ablations.py` tries, each as a subclass of the learner."""
+"""Additions to self-play PPO that the learner leaves out, as subclasses for `ablations.py`."""
 
 import copy
 from dataclasses import replace
 
 import torch
-from torch import nn
 
 from cardenvs.core.layout import Layout
 from cardenvs.learn.learners.selfplay import SelfPlayLearner
-from cardenvs.learn.networks.actor_critic import layer, masked, sample
+from cardenvs.learn.networks.actor_critic import masked, sample
 from cardenvs.learn.networks.groups import GroupNetwork
 
 
@@ -81,32 +80,3 @@ class KlToReference(SelfPlayLearner):
         logits = masked(logits, minibatch["mask"])
         kl = (logits.softmax(1) * (logits.log_softmax(1) - minibatch["reference"])).sum(1)
         return loss + 0.05 * kl.mean(), metrics
-
-
-class BeliefHead(SelfPlayLearner):
-    """Each group's unit also predicts how many of that group's cards the next seat holds."""
-
-    def _trained_parameters(self):
-        network, encode = self._network, self._network.encode
-        self.head = layer(network.group_layer.out_features, 1, gain=0.1)
-        self.hand = with_hidden_cards(self._task.game).observation.fields["other_hands"]
-
-        def keeping_groups(features):
-            self.groups, table = encode(features)
-            return self.groups, table
-
-        network.encode = keeping_groups
-        return [*network.parameters(), *self.head.parameters()]
-
-    def network(self):
-        del self._network.encode
-        return self._network
-
-    def _decide(self, observation, action_mask):
-        cards = self._games.state()[:, self.hand.start :][:, : self.hand.width].float()
-        return super()._decide(observation, action_mask) | {"held": cards @ self._network.members}
-
-    def _loss(self, minibatch, logits, value):
-        loss, metrics = super()._loss(minibatch, logits, value)
-        predicted = (self.head.weight @ self.groups)[:, 0].T + self.head.bias
-        return loss + 0.5 * nn.functional.mse_loss(predicted, minibatch["held"]), metrics

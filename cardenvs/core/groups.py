@@ -43,3 +43,5 @@ class CardGroups(NamedTuple):
     last_verb_is_about: str | None = None
     """A field of cards. If given, only the groups of those cards have a say on the last verb."""
     hand: Hand | None = None
+    rewards_belief: bool = False
+    """Whether learning to predict the next seat's cards has been shown to help in this game."""

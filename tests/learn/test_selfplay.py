@@ -22,7 +22,9 @@ def learner(game, sizes=(), **settings):
 
 @pytest.mark.parametrize("share", [0, 0.5, 1])
 def test_every_decision_is_learned_from_exactly_once(game, share, monkeypatch):
-    trainer = learner(game, (2, 3, 6), num_envs=30, minibatch_size=64, opponent_share=share)
+    trainer = learner(
+        game, (2, 3, 6), num_envs=30, minibatch_size=64, opponent_share=share, stall_factor=0
+    )
     learned = []
 
     def count(minibatch):
@@ -49,6 +51,26 @@ def test_a_bot_with_memory_and_history_can_be_the_opponent_and_the_teacher():
     learner(find_game("animal_rummy"), num_envs=4, **roles, **shares).improve(0.0)
     assert len(roles["teacher"].asked) == 4 * 8
     assert all(max(map(len, bot.asked)) > 2 for bot in roles.values())
+
+
+def test_the_belief_head_learns_and_a_state_loads_with_or_without_it():
+    game = find_game("animal_rummy")
+    trainer = learner(game, num_envs=128, minibatch_size=128, warmup_updates=1)
+    losses = [trainer.improve(0.0)["train/belief_loss"] for _ in range(4)]
+    assert losses[-1] < 0.8 * losses[0]
+    (bare := learner(game, num_envs=8, belief_coef=0)).load_state_dict(trainer.state_dict())
+    assert "train/belief_loss" not in bare.improve(0.0)
+    trainer.load_state_dict(bare.state_dict())
+    assert "train/belief_loss" in trainer.improve(0.0)
+
+
+def test_a_game_far_older_than_the_rest_is_dealt_anew_without_its_waiting_decisions():
+    trainer = learner(find_game("animal_rummy"), num_envs=9)
+    (batch,) = trainer._games.batches
+    batch.results.moves[4] = 500
+    trainer.improve(0.0)
+    assert (batch.results.moves == 0).tolist() == [row == 4 for row in range(9)]
+    assert trainer._buffer.unlearned[:2].any(dim=0).tolist() == [row != 4 for row in range(9)]
 
 
 def test_a_minibatch_without_a_complete_decision_does_no_harm(game):

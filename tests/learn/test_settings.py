@@ -126,6 +126,7 @@ def test_the_callback_gets_each_rating_and_can_stop_the_run(checkpoint_of, monke
         ({"variants": [{"players": 3}], "learner": "maskable-ppo"}, "one set of options"),
         ({"variants": [{"deck": [12, 4]}]}, "wired for one deck"),
         ({"variants": [{"player": 3}]}, "'player': is not a known key"),
+        ({"belief_coef": 1, "network": "plain"}, "needs the groups network"),
         ({"width": 0}, "width"),
         ({"network": "conv"}, "'groups', 'hand' or 'plain'"),
         ({"opponents": "expert:-1"}, "none negative"),

@@ -36,6 +36,7 @@ def card_groups(options: Options) -> CardGroups:
         ],
         last_verb_is_about="top",
         hand=Hand(most_cards=hand_size(2) + 1, card_verbs=3, features=hand_features),
+        rewards_belief=True,
     )
 
 

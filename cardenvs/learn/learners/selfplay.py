@@ -15,10 +15,14 @@ from cardenvs.bots.pool import as_pool
 from cardenvs.learn.learners.rollout import Columns, RolloutBuffer
 from cardenvs.learn.learners.training_games import TrainingGames
 from cardenvs.learn.networks.actor_critic import log_prob_and_entropy, masked, sample
+from cardenvs.learn.networks.belief import BeliefHead, suits_belief
+from cardenvs.learn.networks.groups import GroupNetwork
 from cardenvs.learn.runs.learner import Task, linear_schedule
 from cardenvs.learn.settings import SelfPlaySettings as Settings
 
 __all__ = ["SelfPlayLearner", "Settings"]
+
+_BELIEF_COEF = 0.5
 
 
 class SelfPlayLearner:
@@ -31,6 +35,12 @@ class SelfPlayLearner:
         self._entropy_coef = self._imitation_coef = 0.0  # where their schedules stand
         torch.manual_seed(task.seed)
         self._network = task.new_network().to(task.device)
+        by_default = _BELIEF_COEF * suits_belief(self._network, task.game, task.options)
+        given = self.settings.belief_coef
+        self._belief_coef = by_default if given is None else given
+        self._belief = None
+        if self._belief_coef:
+            self._belief = BeliefHead(self._network, task.game).to(task.device)
         self._parameters = self._trained_parameters()
         self._optimizer = torch.optim.Adam(self._parameters, eps=1e-5, fused=True)
         # All gradients are views of one vector, which is averaged and clipped in one go.
@@ -41,7 +51,7 @@ class SelfPlayLearner:
         self._deal()
 
     def _trained_parameters(self) -> list[torch.nn.Parameter]:
-        return list(self._network.parameters())
+        return [*self._network.parameters(), *(self._belief.parameters() if self._belief else ())]
 
     def _deal(self) -> None:
         task, settings = self._task, self.settings
@@ -96,6 +106,7 @@ class SelfPlayLearner:
             "teacher_action": self._games.teacher_actions() if self._imitation_coef else action,
             "log_prob": log_prob,
             "value": value,
+            **({"hidden": self._belief.targets(self._games.state())} if self._belief else {}),
         }
 
     def _update(self, minibatches: int) -> dict[str, float]:
@@ -116,7 +127,17 @@ class SelfPlayLearner:
 
     def _learn(self, minibatch: Columns) -> Columns:
         """Every worker takes every gradient step, even one whose minibatch is empty."""
-        loss, metrics = self._loss(minibatch, *self._network.evaluate(minibatch["features"]))
+        features = minibatch["features"]
+        if self._belief and isinstance(self._network, GroupNetwork):
+            groups, table = self._network.encode(features)
+            loss, metrics = self._loss(minibatch, *self._network.heads(features, groups, table))
+            belief_loss = self._belief.loss(groups, minibatch["hidden"])
+            loss, metrics["belief_loss"] = (
+                loss + self._belief_coef * belief_loss,
+                belief_loss.detach(),
+            )
+        else:
+            loss, metrics = self._loss(minibatch, *self._network.evaluate(features))
         gradients = torch.autograd.grad(loss, self._parameters, materialize_grads=True)
         torch.cat([gradient.flatten() for gradient in gradients], out=self._gradient)
         self._task.workers.average(self._gradient)
@@ -153,11 +174,23 @@ class SelfPlayLearner:
             "steps": self.steps,
             "network": self._network.state_dict(),
             "optimizer": self._optimizer.state_dict(),
+            **({"belief": self._belief.state_dict()} if self._belief else {}),
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self._network.load_state_dict(state["network"])
-        self._optimizer.load_state_dict(state["optimizer"])
+        if self._belief and "belief" in state:
+            self._belief.load_state_dict(state["belief"])
+        # The belief head's parameters come last, and either side may be without them.
+        numbers, saved = range(len(self._parameters)), state["optimizer"]
+        self._optimizer.load_state_dict(
+            {
+                "state": {
+                    number: each for number, each in saved["state"].items() if number in numbers
+                },
+                "param_groups": [saved["param_groups"][0] | {"params": list(numbers)}],
+            }
+        )
         self.steps = int(state["steps"])
         self._deal()
 

@@ -78,7 +78,9 @@ class GroupNetwork(ActorCritic):
         return groups, self.table_layer(torch.cat([table, pooled(groups)], dim=1)).relu_()
 
     def evaluate(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        groups, table = self.encode(features)
+        return self.heads(features, *self.encode(features))
+
+    def heads(self, features: Tensor, groups: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
         scores = each_group(self.group_logits, groups)
         if self.subject is not None:
             applies = self._by_group(features)[:, self.subject, None] / _COUNT_SCALE
