@@ -91,12 +91,13 @@ def _joined(workers: Workers, device_type: str, store: Path | None) -> Iterator[
         loopback = socket.if_indextoname(_LOOPBACK)
         os.environ.update(GLOO_SOCKET_IFNAME=loopback, NCCL_SOCKET_IFNAME=loopback)
     try:
-        dist.init_process_group(
-            "cpu:gloo,cuda:nccl" if device_type == "cuda" else "gloo",
-            init_method=store.as_uri() if store else "env://",
-            rank=workers.rank,
-            world_size=workers.size,
-        )
+        with _starting_patient_threads():
+            dist.init_process_group(
+                "cpu:gloo,cuda:nccl" if device_type == "cuda" else "gloo",
+                init_method=store.as_uri() if store else "env://",
+                rank=workers.rank,
+                world_size=workers.size,
+            )
         yield
     finally:
         if dist.is_initialized():
@@ -105,6 +106,21 @@ def _joined(workers: Workers, device_type: str, store: Path | None) -> Iterator[
             del os.environ[name]
         os.environ.update(environment)
         sys.excepthook = hook  # torch's own would put a rank before every later error
+
+
+@contextmanager
+def _starting_patient_threads() -> Iterator[None]:
+    """Threads started in here do not interrupt a busy one when they wake.
+
+    With a worker on every core, Gloo's would otherwise make each exchange four times as slow.
+    """
+    is_ordinary = sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER
+    with ExitStack() as stack:
+        with suppress(OSError):  # a sandbox may forbid it
+            if is_ordinary:
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+                stack.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
+        yield
 
 
 @contextmanager
