@@ -139,7 +139,7 @@ def test_the_callback_gets_each_rating_and_can_stop_the_run(checkpoint_of, monke
         ({"init": "champion", "width": 5}, "width 32, which cannot be changed"),
         ({"config": "absent.toml"}, "cannot read the config file absent.toml"),
     ],
-    ids=str,
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_bad_setting_is_named_before_anything_is_written(
     checkpoint_of, tmp_path, keywords, message
