@@ -1,4 +1,4 @@
-"""Train a game's champion, as it was trained for `policies/`.
+"""Train a game's champion, by the recipe of the one in `policies/`.
 
 Each stage starts from the bot file of the one before, which is written beside --out.
 """

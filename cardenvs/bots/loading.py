@@ -19,6 +19,7 @@ BotSource: TypeAlias = "str | PathLike[str] | Bot | Callable[[Any, Any], Any]"
 
 BUILT_IN = (*(script.name.lower() for script in Script), "search", "champion")
 
+_WISHES = ("batched", "history", "initial_memory")  # how a function asks to be called
 _BUILT_IN_NAME = re.compile(
     rf"(?P<name>{'|'.join(BUILT_IN)})(-v(?P<version>[0-9]{{1,9}}))?(@(?P<budget>.*))?"
 )
@@ -56,7 +57,8 @@ def resolve_bot(
         return ExportedBot(Path(source), game, options, seed, deterministic)
     if callable(source) and not isinstance(source, Bot | type):
         name = getattr(source, "__name__", "function")
-        return SimpleNamespace(name=name, act=source, batched=getattr(source, "batched", False))
+        wishes = {key: getattr(source, key) for key in _WISHES if hasattr(source, key)}
+        return SimpleNamespace(name=name, act=source, **{"batched": False} | wishes)
     if not isinstance(source, Bot):
         raise CardEnvsError(
             f"a bot is a name, a path, a function or an object with act(), "

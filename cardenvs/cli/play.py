@@ -1,6 +1,8 @@
 """`cardenvs play`."""
 
 import secrets
+import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -22,7 +24,7 @@ _SHORT_SEEDS = 1_000_000  # short enough to type again
     default=["expert"],
     show_default=True,
     metavar="BOT",
-    help="A bot's name or file. Give it once, or once for each other seat.",
+    help="A bot's name, a bot file or a Python file. Give it once, or once for each other seat.",
 )
 @click.option("--seed", type=int, help="Repeat an earlier deal. Fresh if not given.")
 @click.option("--watch", is_flag=True, help="Let bots take every seat, and print the whole game.")
@@ -39,5 +41,6 @@ def play(game: str, against: tuple[str, ...], seed: int | None, watch: bool, **f
         flags["players"] = people + len(against)
     found, options = chosen_game(game, flags)
     seed = secrets.randbelow(_SHORT_SEEDS) if seed is None else checked_seed(seed)
+    sys.path.append(str(Path.cwd()))  # for module:callable
     bots = seat_bots(found, options, against, range(people, options.players), seed)
     Terminal(Match(found, options, Deal(seed=seed)), bots).run()

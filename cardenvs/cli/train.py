@@ -1,5 +1,6 @@
 """`cardenvs train`."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -92,8 +93,10 @@ def train(
     with needs_extra("train"):
         from cardenvs.learn import training
 
+    sys.path.append(str(Path.cwd()))  # for module:callable
     try:
         training.train(found, out, given, resume=resume)
     except training.Interrupted as stop:
-        click.echo(f"{stop}. To go on, add --resume to the command.", err=True)
+        if stop.progress < 1:
+            click.echo(f"{stop}. To go on, add --resume to the command.", err=True)
         raise click.exceptions.Exit(INTERRUPTED) from None

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import pydantic
 
 from cardenvs.core.errors import CardEnvsError, explained, printable
-from cardenvs.core.game import LISTED, Whole
+from cardenvs.core.game import LISTED, Real, Whole
 from cardenvs.learn.settings import SETTINGS
 
 DEFAULT_LEARNER = "selfplay"
@@ -17,7 +17,12 @@ MAX_WORKERS = 256
 MAX_CONFIG_BYTES = 1_000_000
 
 # Giving the first overrides what a config file says of the second.
-_DISPLACES = {"minutes": "steps", "steps": "minutes", "opponents": "opponent_share"}
+_DISPLACES = {
+    "minutes": "steps",
+    "steps": "minutes",
+    "opponents": "opponent_share",
+    "players": "variants",
+}
 
 
 class Request(pydantic.BaseModel):
@@ -32,6 +37,7 @@ class Request(pydantic.BaseModel):
     workers: Whole | None = pydantic.Field(default=None, ge=1, le=MAX_WORKERS)
     init: Any = None
     eval_opponents: Annotated[tuple[Any, ...], LISTED] = EVAL_OPPONENTS
+    rating_seconds: Real | None = pydantic.Field(default=None, gt=0, allow_inf_nan=False)
     variants: tuple[dict[str, pydantic.JsonValue], ...] | None = None
 
 

@@ -153,18 +153,19 @@ def refuse_unknown(names: Iterable[str], known: Iterable[str], learner: str) -> 
 
 
 def as_data(settings: Any) -> dict[str, Any]:
-    """What a file records. A bot that is an object leaves only its name."""
+    """What a file records."""
     data: dict[str, Any] = {
         name: list(v) if type(v) is tuple else v for name, v in vars(settings).items()
     }
     if "opponents" in data:
         pool, data["opponents"] = as_pool(settings.opponents), {}
-        for name, weight in zip(map(_name_of, pool.bots), pool.weights, strict=True):
+        for name, weight in zip(map(stored_name, pool.bots), pool.weights, strict=True):
             data["opponents"][name] = data["opponents"].get(name, 0.0) + float(weight)
-    return data | {"teacher": _name_of(data["teacher"])} if "teacher" in data else data
+    return data | {"teacher": stored_name(data["teacher"])} if "teacher" in data else data
 
 
-def _name_of(bot: Any) -> str:
+def stored_name(bot: Any) -> str:
+    """An object's is in angle brackets, so that it can never be taken for a built-in bot's."""
     if isinstance(bot, str | PathLike):
         return str(fspath(bot))
-    return str(getattr(bot, "__name__", None) or bot_name(bot))
+    return f"<{getattr(bot, '__name__', None) or bot_name(bot)}>"

@@ -1,6 +1,7 @@
 """From the keywords of `cardenvs.train`, which are also the command's flags, to a run."""
 
 import os
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -11,7 +12,7 @@ import torch
 
 from cardenvs.bots.metadata import check_options
 from cardenvs.core.cores import usable_cores
-from cardenvs.core.errors import CardEnvsError, printable
+from cardenvs.core.errors import CardEnvsError, printable, quoted
 from cardenvs.core.game import Game, Options
 from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
 from cardenvs.learn import settings as all_settings
@@ -32,10 +33,15 @@ from cardenvs.learn.settings import SETTINGS, NetworkSettings, changed
 _LEAST_GAMES, _LEAST_STEPS = 512, 250_000  # that make a worker worth its start and its messages
 _GPU_GAMES = 32_768  # for each card, so that each small kernel has much to do
 _WARM_START = {"learning_rate": (3e-4, 0.0), "entropy_coef": (0.003, 0.003)}
+_SAFE_WARM_RATE = 3e-3
 
 
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C or SIGTERM has stopped a run, which is saved and exported."""
+
+    def __init__(self, progress: float) -> None:
+        super().__init__(f"Stopped at {progress:.0%}")
+        self.progress = progress
 
 
 def train(
@@ -48,6 +54,8 @@ def train(
 ) -> Rating | None:
     """The last rating; or None in a process that `torchrun` started to help the first."""
     request = checked_request(given)
+    if not (callback is None or callable(callback)):
+        raise CardEnvsError(f"callback must be a function, not {quoted(callback)}")
     if (workers := launching.torchrun_workers()) and workers.rank:
         launching.follow(workers, chosen_device(request.device).type)
         return None
@@ -55,8 +63,9 @@ def train(
         display = display or Display()
         config, build = _planned(game, out, request, given, resume, display)
         run = Run(config._replace(callback=callback), build, display)
-        if not run.train() and run.interrupted:
-            raise Interrupted(f"Stopped at {run.progress:.0%}")
+        run.train()
+    if run.interrupted:
+        raise Interrupted(run.progress)
     return run.rating
 
 
@@ -74,11 +83,15 @@ def _planned(
         raise CardEnvsError(f"the checkpoint is for an unknown learner, {learner!r:.40}")
     if saved:
         saved.require_learner(learner)
+        saved.require_parent(request.init)
+        request = checked_request({**saved.ratings, **given})
     names = [*Request.model_fields, *game.options.model_fields, *vars(NetworkSettings())]
     all_settings.refuse_unknown(given, {*names, *vars(SETTINGS[learner]())}, learner)
 
     options = _options(game, given, saved)
     variants = _variants(request, given, saved)
+    for variant in request.variants or ():
+        game.checked_options(options.model_dump(exclude_unset=True) | variant)
     if variants and learner != "selfplay":
         raise CardEnvsError(f"{learner} plays under one set of options; selfplay takes variants")
     if decks := {name for variant in variants for name in variant} & set(game.deck_options):
@@ -104,6 +117,8 @@ def _planned(
     if saved or parent:
         network = saved.network if saved else cast(Parent, parent).config
         network.require(wanted, game, options)
+    if parent:
+        _warn_of_a_poor_start(parent, settings, seats, game, options)
     config = RunConfig(
         game,
         options,
@@ -117,6 +132,7 @@ def _planned(
         network,
         workers,
         parent,
+        request.rating_seconds,
     )
     return config, partial(LEARNERS[learner], settings=settings)
 
@@ -152,6 +168,16 @@ def _parent(source: Any, game: Game, options: Options, display: Display) -> Pare
     return Parent(saved.network, saved_network(saved, game), identity, str(path), known[0].shaping)
 
 
+def _warn_of_a_poor_start(
+    parent: Parent, settings: Any, seats: int, game: Game, options: Options
+) -> None:
+    if seats > parent.config.seats and parent.config.shape(game, options)[0] == "groups":
+        message = f"{parent.source} reads {parent.config.seats} seats, and will play at {seats}"
+        warnings.warn(printable(message), stacklevel=1)
+    if (rate := settings.learning_rate[0]) > _SAFE_WARM_RATE:
+        warnings.warn(f"a learning rate of {rate:g} can undo what the bot knows", stacklevel=1)
+
+
 def _settings(
     learner: str, given: Mapping[str, Any], saved: Checkpoint | None, parent: Parent | None
 ) -> Any:
@@ -161,6 +187,8 @@ def _settings(
     if "opponents" in given:
         settings = changed(settings, {"opponent_share": 1.0})
     settings = changed(changed(settings, saved.settings if saved else {}), given)
+    if given.get("teacher", "expert") != "expert" and not settings.imitation_fraction:
+        raise CardEnvsError("a teacher needs an imitation_fraction above 0, such as 0.25")
     if saved:
         saved.require_settings(all_settings.as_data(settings))
     return settings

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from cardenvs.arena.entrants import as_bot_source
 from cardenvs.bots.calling import NO_MEMORY_YET, answer
 from cardenvs.bots.loading import BotSource, resolve_bot
 from cardenvs.bots.protocol import Bot, bot_name
@@ -45,7 +46,7 @@ def seat_bots(
     players = {}
     for place, seat in enumerate(seats):
         source = sources[place % len(sources)]
-        bot = resolve_bot(source, game, options, seeds[seat])
+        bot = resolve_bot(as_bot_source(source), game, options, seeds[seat])
         label = source if isinstance(source, str) else bot_name(bot)
         players[seat] = BotPlayer(BOT_NAMES[seat], printable(label), bot)
     return players

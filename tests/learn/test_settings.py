@@ -1,5 +1,6 @@
 """Settings from keywords, flags and files; warm starts; pools; and the callback."""
 
+import signal
 import tomllib
 
 import gymnasium
@@ -53,6 +54,51 @@ def test_a_runs_config_repeats_it(trained, checkpoint_of):
     torch.testing.assert_close(again.state["network"], first.state["network"], rtol=0, atol=0)
 
 
+def test_a_run_resumes_with_its_own_config_but_from_no_other_parent(checkpoint_of):
+    checkpoint_of(**TINY, rating_seconds=99)
+    later = checkpoint_of(resume=True, config="runs/bot-1/config.toml", steps=1024)
+    assert (later.steps, later.ratings["rating_seconds"]) == (1024, 99)
+    with pytest.raises(cardenvs.CardEnvsError, match="did not start from 'champion'"):
+        checkpoint_of(resume=True, init="champion", steps=2048)
+
+
+def test_an_opponent_that_was_an_object_must_be_given_again(checkpoint_of):
+    weakened = cardenvs.load_bot("champion", GAME, deterministic=False)
+    checkpoint_of(**TINY, opponents=weakened)
+    with pytest.raises(cardenvs.CardEnvsError, match="no bot '<champion>'"):
+        checkpoint_of(resume=True, steps=1024)
+    assert checkpoint_of(resume=True, steps=1024, opponents=weakened).steps == 1024
+
+
+def test_ctrl_c_in_the_last_rating_is_not_lost(checkpoint_of):
+    with pytest.raises(KeyboardInterrupt):
+        checkpoint_of(**TINY, callback=lambda rating: signal.raise_signal(signal.SIGINT))
+
+
+def test_a_python_file_with_memory_is_an_opponent_in_training_and_in_the_terminal(
+    checkpoint_of, tmp_path, command
+):
+    (tmp_path / "agent.py").write_text(
+        "def act(observation, action_mask, memory):\n"
+        "    return action_mask.argmax(), memory + 1\n"
+        "act.initial_memory = int\n"
+    )
+    assert checkpoint_of(**TINY, opponents="agent.py:2").settings["opponents"] == {"agent.py": 2}
+    assert (
+        "Game over."
+        in command(
+            "play", GAME, "--watch", "--against", "agent.py", "--against", "greedy", "--seed", 0
+        ).stdout
+    )
+
+
+def test_a_poor_warm_start_is_warned_of(trained, checkpoint_of):
+    with pytest.warns(UserWarning) as caught:
+        checkpoint_of(init=trained / "bot.onnx", players=4, learning_rate=0.01, **TINY)
+    said = " ".join(str(each.message) for each in caught)
+    assert "reads 3 seats" in said and "can undo" in said
+
+
 def test_a_config_holds_the_strips_of_a_rule_file(checkpoint_of):
     first = checkpoint_of("zoomout", rules="advanced", variants=[{"rules": None}, {}], **TINY)
     assert (
@@ -102,10 +148,14 @@ def test_the_champion_is_a_start_at_a_gentle_rate(checkpoint_of, positions):
 
 
 def test_the_callback_gets_each_rating_and_can_stop_the_run(checkpoint_of, monkeypatch):
-    monkeypatch.setattr(run, "_FIRST_PAUSE", 1e-9)
     monkeypatch.setattr(run, "_RATING_GAMES", 2)
     ratings = []
-    keywords = TINY | {"steps": 10**9, "workers": 1, "eval_opponents": "random"}
+    keywords = TINY | {
+        "steps": 10**9,
+        "workers": 1,
+        "eval_opponents": "random",
+        "rating_seconds": 1e-9,
+    }
     saved = checkpoint_of(**keywords, callback=lambda rating: bool(ratings.append(rating)))
     (rating,) = ratings
     assert (rating.steps, list(rating.win_shares)) == (saved.steps, ["random"])
@@ -125,8 +175,11 @@ def test_the_callback_gets_each_rating_and_can_stop_the_run(checkpoint_of, monke
         ({"num_envs": 3, "learner": "selfplay"}, "num_envs must be 5 or more"),
         ({"variants": [{"players": 3}], "learner": "maskable-ppo"}, "one set of options"),
         ({"variants": [{"deck": [12, 4]}]}, "wired for one deck"),
-        ({"variants": [{"player": 3}]}, "'player': is not a known key"),
+        ({"variants": [{"player": 3}]}, "has no option 'player'"),
         ({"belief_coef": 1, "network": "plain"}, "needs the groups network"),
+        ({"teacher": "greedy"}, "needs an imitation_fraction"),
+        ({"callback": 5}, "callback must be a function"),
+        ({"learner": "maskable-ppo", "num_envs": 3, "minibatch_size": 23}, "minibatch of one"),
         ({"width": 0}, "width"),
         ({"network": "conv"}, "'groups', 'hand' or 'plain'"),
         ({"opponents": "expert:-1"}, "none negative"),

@@ -50,6 +50,7 @@ def export_model(
         normalizer,
         memory,
         whole_number("history", history or 0, 0, MAX_HISTORY),
+        with_value="settings" in (provenance or {}),  # else its head may be untrained
     )
     with explained("bot metadata"):
         metadata = Metadata(

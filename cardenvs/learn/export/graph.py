@@ -23,13 +23,15 @@ _ILLEGAL_LOGIT = torch.finfo(torch.float32).min
 class BotGraph(nn.Module):
     """A model's memory is one tensor or several. The file keeps it as one flat row."""
 
-    def __init__(self, model: Any, game: Game, normalizer: Any, memory: Any, history: int) -> None:
+    def __init__(
+        self, model: Any, game: Game, normalizer: Any, memory: Any, history: int, with_value: bool
+    ) -> None:
         super().__init__()
         if not isinstance(model, nn.Module):
             raise CardEnvsError(
                 f"export takes an SB3 model or a torch module, not {type(model).__name__}"
             )
-        self.normalizer = normalizer
+        self.normalizer, self._with_value = normalizer, with_value
         self.normalize_observation, self.normalize_mask = normalizations(normalizer, game)
         with blaming_the_model("cannot be copied"):
             copied = frozen_copy(model).cpu().float()
@@ -61,10 +63,7 @@ class BotGraph(nn.Module):
         if isinstance(self.network, PolicyLogits):
             seen = self.network.arranged(features, self.normalize_mask(mask.float()), *history)
             result = self.network(seen, *memory)
-        elif (
-            isinstance(self.network, ActorCritic)
-            and type(self.network).forward is ActorCritic.forward
-        ):
+        elif self._with_value and isinstance(self.network, ActorCritic):
             result = self.network.logits_and_value(features)
         else:
             result = self.network(features, *[mask.bool()] * self.wants_mask, *memory, *history)

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from cardenvs.arena.entrants import as_bot_source
 from cardenvs.bots.calling import history_length
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.pool import SELF, Pool
@@ -50,7 +51,7 @@ class TrainingGames:
     def _deal(self, options: Options, size: int, pool: Pool, pooled: int) -> Batch:
         game, seed = self._task.game, int(self._rng.integers(2**62))
         others = [
-            None if bot == SELF else seated(resolve_bot(bot, game, options, seed))
+            None if bot == SELF else seated(resolve_bot(as_bot_source(bot), game, options, seed))
             for bot in (pool.bots if pooled else ())
         ]
         batch = Batch(

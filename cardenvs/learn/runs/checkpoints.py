@@ -3,6 +3,7 @@
 import io
 import itertools
 import zipfile
+from os import PathLike
 from pathlib import Path, PurePath
 from typing import Any, Literal
 
@@ -41,6 +42,7 @@ class Checkpoint(pydantic.BaseModel):
     state: dict[str, Any]
     # Version 1 lacks these.
     settings: dict[str, Any] = {}
+    ratings: dict[str, Any] = {}  # against whom, and how often
     workers: int = 1
     init: str | None = None  # as it was given
     parent: dict[str, Any] | None = None
@@ -62,13 +64,15 @@ class Checkpoint(pydantic.BaseModel):
         return game.checked_options(self.options, stored=True)
 
     def trained_under(self, game: Game) -> list[Options]:
+        return self._shaped(game).varied(self.variants)
+
+    def _shaped(self, game: Game) -> Options:
         """With the learner's own shaping, which a value head's reader must know."""
         shaping = self.options.get("shaping") or self.settings.get("shaping", 0.0)
-        option_sets = self.options_in(game).varied(self.variants)
-        return [options.model_copy(update={"shaping": shaping}) for options in option_sets]
+        return self.options_in(game).model_copy(update={"shaping": shaping})
 
     def require(self, game: Game, options: Options) -> None:
-        if changed := differences([self.options_in(game)], options):
+        if changed := differences([self.options_in(game), self._shaped(game)], options):
             raise CardEnvsError(f"the checkpoint trained with {'; '.join(changed.values())}")
 
     def require_learner(self, name: str) -> None:
@@ -76,6 +80,12 @@ class Checkpoint(pydantic.BaseModel):
             raise CardEnvsError(
                 f"the checkpoint is for the learner {self.learner!r:.40}, not {name!r}"
             )
+
+    def require_parent(self, init: Any) -> None:
+        """The command that began the run may be repeated, but a run has only one start."""
+        given, own = (PurePath(str(each)).name.lower() for each in (init, self.init))
+        if isinstance(init, str | PathLike) and given not in (own, own.rpartition("-v")[0]):
+            raise CardEnvsError(f"the checkpoint did not start from {quoted(str(init))}")
 
     def require_settings(self, settings: dict[str, Any]) -> None:
         for name, value in self.settings.items():
@@ -107,7 +117,7 @@ class Checkpoint(pydantic.BaseModel):
         return {
             **self.model_dump(include={"learner", "network", "seed", "steps"}, exclude_none=True),
             "seconds": round(self.seconds, 1),
-            **(origin if self.version > 1 else {}),
+            **(origin if self.settings else {}),
         }
 
 

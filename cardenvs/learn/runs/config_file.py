@@ -20,6 +20,7 @@ def save_config(folder: Path, saved: Checkpoint, game: Game, **flags: Any) -> No
         "seed": saved.seed,
         "workers": saved.workers,
         **flags,
+        **saved.ratings,
         "init": saved.init,
         **saved.options,
         "variants": saved.variants,

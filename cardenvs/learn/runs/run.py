@@ -30,7 +30,7 @@ from cardenvs.learn.runs.learner import Learner, Task, with_shaping
 from cardenvs.learn.runs.parents import Parent
 from cardenvs.learn.runs.stopping import stop_requests
 from cardenvs.learn.runs.workers import WorkerLost, Workers
-from cardenvs.learn.settings import SETTINGS, as_data
+from cardenvs.learn.settings import SETTINGS, as_data, stored_name
 
 DEFAULT_BUDGET = Budget(minutes=3)
 
@@ -55,6 +55,7 @@ class RunConfig(NamedTuple):
     network_config: NetworkConfig | None = None
     workers: int = 1
     parent: Parent | None = None
+    rating_seconds: float | None = None
     callback: "Callable[[Rating], bool | None] | None" = None  # False stops the run
 
 
@@ -164,26 +165,27 @@ class Run:
                     self._save()
                     raise WorkerLost(f"{error}. The work is saved; add --resume to go on") from None
             saved = self._save()
-            self.interrupted = stop.is_set()
-            if self.progress == 1 and not self.interrupted:
+            if self.progress == 1 and not stop.is_set():
                 self._report(log, _FINAL_RATING_GAMES)
             say("Checkpoint saved. Exporting...")
             network = self.learner.network()
             out, option_sets = self.config.out, saved.trained_under(game)
             export_model(network, out, game, option_sets, provenance=saved.provenance())
+        self.interrupted = stop.is_set()
         say(f"Wrote {self.config.out}")
         return self.progress == 1
 
     def _learn(self, stop: Event, log: SummaryWriter) -> None:
         origin = time.monotonic() - self.spent.seconds
-        next_pause = self.spent.seconds + _FIRST_PAUSE
+        next_pause = self.spent.seconds + (self.config.rating_seconds or _FIRST_PAUSE)
         while self.progress < 1 and not stop.is_set():
             if self.spent.seconds >= next_pause:
                 self._save()
                 if not self._report(log, _RATING_GAMES):
                     return
                 took = time.monotonic() - origin - self.spent.seconds
-                next_pause = self.spent.seconds + max(_PAUSE, took / _MAX_PAUSED_SHARE)
+                pause = self.config.rating_seconds or max(_PAUSE, took / _MAX_PAUSED_SHARE)
+                next_pause = self.spent.seconds + took + pause
             self._metrics = metrics = self.learner.improve(self.task.workers.shared(self.progress))
             self._require_finite_weights()
             self.spent = Spent(self.learner.steps, time.monotonic() - origin)
@@ -228,6 +230,10 @@ class Run:
             "shaping": with_shaping(self.task.options, settings.shaping).shaping
         }
 
+    def _rating_settings(self) -> dict[str, Any]:
+        opponents = list(map(stored_name, self.config.eval_opponents))
+        return {"eval_opponents": opponents, "rating_seconds": self.config.rating_seconds}
+
     def _save(self) -> checkpoints.Checkpoint:
         game, options, seed, _, variants, *_ = self.task
         saved = checkpoints.Checkpoint(
@@ -244,6 +250,7 @@ class Run:
             state=self.learner.state_dict(),
             settings=self._settings(),
             workers=self.config.workers,
+            ratings=self._rating_settings(),
             **self._origin,
         )
         saved.save(self.folder / checkpoints.FILE_NAME)
