@@ -86,6 +86,9 @@ class SelfPlaySettings:
     stall_factor: Annotated[
         _Weight, _about("A game this many times older than the median is dealt anew; 0 for never")
     ] = 6.0
+    learned_share: Annotated[
+        _Share, _about("Of a rollout's decisions, sampled by advantage and reweighted", gt=0)
+    ] = 1.0
     belief_coef: Annotated[
         _Weight | None,
         _about("The weight of predicting the next seat's cards; 0.5 in games where that helps"),

@@ -220,4 +220,7 @@ def _scaled(
     on_gpu = learner == "selfplay" and games_device(device).type == "cuda"
     factor = workers * (_GPU_GAMES // settings.num_envs if on_gpu else 1)
     sizes = {"num_envs", "minibatch_size"} - given.keys()
-    return replace(settings, **{name: getattr(settings, name) * factor for name in sizes})
+    scaled = {name: getattr(settings, name) * factor for name in sizes}
+    if factor > 1 and given.keys().isdisjoint({"minibatch_size", "learned_share"}):
+        scaled["learned_share"] = 0.5  # of one worker's minibatch, half would be too noisy
+    return replace(settings, **scaled)

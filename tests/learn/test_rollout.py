@@ -5,7 +5,7 @@ import torch
 
 import cardenvs
 from cardenvs.learn.learners.advantages import seat_advantages
-from cardenvs.learn.learners.rollout import RolloutBuffer
+from cardenvs.learn.learners.rollout import RolloutBuffer, mean
 
 
 def one_game(moves, values, gae_lambda, ends_at=None):
@@ -60,3 +60,15 @@ def test_users_arrays_come_back_as_arrays_and_a_wrong_shape_is_named():
     assert (advantages.dtype, advantages.tolist(), complete.all()) == ("f4", [[0.75], [-1.5]], True)
     with pytest.raises(cardenvs.CardEnvsError, match=r"are \[2, 1\], \[2, 1\], \[2, 1\], "):
         cardenvs.seat_advantages(*rollout[:2], [[0], [1]], rollout[3])
+
+
+def test_a_subsample_prefers_surprises_and_its_weights_undo_that():
+    rng, games = torch.Generator().manual_seed(0), 40_000
+    rewards = torch.rand(games, generator=rng) ** 4
+    buffer = RolloutBuffer(1, games, 1, torch.device("cpu"))
+    buffer.record_decisions(torch.zeros(games), {"value": torch.zeros(games)})
+    buffer.record_outcome(rewards[:, None], torch.ones(games))
+    (sample,) = buffer.minibatches(buffer.subsample(buffer.finish(1.0), 0.5, rng), 1, rng)
+    assert 0.4 * games < len(sample["advantage"]) < 0.51 * games
+    assert sample["advantage"].mean() > 1.5 * rewards.mean()
+    assert mean(sample["advantage"], sample) == pytest.approx(rewards.mean(), rel=0.02)

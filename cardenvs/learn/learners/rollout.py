@@ -9,6 +9,8 @@ from cardenvs.learn.learners.advantages import seat_advantages
 
 Columns = dict[str, Tensor]
 
+_LEAST_PRIORITY = 0.5  # in mean advantages; it bounds the weights
+
 
 class RolloutBuffer:
     """Every tensor is [steps, games, ...].
@@ -47,6 +49,18 @@ class RolloutBuffer:
         self._columns["return"] = self._found.advantages + values
         return (self.unlearned & self._found.complete).flatten().nonzero()[:, 0]
 
+    def subsample(self, rows: Tensor, share: float, rng: torch.Generator) -> Tensor:
+        """At most about this share of the rows, of which the surprising ones are likelier.
+
+        Each gets the inverse of its chance as its `weight`, so the gradient stays unbiased.
+        """
+        surprise = self.column("advantage", rows).abs()
+        priority = surprise + _LEAST_PRIORITY * surprise.mean() + 1e-12
+        chance = (share * priority / priority.mean()).clamp(max=1)
+        self._columns["weight"] = torch.ones_like(self._columns["value"])
+        self._columns["weight"].view(-1)[rows] = 1 / chance
+        return rows[torch.rand(len(rows), generator=rng, device=rows.device) < chance]
+
     def column(self, name: str, rows: Tensor) -> Tensor:
         return self._columns[name].flatten(0, 1).index_select(0, rows)
 
@@ -69,3 +83,9 @@ class RolloutBuffer:
     def forget(self, games: Tensor) -> None:
         """Between two rollouts, drop the waiting decisions of games that were abandoned."""
         self.unlearned[: self._first] &= ~games
+
+
+def mean(values: Tensor, minibatch: Columns) -> Tensor:
+    """Over a minibatch's rows, as an estimate of the mean over the whole rollout."""
+    weight = minibatch.get("weight")
+    return values.mean() if weight is None else values @ (weight / weight.sum())

@@ -13,7 +13,7 @@ from torch import Tensor
 from cardenvs.arena.entrants import as_bot_source
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.pool import as_pool
-from cardenvs.learn.learners.rollout import Columns, RolloutBuffer
+from cardenvs.learn.learners.rollout import Columns, RolloutBuffer, mean
 from cardenvs.learn.learners.training_games import TrainingGames
 from cardenvs.learn.networks.actor_critic import log_prob_and_entropy, masked, sample
 from cardenvs.learn.networks.belief import BeliefHead, suits_belief
@@ -115,10 +115,12 @@ class SelfPlayLearner:
     def _update(self, minibatches: int) -> dict[str, float]:
         buffer, settings = self._buffer, self.settings
         rows = buffer.finish(settings.gae_lambda)
+        share = settings.learned_share
+        learned = rows if share == 1 else buffer.subsample(rows, share, self._rng)
         measured = [
             self._learn(minibatch)
             for _ in range(settings.epochs)
-            for minibatch in buffer.minibatches(rows, minibatches, self._rng)
+            for minibatch in buffer.minibatches(learned, minibatches, self._rng)
         ]
         means = {name: torch.stack([m[name] for m in measured]).nanmean() for name in measured[0]}
         errors, returns = buffer.column("advantage", rows), buffer.column("return", rows)
@@ -134,7 +136,7 @@ class SelfPlayLearner:
         if self._belief and isinstance(self._network, GroupNetwork):
             groups, table = self._network.encode(features)
             loss, metrics = self._loss(minibatch, *self._network.heads(features, groups, table))
-            belief_loss = self._belief.loss(groups, minibatch["hidden"])
+            belief_loss = mean(self._belief.errors(groups, minibatch["hidden"]), minibatch)
             loss, metrics["belief_loss"] = (
                 loss + self._belief_coef * belief_loss,
                 belief_loss.detach(),
@@ -155,21 +157,23 @@ class SelfPlayLearner:
         log_prob, teacher_log_prob = log_probs.unbind(dim=1)
         log_ratio = log_prob - minibatch["log_prob"]
         ratio, advantage = log_ratio.exp(), minibatch["advantage"]
-        advantage = (advantage - advantage.mean()) / (_variance(advantage).sqrt() + 1e-8)
+        advantage = advantage - mean(advantage, minibatch)
+        advantage = advantage / (mean(advantage.square(), minibatch).sqrt() + 1e-8)
         clipped = ratio.clamp(1 - clip_range, 1 + clip_range)
-        policy_loss = -torch.minimum(ratio * advantage, clipped * advantage).mean()
-        value_loss, entropy = (value - minibatch["return"]).square().mean(), entropies.mean()
+        policy_loss = -mean(torch.minimum(ratio * advantage, clipped * advantage), minibatch)
+        value_loss = mean((value - minibatch["return"]).square(), minibatch)
+        entropy = mean(entropies, minibatch)
 
         loss = policy_loss + self.settings.value_coef * value_loss - self._entropy_coef * entropy
         if self._imitation_coef:
-            loss = loss - self._imitation_coef * teacher_log_prob.mean()
+            loss = loss - self._imitation_coef * mean(teacher_log_prob, minibatch)
         with torch.no_grad():
             return loss, {
                 "policy_loss": policy_loss.detach(),
                 "value_loss": value_loss.detach(),
                 "entropy": entropy.detach(),
-                "approx_kl": (ratio - 1 - log_ratio).mean(),
-                "clip_fraction": (ratio != clipped).float().mean(),
+                "approx_kl": mean(ratio - 1 - log_ratio, minibatch),
+                "clip_fraction": mean((ratio != clipped).float(), minibatch),
             }
 
     def state_dict(self) -> dict[str, Any]:

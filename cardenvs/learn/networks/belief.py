@@ -35,6 +35,6 @@ class BeliefHead(nn.Module):
     def targets(self, state: Tensor) -> Tensor:
         return state[:, self._columns].float() @ self.members
 
-    def loss(self, groups: Tensor, targets: Tensor) -> Tensor:
+    def errors(self, groups: Tensor, targets: Tensor) -> Tensor:
         predicted = (self.counts.weight @ groups)[:, 0].T + self.counts.bias
-        return nn.functional.mse_loss(predicted, targets)
+        return (predicted - targets).square().mean(dim=1)
