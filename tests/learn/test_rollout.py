@@ -71,4 +71,4 @@ def test_a_subsample_prefers_surprises_and_its_weights_undo_that():
     (sample,) = buffer.minibatches(buffer.subsample(buffer.finish(1.0), 0.5, rng), 1, rng)
     assert 0.4 * games < len(sample["advantage"]) < 0.51 * games
     assert sample["advantage"].mean() > 1.5 * rewards.mean()
-    assert mean(sample["advantage"], sample) == pytest.approx(rewards.mean(), rel=0.02)
+    assert float(mean(sample["advantage"], sample) / rewards.mean()) == pytest.approx(1, abs=0.02)
