@@ -2,7 +2,7 @@
 
 from cardenvs.core.bits import members
 from tests.games.animal_rummy.inspector import change_other_secrets, exchange
-from tests.games.tricks.rules import CARDS
+from tests.games.tricks.rules import CARDS, EventKind
 
 __all__ = ["change_other_secrets", "exchange"]
 
@@ -16,7 +16,10 @@ def all_cards(state):
 
 
 def witnessed(events, seat):
-    return events
+    return [
+        (kind, actor, None if kind == EventKind.DREW and actor != seat else value)
+        for kind, actor, value in events
+    ]
 
 
 def check_claims(view, hands, draw_pile):
