@@ -31,7 +31,8 @@ def paths():
         "Gymnasium": stepping.single_agent,
         "Gymnasium vector": stepping.vector,
         "arena, expert": partial(stepping.arena, bot="expert"),
-        "arena, champion": partial(stepping.arena, bot="champion-v0"),
+        # Against itself, the Animal Rummy champion often plays on to the turn cap.
+        "arena, champion": partial(stepping.arena, bot="champion-v0", games=204, rival="expert"),
     }
 
 

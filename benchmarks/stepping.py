@@ -100,10 +100,12 @@ def vector(game: str, players: int, num_envs: int = 256) -> Run:
     return run
 
 
-def arena(game: str, players: int, bot: Any, games: int = 2040) -> Run:
+def arena(game: str, players: int, bot: Any, games: int = 2040, rival: Any = None) -> Run:
     """Its steps are whole games."""
     loaded = cardenvs.load_bot(bot, game, players=players)
-    return lambda: cardenvs.compare(game, [loaded, loaded], players=players, games=games).games
+    return lambda: (
+        cardenvs.compare(game, [loaded, rival or loaded], players=players, games=games).games
+    )
 
 
 def texas_holdem() -> Run:
