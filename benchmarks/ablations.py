@@ -27,7 +27,7 @@ ADDITIONS = {
     "A head that predicts hidden cards": (SelfPlayLearner, replace(BARE, belief_coef=0.5)),
     "A critic that sees all hands": (ppo_variants.CentralCritic, BARE),
     "A pool of past versions": (ppo_variants.PastVersions, BARE),
-    "Two epochs": (SelfPlayLearner, replace(BARE, epochs=2)),
+    "Two epochs": (ppo_variants.TwoEpochs, BARE),
     "KL toward a slow reference": (ppo_variants.KlToReference, BARE),
 }
 

@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import replace
+from itertools import chain
 
 import torch
 
@@ -80,3 +81,10 @@ class KlToReference(SelfPlayLearner):
         logits = masked(logits, minibatch["mask"])
         kl = (logits.softmax(1) * (logits.log_softmax(1) - minibatch["reference"])).sum(1)
         return loss + 0.05 * kl.mean(), metrics
+
+
+class TwoEpochs(SelfPlayLearner):
+    def _deal(self):
+        super()._deal()
+        once = self._buffer.minibatches
+        self._buffer.minibatches = lambda *arguments: chain(once(*arguments), once(*arguments))

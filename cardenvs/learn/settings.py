@@ -44,7 +44,6 @@ _Schedule = Annotated[
 _NumEnvs = Annotated[_Count, _about("Games side by side, over all workers")]
 _RolloutSteps = Annotated[_Count, _about("Decisions in each game between two updates", le=4096)]
 _MinibatchSize = Annotated[_Count, _about("Decisions in a gradient step, over all workers", ge=2)]
-_Epochs = Annotated[_Count, _about("Passes over each rollout")]
 _LearningRate = Annotated[_Schedule, _about("Adam's: START,END, or one number throughout")]
 _EntropyCoef = Annotated[_Schedule, _about("The entropy bonus, given in the same way")]
 _GaeLambda = Annotated[_Share, _about("A low one keeps later luck out of a move's credit")]
@@ -79,7 +78,6 @@ class SelfPlaySettings:
     ] = 0.0
     teacher: Annotated[Any, _about("The bot that it imitates")] = "expert"
     imitation_fraction: Annotated[_Share, _about("The part of the run in which it does")] = 0.0
-    epochs: _Epochs = 1
     # At the full rate, Adam's first steps leave some seeds with a weak bot for good.
     warmup_updates: Annotated[_Count, _about("The learning rate rises over this many")] = 10
     # Two seats can pass cards back and forth up to the turn cap, and such games fill the rollout.
@@ -100,7 +98,7 @@ class MaskablePPOSettings:
     num_envs: _NumEnvs = 1024
     rollout_steps: _RolloutSteps = 8
     minibatch_size: _MinibatchSize = 1024
-    epochs: _Epochs = 1
+    epochs: Annotated[_Count, _about("Passes over each rollout")] = 1
     learning_rate: _LearningRate = (1e-2, 0.0)
     entropy_coef: _EntropyCoef = (0.03, 0.003)
     gae_lambda: _GaeLambda = 0.5

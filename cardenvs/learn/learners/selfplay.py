@@ -119,7 +119,6 @@ class SelfPlayLearner:
         learned = rows if share == 1 else buffer.subsample(rows, share, self._rng)
         measured = [
             self._learn(minibatch)
-            for _ in range(settings.epochs)
             for minibatch in buffer.minibatches(learned, minibatches, self._rng)
         ]
         means = {name: torch.stack([m[name] for m in measured]).nanmean() for name in measured[0]}
