@@ -33,7 +33,9 @@ def test_each_file_imports_its_own_neighbors_early_or_late(tmp_path, isolate):
 
 
 def test_a_file_can_name_its_bot_and_its_printing_spares_the_json(tmp_path):
-    file = submit(tmp_path, "ann", "def mine(o, mask): print('hm'); return mask.argmax()")
+    file = submit(
+        tmp_path, "ann", "def mine(o, mask): print('hm', flush=True); return mask.argmax()"
+    )
     result = CliRunner().invoke(
         main, ["arena", GAME, f"{file}:mine", "easy", "--games=2", "--json"]
     )

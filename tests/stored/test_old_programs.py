@@ -11,11 +11,12 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
-import torch
 
 import cardenvs
 from cardenvs import moved
 from tests.stored import public_names
+
+torch = pytest.importorskip("torch")  # the install tests also run without it
 
 SAMPLES = Path(__file__).parent / "samples"
 PROGRAMS = zipfile.ZipFile(SAMPLES / "programs-release-1.zip")
