@@ -120,6 +120,7 @@ class Batch:
             skip_forced=self.skip_forced,
             auto_reset=auto_reset,
         )
+        self._is_plain = not (recorded or kept) and all(each is None for each in holders)
         self._random_actions = zeros(count, np.int64)
         self._random_streams: Any = None
         self._row_numbers = upload(np.arange(count if kept else 0))
@@ -209,6 +210,7 @@ class Batch:
         Scripts then draw on one stream, which follows from the state's key. A row stops early
         if its game can forecast the home seat's share.
         """
+        self._is_plain = False
         origins = np.require(states, self.game.record_type, ["C", "W"]).reshape(self.num_envs)
         self._buffers = buffers = self._buffers._replace(origins=self._device.upload(origins))
         buffers.progress["home"], buffers.progress["status"] = home, Status.LOADED
@@ -287,11 +289,12 @@ class Batch:
 
     def _advance(self, wait: bool = True) -> Step:
         self._fault = "the last step was interrupted; call reset() first"
+        advance = kernels.advance_plain if self._is_plain else kernels.advance
         if wait:
-            while self._device.run(kernels.advance, self._buffers):
+            while self._device.run(advance, self._buffers):
                 self._attend()
         else:
-            self._device.start(kernels.advance, self._buffers)
+            self._device.start(advance, self._buffers)
         if self._device.missed_attention:
             self._device.forget_attention()
             raise IllegalActionError(_CHOSE_ILLEGALLY)

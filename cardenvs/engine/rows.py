@@ -76,8 +76,19 @@ class Buffers(NamedTuple):
 @inline_kernel
 def advance(game: Game, row: int, batch: Buffers) -> bool:
     """Carry out the row's command, and play on until it must stop. True unless it is READY."""
+    return _advance(game, row, batch, False)
+
+
+@inline_kernel
+def advance_plain(game: Game, row: int, batch: Buffers) -> bool:
+    """The same for a batch without bots, log, history or playouts. The compiler drops all those."""
+    return _advance(game, row, batch, True)
+
+
+@inline_kernel
+def _advance(game: Game, row: int, batch: Buffers, plain: bool) -> bool:
     state, progress, command = batch.states[row], batch.progress[row], batch.commands[row]
-    if progress.status == Status.LOADED:
+    if not plain and progress.status == Status.LOADED:
         batch.states[row] = batch.origins[row]
         _begin(state, progress, batch.streams[row])
         if len(batch.rings):
@@ -87,13 +98,15 @@ def advance(game: Game, row: int, batch: Buffers) -> bool:
             return False
         progress.unpaid = command != DEAL
         _clear_rewards(row, batch)
-    progress.status = _play(game, row, batch, command)
+    progress.status = _play(game, row, batch, command, plain)
 
-    holder = progress.lineup[neighbor(state, state.seat, -progress.home)]
-    has_left = state.winners != 0 and batch.holders[holder] != CALLER
-    progress.awaited = holder
-    progress.observer = batch.seat[row] = progress.home if has_left else state.seat
-    steps.observe(game, state, progress.observer, batch.observation[row])
+    observer = state.seat
+    if not plain:
+        progress.awaited = holder = progress.lineup[neighbor(state, state.seat, -progress.home)]
+        if state.winners and batch.holders[holder] != CALLER:
+            observer = progress.home
+    progress.observer = batch.seat[row] = observer
+    steps.observe(game, state, observer, batch.observation[row])
     write_mask(game.actions, state.legal, batch.action_mask[row])
     for word in range(WORDS):
         batch.legal[row, word] = state.legal[word]
@@ -101,28 +114,32 @@ def advance(game: Game, row: int, batch: Buffers) -> bool:
 
 
 @inline_kernel
-def _play(game: Game, row: int, batch: Buffers, command: int) -> int:
+def _play(game: Game, row: int, batch: Buffers, command: int, plain: bool) -> int:
     """The one loop of play. Returns a `Status`."""
-    state, progress, is_playout = batch.states[row], batch.progress[row], len(batch.origins) > 0
+    state, progress = batch.states[row], batch.progress[row]
+    is_playout, has_history = (
+        not plain and len(batch.origins) > 0,
+        not plain and len(batch.rings) > 0,
+    )
     while True:
         if command == DEAL:
             _deal_next(game, state, progress, batch.seed, len(batch.states))
             _begin(state, progress, batch.streams[row])
-            if len(batch.rings):
+            if has_history:
                 recording.record_for_all(game, state, recording.NOBODY, 0, batch.rings[row])
         elif command == FORFEIT and not state.winners:
             steps.forfeit(game, state)
-            if len(batch.rings):
+            if has_history:
                 recording.record_forfeit(state, batch.rings[row])
         elif command >= 0 and not is_legal(state.legal, command):
             return Status.ILLEGAL.value
         elif command >= 0 and not state.winners:
             actor = state.seat
             steps.move(game, state, command)
-            if len(batch.rings):
+            if has_history:
                 recording.record_for_all(game, state, actor, command, batch.rings[row])
             progress.moves += 1
-            if batch.log.shape[1]:
+            if not plain and batch.log.shape[1]:
                 batch.log[row, progress.moves - 1] = command
                 if progress.moves == batch.log.shape[1]:
                     return Status.LOG_FULL.value
@@ -131,7 +148,9 @@ def _play(game: Game, row: int, batch: Buffers, command: int) -> int:
             progress.share = game.kernels.forecast(state, batch.origins[row], progress.home)
             if progress.share != NO_FORECAST or progress.moves >= _ENDLESS:
                 return Status.READY.value if progress.moves < _ENDLESS else Status.ILLEGAL.value
-        holder = batch.holders[progress.lineup[neighbor(state, state.seat, -progress.home)]]
+        holder = CALLER
+        if not plain:
+            holder = batch.holders[progress.lineup[neighbor(state, state.seat, -progress.home)]]
         if batch.skip_forced and steps.is_forced(state):
             command = nth_legal(state.legal, 0)
         elif state.winners or holder == CALLER:
