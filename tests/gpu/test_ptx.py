@@ -15,7 +15,14 @@ from tests.gpu.test_primitives import on_the_gpu, shift_one
 
 pytestmark = pytest.mark.slow
 
-ROW_KERNELS = {"advance", "is_illegal", "observe_everything", "pick_random", "read_histories"}
+ROW_KERNELS = {
+    "advance",
+    "advance_plain",
+    "is_illegal",
+    "observe_everything",
+    "pick_random",
+    "read_histories",
+}
 
 
 def ptx_of(work):
@@ -39,6 +46,7 @@ def programs(game):
         batch.step(batch.random_actions())
         batch.state()
         batch.history()
+        cardenvs.batch(game.id, 2, device="cuda").reset()
 
     found = ptx_of(use_everything)
     assert found.keys() == ROW_KERNELS
@@ -86,4 +94,4 @@ def test_each_assembles_for_an_h100_without_spilling_registers(programs, tmp_pat
 def test_compiled_code_is_read_from_the_disk(game, programs, monkeypatch):
     monkeypatch.setattr(ptx, "gpu_module", mock.Mock(side_effect=AssertionError("it compiled")))
     again = ptx_of(lambda: cardenvs.batch(game.id, 5, players=4, device="cuda").reset())
-    assert again == {"advance": programs["advance"]}
+    assert again == {"advance_plain": programs["advance_plain"]}
