@@ -3,10 +3,10 @@
 import math
 import os
 from importlib.metadata import version
-from typing import Any
 
 import torch
 from page import publish, table
+from stepping import pgx_stepper
 from timing import Run, measure
 
 import cardenvs
@@ -36,36 +36,23 @@ def ours(game: str, players: int) -> Run:
 
 
 def pgx_game(name: str) -> tuple[Run, int]:
-    """Choosing, stepping and dealing anew in one compiled call; and the observation's size."""
+    """Its run, and the size of its observation."""
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # or JAX takes most of the card
     import jax
-    import pgx
-    from pgx.experimental import act_randomly, auto_reset
 
     if jax.default_backend() != "gpu":
         raise SystemExit(
             "JAX does not see the GPU; install its CUDA build, as `make bench-gpu` does"
         )
-    env = pgx.make(name)
-    step = jax.vmap(auto_reset(env.step, env.init))
-
-    @jax.jit
-    def advance(state: Any, key: Any) -> Any:
-        key, choosing, dealing = jax.random.split(key, 3)
-        actions = act_randomly(choosing, state.legal_action_mask)
-        return step(state, actions, jax.random.split(dealing, NUM_ENVS)), key
-
-    key = jax.random.key(0)
-    state = jax.jit(jax.vmap(env.init))(jax.random.split(key, NUM_ENVS))
+    next_state = pgx_stepper(name, NUM_ENVS)
 
     def run() -> int:
-        nonlocal state, key
         for _ in range(STEPS):
-            state, key = advance(state, key)
+            state = next_state()
         jax.block_until_ready(state)
         return STEPS * NUM_ENVS
 
-    return run, math.prod(state.observation.shape[1:])
+    return run, math.prod(next_state().observation.shape[1:])
 
 
 def main() -> None:

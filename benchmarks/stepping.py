@@ -5,6 +5,7 @@ A step is one decision, with the observation and the mask delivered to Python.
 """
 
 import random
+from collections.abc import Callable
 from typing import Any
 
 import gymnasium
@@ -150,8 +151,8 @@ def uno() -> Run:
     return run
 
 
-def pgx_batch(game: str, num_envs: int) -> Run:
-    """Choosing, stepping and dealing anew in one compiled call. JAX may use every core."""
+def pgx_stepper(game: str, num_envs: int) -> Callable[[], Any]:
+    """Choosing, stepping and dealing anew in one compiled call, which gives the next state."""
     import jax
     import pgx
     from pgx.experimental import act_randomly, auto_reset
@@ -168,9 +169,20 @@ def pgx_batch(game: str, num_envs: int) -> Run:
     key = jax.random.key(0)
     state = jax.jit(jax.vmap(env.init))(jax.random.split(key, num_envs))
 
-    def run() -> int:
+    def next_state() -> Any:
         nonlocal state, key
         state, key = advance(state, key)
+        return state
+
+    return next_state
+
+
+def pgx_batch(game: str, num_envs: int) -> Run:
+    """JAX may use every core."""
+    next_state = pgx_stepper(game, num_envs)
+
+    def run() -> int:
+        state = next_state()
         np.asarray(state.observation), np.asarray(state.legal_action_mask)
         return num_envs
 

@@ -62,7 +62,7 @@ class _PythonBot:
             actions, memories = answers(self.bot, asked, reached.append)
         except (Exception, SystemExit) as error:
             match = batch.match(rows[reached[-1]])
-            raise self._blame(match, f"{type(error).__name__}: {error}") from error
+            raise blame(self.name, match, f"{type(error).__name__}: {error}") from error
         if memories:
             self._memories.update(zip(places, zip(deals, memories, strict=True), strict=True))
         in_range = actions.clip(0, batch.game.pass_action)
@@ -71,15 +71,12 @@ class _PythonBot:
         if wrong.any():
             match, action = batch.match(rows[wrong.argmax()]), int(actions[wrong.argmax()])
             legal = match.states["legal"][0]
-            raise self._blame(match, illegal_action(match.game, match.options, action, legal))
+            raise blame(self.name, match, illegal_action(match.game, match.options, action, legal))
         return actions
 
     def _recalled(self, place: tuple[int, int], deal: int) -> Any:
         its_deal, memory = self._memories.get(place, (None, None))
         return memory if its_deal == deal else NO_MEMORY_YET
-
-    def _blame(self, match: Match, cause: str) -> BotError:
-        return blame(self.name, match, cause)
 
 
 def blame(name: str, match: Match, cause: str) -> BotError:
