@@ -4,7 +4,7 @@ A network that shares its weights across the groups learns each thing once, and 
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from cardenvs.core.layout import Field
 
@@ -29,6 +29,47 @@ class Hand(NamedTuple):
     and the groups' members as [group, card]."""
 
 
+class Rows(Protocol):
+    """A batch of observations as float arrays, whose last axis is the row."""
+
+    xp: Any  # a module like NumPy
+
+    def field(self, field: Field) -> Any:
+        """[slot, flag, row]"""
+
+    def constant(self, name: str) -> Any:
+        """One of the declared `constants`."""
+
+    def slots(self, cards: Any) -> Any:
+        """From flags of [card, row] to the first few of those cards, from 1; 0 if none is left."""
+
+    def pick(self, features: Any, index: Any) -> Any:
+        """From [feature, card or group, row] to [feature, slot, row], by a [slot, row]."""
+
+
+class Features(NamedTuple):
+    by_group: Any  # [feature, group, row]
+    slots: Any  # [slot, row]: the cards to be weighed, as `Rows.slots` gives them
+    groups_of: Any  # [2, slot, row]: the two groups of each
+    by_slot: Any  # [feature, slot, row]
+    table: Any  # [feature, row]
+
+
+class Combined(NamedTuple):
+    """For a network that weighs both groups and single cards. It is the same for all options."""
+
+    features: Callable[[Rows], Features]
+    count: Callable[[Rows, Any], Any]
+    """From sets of cards, as [set, card, row], to how many each has of each group."""
+    constants: dict[str, Any]
+    tags: list[list[bool]]
+    slots: int
+    card_actions: tuple[int, int]
+    """So many blocks at the start of the actions have an action for each of so many cards."""
+    verbs: list[dict[int, list[int]]]
+    """Moves about groups that are the same in every deck."""
+
+
 class CardGroups(NamedTuple):
     cards: int
     """An observation field of this many flags is a set of cards."""
@@ -45,3 +86,4 @@ class CardGroups(NamedTuple):
     hand: Hand | None = None
     rewards_belief: bool = False
     """Whether learning to predict the next seat's cards has been shown to help in this game."""
+    combined: Combined | None = None

@@ -17,7 +17,7 @@ from cardenvs.core.errors import CardEnvsError, explained, quoted
 from cardenvs.core.game import LISTED, Real, Whole
 from cardenvs.engine.batch import MAX_ENVS
 
-NetworkKind: TypeAlias = Literal["groups", "hand", "plain"]
+NetworkKind: TypeAlias = Literal["groups", "hand", "combined", "plain"]
 MAX_WIDTH = 4096
 
 
@@ -56,7 +56,7 @@ _Opponents = Annotated[Any, AfterValidator(_checked_pool)]
 
 @dataclass(frozen=True)
 class NetworkSettings:
-    network: Annotated[NetworkKind | None, _about("groups, hand or plain")] = None
+    network: Annotated[NetworkKind | None, _about("groups, hand, combined or plain")] = None
     width: Annotated[Whole | None, _about("Of the network's layers", ge=1, le=MAX_WIDTH)] = None
 
 

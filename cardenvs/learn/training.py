@@ -94,10 +94,6 @@ def _planned(
         game.checked_options(options.model_dump(exclude_unset=True) | variant)
     if variants and learner != "selfplay":
         raise CardEnvsError(f"{learner} plays under one set of options; selfplay takes variants")
-    if decks := {name for variant in variants for name in variant} & set(game.deck_options):
-        raise CardEnvsError(
-            f"a network is wired for one {min(decks)}, so variants cannot change it"
-        )
     is_warm = request.init is not None and not saved
     parent = _parent(request.init, game, options, display) if is_warm else None
     settings = _settings(learner, given, saved, parent)
@@ -117,6 +113,12 @@ def _planned(
     if saved or parent:
         network = saved.network if saved else cast(Parent, parent).config
         network.require(wanted, game, options)
+    decks = {name for variant in variants for name in variant} & set(game.deck_options)
+    if decks and (kind := network.shape(game, options)[0]) in ("groups", "hand"):
+        raise CardEnvsError(
+            f"the {kind} network is wired for one {min(decks)}, so variants cannot change it; "
+            "the combined and plain ones are not"
+        )
     if parent:
         _warn_of_a_poor_start(parent, settings, seats, game, options)
     config = RunConfig(

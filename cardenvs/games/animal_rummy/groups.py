@@ -8,6 +8,7 @@ from cardenvs.core.layout import Field
 from cardenvs.games.animal_rummy import actions
 from cardenvs.games.animal_rummy import observation as fields
 from cardenvs.games.animal_rummy.cards import ANIMAL_OF, CARDS, CARDS_OF, COLOR_OF, DECKS
+from cardenvs.games.animal_rummy.features import COMBINED, live_cards
 from cardenvs.games.animal_rummy.options import Options
 from cardenvs.games.animal_rummy.rules import hand_size
 from cardenvs.games.animal_rummy.state import Phase
@@ -37,6 +38,7 @@ def card_groups(options: Options) -> CardGroups:
         last_verb_is_about="top",
         hand=Hand(most_cards=hand_size(2) + 1, card_verbs=3, features=hand_features),
         rewards_belief=True,
+        combined=COMBINED,
     )
 
 
@@ -44,7 +46,7 @@ def hand_features(xp: Any, of: Callable[[Field], Any], members: Any) -> HandFeat
     """Before a pile is chosen, the top discard counts as an eighth card in hand."""
     shown, unwanted, phase = of(fields.SHOWN), of(fields.UNWANTED), of(fields.PHASE)[0]
     offered = of(fields.TOP) * phase[Phase.TAKE.value]
-    holding, live = of(fields.HAND) + offered, _live_cards(xp, of)
+    holding, live = of(fields.HAND) + offered, live_cards(xp, of)
 
     # The next seat gets the discard, so it is kept apart from the rest.
     owned, spare, taken = (members @ pile for pile in (holding, live, shown))
@@ -62,12 +64,3 @@ def hand_features(xp: Any, of: Callable[[Field], Any], members: Any) -> HandFeat
     ]
     by_group = xp.concat([*at_least, amounts * _SCALE, laid])
     return HandFeatures(holding[0], by_group, xp.concat([offered, shown[:1]]), xp.concat(table))
-
-
-def _live_cards(xp: Any, of: Callable[[Field], Any]) -> Any:
-    """The cards that could still be drawn."""
-    recycled = of(fields.RECYCLED)
-    live = recycled + (1 - xp.amax(recycled, 1)) - of(fields.SHOWN)[1:].sum(0)
-    for field in (fields.HAND, fields.TOP, fields.BURIED, fields.LAID):
-        live = live - of(field)
-    return live.clip(0, 1)

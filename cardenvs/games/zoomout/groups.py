@@ -1,30 +1,40 @@
 """The ranks, suits and special cards, as groups that a network can treat alike."""
 
 from cardenvs.core.game import Options
-from cardenvs.core.groups import CardGroups
-from cardenvs.games.zoomout import actions, cards
+from cardenvs.core.groups import CardGroups, Combined
+from cardenvs.games.zoomout import actions, cards, features
 from cardenvs.games.zoomout.vocabulary import INVENTIONS, invented_rule
 
 
 def card_groups(options: Options) -> CardGroups:
-    members = [*cards.CARDS_OF.tolist(), int(cards.COPIES_OF[cards.ZOOM])]
-    names = [*cards.TRAIT_NAMES, "ZOOM"]
+    names = features.GROUP_NAMES
     kinds = [cards.SUIT_NAMES, ("3", "5", "7", "9"), ("Z",), ("OO",), ("M",), ("Wild",), ("ZOOM",)]
+    tags = [[name in kind for kind in kinds] for name in names]
     announcements: dict[int, dict[int, list[int]]] = {}
     for invention in range(INVENTIONS):
         effect, trigger = invented_rule(invention)
         announcements.setdefault(effect, {})[actions.ANNOUNCE + invention] = [trigger]
+    verbs = [
+        {
+            actions.PLAY + face: [names.index(word) for word in name.split()]
+            for face, name in enumerate(cards.FACE_NAMES)
+        },
+        {actions.DECLARE + trait: [trait] for trait in range(cards.RANKS + cards.SUITS)},
+        *announcements.values(),
+    ]
     return CardGroups(
         cards=cards.CARDS,
-        members=members,
-        tags=[[name in kind for kind in kinds] for name in names],
+        members=features.MEMBERS,
+        tags=tags,
         group_fields=("to_match", "race_stops", "rules", "lacks", "at_most_one"),
-        verbs=[
-            {
-                actions.PLAY + face: [names.index(word) for word in name.split()]
-                for face, name in enumerate(cards.FACE_NAMES)
-            },
-            {actions.DECLARE + trait: [trait] for trait in range(cards.RANKS + cards.SUITS)},
-            *announcements.values(),
-        ],
+        verbs=verbs,
+        combined=Combined(
+            features.features,
+            features.count,
+            features.CONSTANTS,
+            tags,
+            slots=6,
+            card_actions=(1, cards.FACES),
+            verbs=verbs,
+        ),
     )

@@ -15,9 +15,8 @@ from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.pool import as_pool
 from cardenvs.learn.learners.rollout import Columns, RolloutBuffer, mean
 from cardenvs.learn.learners.training_games import TrainingGames
-from cardenvs.learn.networks.actor_critic import log_prob_and_entropy, masked, sample
+from cardenvs.learn.networks.actor_critic import ByGroup, log_prob_and_entropy, masked, sample
 from cardenvs.learn.networks.belief import BeliefHead, suits_belief
-from cardenvs.learn.networks.groups import GroupNetwork
 from cardenvs.learn.runs.learner import Task, linear_schedule
 from cardenvs.learn.settings import SelfPlaySettings as Settings
 
@@ -132,10 +131,10 @@ class SelfPlayLearner:
     def _learn(self, minibatch: Columns) -> Columns:
         """Every worker takes every gradient step, even one whose minibatch is empty."""
         features = minibatch["features"]
-        if self._belief and isinstance(self._network, GroupNetwork):
-            groups, table = self._network.encode(features)
-            loss, metrics = self._loss(minibatch, *self._network.heads(features, groups, table))
-            belief_loss = mean(self._belief.errors(groups, minibatch["hidden"]), minibatch)
+        if self._belief and isinstance(self._network, ByGroup):
+            encoded = self._network.encode(features)
+            loss, metrics = self._loss(minibatch, *self._network.heads(features, encoded))
+            belief_loss = mean(self._belief.errors(encoded[0], minibatch["hidden"]), minibatch)
             loss, metrics["belief_loss"] = (
                 loss + self._belief_coef * belief_loss,
                 belief_loss.detach(),

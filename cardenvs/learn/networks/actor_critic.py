@@ -24,6 +24,27 @@ class ActorCritic(nn.Module):
         return self.logits_and_value(observation)[0]
 
 
+class ByGroup(ActorCritic):
+    """A network with a unit for each group of cards, from which an extra head can learn."""
+
+    cards: int
+    group_layer: nn.Linear
+
+    def encode(self, features: Tensor) -> tuple[Tensor, ...]:
+        """What the heads read. The groups' units come first, as [group, unit, row]."""
+        raise NotImplementedError
+
+    def heads(self, features: Tensor, encoded: tuple[Tensor, ...]) -> tuple[Tensor, Tensor]:
+        raise NotImplementedError
+
+    def count(self, observation: Tensor, cards: Tensor) -> Tensor:
+        """For a set of cards in each row, its scaled number in each group, as [row, group]."""
+        raise NotImplementedError
+
+    def evaluate(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        return self.heads(features, self.encode(features))
+
+
 def masked(logits: Tensor, legal: Tensor) -> Tensor:
     return torch.where(legal, logits, _ILLEGAL_LOGIT)
 

@@ -13,12 +13,13 @@ from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Game, Options
 from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
 from cardenvs.learn.networks.actor_critic import ActorCritic, PlainNetwork
+from cardenvs.learn.networks.combined import CombinedNetwork
 from cardenvs.learn.networks.groups import GroupNetwork
 from cardenvs.learn.networks.hand import HandNetwork
 from cardenvs.learn.settings import MAX_WIDTH, NetworkKind, NetworkSettings, changed
 from cardenvs.moved import LAYERS
 
-_WIDTHS = {"groups": 16, "hand": 16, "plain": 128}
+_WIDTHS = {"groups": 16, "hand": 16, "combined": 16, "plain": 128}
 
 
 def default_network(game: Game, options: Options, width: int = 16) -> ActorCritic:
@@ -40,6 +41,8 @@ class NetworkConfig(pydantic.BaseModel):
         if game.card_groups:
             offered += ["groups", "hand"] if game.card_groups(options).hand else ["groups"]
         kind = self.kind or (offered if self.large else offered[:2])[-1]
+        if game.card_groups and game.card_groups(options).combined:
+            offered.append("combined")
         if kind not in offered:
             raise CardEnvsError(f"{game.id} has no {kind} network; give {' or '.join(offered)}")
         return kind, self.width or _WIDTHS[kind] * (2 if self.large else 1)
@@ -52,6 +55,8 @@ class NetworkConfig(pydantic.BaseModel):
         declared = game.card_groups(options)
         if kind == "hand" and declared.hand:
             return HandNetwork(game, declared, declared.hand, width)
+        if kind == "combined" and declared.combined:
+            return CombinedNetwork(game, declared.cards, declared.combined, width)
         return GroupNetwork(game, declared, self.seats, width, 2 * width)
 
     def require(self, wanted: NetworkSettings, game: Game, options: Options) -> None:

@@ -9,12 +9,12 @@ from cardenvs.core.game import Game
 from cardenvs.core.groups import CardGroups
 from cardenvs.core.layout import Field
 from cardenvs.core.state import MAX_PLAYERS
-from cardenvs.learn.networks.actor_critic import ActorCritic, input_scale, layer
+from cardenvs.learn.networks.actor_critic import ByGroup, input_scale, layer
 
 _COUNT_SCALE = 0.5  # for the number of a group's cards in a hand or a pile
 
 
-class GroupNetwork(ActorCritic):
+class GroupNetwork(ByGroup):
     """One small network looks at each group of cards, and another at the table as a whole.
 
     An action's logit is the sum of what its groups say of it, and what the table says of its
@@ -35,7 +35,9 @@ class GroupNetwork(ActorCritic):
         self, game: Game, declared: CardGroups, players: int, width: int, table_width: int
     ) -> None:
         super().__init__()
-        wiring = _input_wiring(game, declared, players) | _output_wiring(game, declared)
+        wiring = _input_wiring(game, declared, players)
+        wiring |= output_wiring(game, len(declared.members), declared.verbs)
+        self.cards = declared.cards
         for name, table in wiring.items():
             self.register_buffer(name, table, persistent=False)
         about = game.observation.fields.get(declared.last_verb_is_about or "")
@@ -64,8 +66,7 @@ class GroupNetwork(ActorCritic):
         own = features[:, : -len(self.table_columns)]
         return torch.unflatten(own, 1, (len(self.tags), -1)).permute(1, 2, 0)
 
-    def encode(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        """What the heads read: of each group, and of the table."""
+    def encode(self, features: Tensor) -> tuple[Tensor, ...]:
         by_group, rest = self._by_group(features), len(self.table_columns)
         groups = each_group(self.group_encoder, by_group).add_(
             self.tag_encoder(self.tags)[..., None]
@@ -77,10 +78,11 @@ class GroupNetwork(ActorCritic):
         groups = each_group(self.group_layer, groups).add_(message).relu_()
         return groups, self.table_layer(torch.cat([table, pooled(groups)], dim=1)).relu_()
 
-    def evaluate(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        return self.heads(features, *self.encode(features))
+    def count(self, observation: Tensor, cards: Tensor) -> Tensor:
+        return cards @ self.members
 
-    def heads(self, features: Tensor, groups: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
+    def heads(self, features: Tensor, encoded: tuple[Tensor, ...]) -> tuple[Tensor, Tensor]:
+        groups, table = encoded
         scores = each_group(self.group_logits, groups)
         if self.subject is not None:
             applies = self._by_group(features)[:, self.subject, None] / _COUNT_SCALE
@@ -141,13 +143,18 @@ def _input_wiring(game: Game, declared: CardGroups, players: int) -> dict[str, T
     }
 
 
-def _output_wiring(game: Game, declared: CardGroups) -> dict[str, Tensor]:
-    """Tables of zeros and ones that add the network's outputs up to a logit for each action."""
+def output_wiring(
+    game: Game, group_count: int, verbs: list[dict[int, list[int]]], first_own: int = 0
+) -> dict[str, Tensor]:
+    """Tables of zeros and ones that add the network's outputs up to a logit for each action.
+
+    From `first_own` on, an action that no verb covers is a kind by itself.
+    """
     actions = game.actions.size
-    votes = torch.zeros(len(declared.members), len(declared.verbs), actions)
-    for verb, about in enumerate(declared.verbs):
+    votes = torch.zeros(group_count, len(verbs), actions)
+    for verb, about in enumerate(verbs):
         for action, groups in about.items():
             votes[groups, verb, action] = 1
     kinds = votes.amax(dim=0)
-    ungrouped = torch.eye(actions)[kinds.sum(dim=0) == 0]
+    ungrouped = torch.eye(actions)[first_own:][kinds.sum(dim=0)[first_own:] == 0]
     return {"group_votes": votes.flatten(0, 1), "table_votes": torch.cat([kinds, ungrouped])}

@@ -59,18 +59,10 @@ class HandNetwork(ActorCritic):
             return torch.unflatten(seen[field.start : field.stop], 0, (field.slots, field.width))
 
         hand, by_group, by_card, table = self.hand.features(torch, of, self.members)
-        slots = self._slots(hand)
+        slots = first_cards(hand, self.earlier, self.hand.most_cards)
         card = (slots.long() - 1).clamp(min=0)
-        company = [_pick(by_group, groups[card]) for groups in self.groups_of]
-        return torch.cat([*company, _pick(by_card, card)]) * slots.clamp(max=1), slots, table
-
-    def _slots(self, holding: Tensor) -> Tensor:
-        """The cards held, in order and counted from 1. An empty slot has 0."""
-        place = (self.earlier @ holding * holding).long().clamp(0, self.hand.most_cards)
-        numbered = holding * self.earlier.sum(dim=1, keepdim=True)
-        return torch.zeros_like(holding[: self.hand.most_cards + 1]).scatter_add(
-            0, place, numbered
-        )[1:]
+        company = [pick(by_group, groups[card]) for groups in self.groups_of]
+        return torch.cat([*company, pick(by_card, card)]) * slots.clamp(max=1), slots, table
 
     def evaluate(self, features: Tensor) -> tuple[Tensor, Tensor]:
         held, slots, table = torch.split(features, self.sizes, dim=1)
@@ -89,12 +81,24 @@ class HandNetwork(ActorCritic):
         scores = (
             each_group(self.card_logits, hand).permute(2, 1, 0) + self.card_logits.bias[:, None]
         )
-        card = slots.long().clamp(0, self.cards)[:, None].expand(-1, self.hand.card_verbs, -1)
-        by_card = features.new_zeros(features.shape[0], self.hand.card_verbs, self.cards + 1)
-        by_card = by_card.scatter_add(2, card, scores)[..., 1:].flatten(1)
+        by_card = by_action(scores, slots, self.cards)
         return torch.cat([by_card, self.table_logits(table)], dim=1), self.value(table).squeeze(1)
 
 
-def _pick(features: Tensor, index: Tensor) -> Tensor:
+def first_cards(holding: Tensor, earlier: Tensor, most: int) -> Tensor:
+    """The cards held, in order and counted from 1. An empty slot has 0."""
+    place = (earlier @ holding * holding).long().clamp(0, most + 1)
+    numbered = holding * earlier.sum(dim=1, keepdim=True)
+    return torch.zeros_like(holding[: most + 2]).scatter_add(0, place, numbered)[1:-1]
+
+
+def by_action(scores: Tensor, slots: Tensor, cards: int) -> Tensor:
+    """From [row, verb, slot] to a block of `cards` actions for each verb."""
+    card = slots.long().clamp(0, cards)[:, None].expand(-1, scores.shape[1], -1)
+    by_card = scores.new_zeros(scores.shape[0], scores.shape[1], cards + 1)
+    return by_card.scatter_add(2, card, scores)[..., 1:].flatten(1)
+
+
+def pick(features: Tensor, index: Tensor) -> Tensor:
     """From [feature, card or group, row] to [feature, slot, row]."""
     return features.gather(1, index.expand(features.shape[0], -1, -1))
