@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 import cardenvs
+from cardenvs.games.zoomout.cards import TRAIT_NAMES
 from cardenvs.learn.runs.checkpoints import find_checkpoint
 from cardenvs.learn.runs.run import AlreadyFinished
 
@@ -19,45 +20,77 @@ def at(*sizes: int, **options: Any) -> list[dict[str, Any]]:
     return [{"players": size, **options} for size in sizes]
 
 
-COMMON = {"seed": 1, "width": 32, "opponents": "expert", "eval_opponents": ["expert"]}
-STRIPS = [*at(2, 4, rules="beginner"), *at(2, 3, 6, rules="advanced")]
+def strips(held_out: bool) -> list[dict[str, str]]:
+    """Every rule on one side of the split. A game draws from them, so each has its own rules."""
+    return [
+        {"trigger": trigger, "effect": effect, "stunt": "hop" if effect == "stunt" else ""}
+        for effect, triggers in HELD_OUT.items()
+        for trigger in TRAIT_NAMES
+        if (trigger in triggers) == held_out
+    ]
+
+
+# No training game has these rules: no player can invent them, and no built-in set holds them.
+HELD_OUT = {
+    "skip": ["red", "blue"],
+    "reverse": ["yellow"],
+    "swap": ["green"],
+    "stunt": ["red"],
+    "swap_right": ["3", "8", "Z", "yellow"],
+    "draw_two": ["5", "9", "OO", "green"],
+    "others_draw": ["4", "7", "M", "blue"],
+    "play_again": ["2", "6", "Wild", "red"],
+}
+RANDOM_RULES = strips(held_out=False)
+ZOOMOUT = [
+    *at(2) * 34,
+    *at(3, 4, 5, 6) * 3,
+    *at(2, rules=RANDOM_RULES) * 5,
+    *at(4, rules=RANDOM_RULES) * 2,
+    *at(2, rules="beginner"),
+    *at(3, rules="advanced"),
+    *at(2, wild_in_race=True, rounds=1) * 2,
+    *at(5, wild_in_race=True, rounds=7, rules=RANDOM_RULES),
+    *at(2, manual_calls=[0, 1], rounds=5),
+    *at(4, manual_calls=[0, 2], forget=[0.3], notice=[0.7], rounds=2),
+    *at(6, manual_calls=[0, 1, 2, 3, 4, 5], rules="beginner"),
+    *at(2, forget=[0.1, 0.3], speeds=[1, 3], rounds=4) * 2,
+    *at(3, speeds=[1, 2, 4], rules=RANDOM_RULES, rounds=10),
+]
+ANIMAL_RUMMY = [
+    *at(2) * 13,
+    *at(3, 4, 5, 6) * 3,
+    *at(2, deck=(6, 8)),
+    *at(2, 4, deck=(12, 4)),
+    *at(2, 3, deck=(16, 3)),
+    *at(5, deck=(4, 12)),
+    *at(2, deck=(3, 16)),
+]
+
+COMMON = {
+    "seed": 1,
+    "workers": 1,
+    "network": "combined",
+    "width": 32,
+    "shaping": 0.0,  # so that the value head gives win shares
+    "value_coef": 1.0,
+    "rollout_steps": 16,
+    "eval_opponents": ["greedy"],
+    "rating_seconds": 120,
+}
+IMITATION = {
+    "steps": 4_000_000,
+    "imitation_fraction": 1.0,
+    "learning_rate": (4e-3, 5e-4),
+    "entropy_coef": 0.0,
+    "gae_lambda": 0.7,
+}
 RECIPES = {
     "zoomout": [
-        {
-            "steps": 80_000_000,
-            "variants": [*at(2) * 7, *at(3, 4, 5, 6) * 2, *STRIPS],
-            "num_envs": 2048,
-            "minibatch_size": 2048,
-            "learning_rate": (6e-3, 0.0),
-            "entropy_coef": (0.025, 0.004),
-            "gae_lambda": 0.6,
-            "opponent_share": 0.4,
-        },
-        {
-            "steps": 120_000_000,
-            "variants": [*at(2) * 17, *at(3, 4, 5, 6) * 2, *STRIPS],
-            "num_envs": 3000,
-            "minibatch_size": 3000,
-            "learning_rate": (3e-3, 0.0),
-            "entropy_coef": (0.0132, 0.003),
-            "gae_lambda": 0.6,
-            "shaping": 0.0,
-            "opponent_share": 0.25,
-        },
+        IMITATION | {"variants": ZOOMOUT, "teacher": "champion-v0", "num_envs": 2048},
     ],
     "animal_rummy": [
-        {
-            "steps": 110_000_000,
-            "variants": [*at(2) * 8, *at(3, 4, 5, 6) * 2],  # skill counts most with two players
-            "network": "hand",
-            "num_envs": 1600,
-            "minibatch_size": 1600,
-            "learning_rate": (4e-3, 0.0),
-            "entropy_coef": (0.015, 0.004),
-            "shaping": 0.0,  # it would reward laying a set early
-            "opponent_share": 0.5,
-            "imitation_fraction": 0.04,
-        },
+        IMITATION | {"variants": ANIMAL_RUMMY, "teacher": "expert", "num_envs": 2048},
     ],
 }
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import pydantic
+from pydantic_core import to_jsonable_python
 
 from cardenvs.core.errors import CardEnvsError, explained, printable
 from cardenvs.core.game import LISTED, Real, Whole
@@ -24,6 +25,9 @@ _DISPLACES = {
     "players": "variants",
 }
 
+# An option may be a tuple or a path, and a checkpoint stores it as plain data.
+_AsData = Annotated[pydantic.JsonValue, pydantic.BeforeValidator(to_jsonable_python)]
+
 
 class Request(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(frozen=True)
@@ -38,7 +42,7 @@ class Request(pydantic.BaseModel):
     init: Any = None
     eval_opponents: Annotated[tuple[Any, ...], LISTED] = EVAL_OPPONENTS
     rating_seconds: Real | None = pydantic.Field(default=None, gt=0, allow_inf_nan=False)
-    variants: tuple[dict[str, pydantic.JsonValue], ...] | None = None
+    variants: tuple[dict[str, _AsData], ...] | None = None
 
 
 def checked_request(given: Mapping[str, Any]) -> Request:
