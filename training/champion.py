@@ -76,21 +76,33 @@ COMMON = {
     "value_coef": 1.0,
     "rollout_steps": 16,
     "eval_opponents": ["greedy"],
-    "rating_seconds": 120,
+    "rating_seconds": 300,
 }
 IMITATION = {
     "steps": 4_000_000,
+    "num_envs": 2048,
     "imitation_fraction": 1.0,
     "learning_rate": (4e-3, 5e-4),
     "entropy_coef": 0.0,
     "gae_lambda": 0.7,
 }
+SELF_PLAY = {
+    "steps": 50_000_000,
+    "num_envs": 4096,
+    "minibatch_size": 4096,
+    "learned_share": 0.5,
+    "learning_rate": (3e-3, 0.0),
+    "entropy_coef": (0.014, 0.003),
+    "gae_lambda": 0.55,
+}
 RECIPES = {
     "zoomout": [
-        IMITATION | {"variants": ZOOMOUT, "teacher": "champion-v0", "num_envs": 2048},
+        IMITATION | {"variants": ZOOMOUT, "teacher": "champion-v0"},
+        SELF_PLAY | {"variants": ZOOMOUT},
     ],
     "animal_rummy": [
-        IMITATION | {"variants": ANIMAL_RUMMY, "teacher": "expert", "num_envs": 2048},
+        IMITATION | {"variants": ANIMAL_RUMMY, "teacher": "expert"},
+        SELF_PLAY | {"variants": ANIMAL_RUMMY, "opponent_share": 0.6, "gae_lambda": 0.5},
     ],
 }
 
