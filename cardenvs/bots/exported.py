@@ -64,6 +64,11 @@ class ExportedBot(PackagedBot):
         return hashlib.sha256(self.graph).hexdigest()
 
     @property
+    def shaping(self) -> float:
+        """That of the rewards which the value head expects."""
+        return float(self.metadata.trained_under[0].get("shaping", 0.0))
+
+    @property
     def identity(self) -> dict[str, Any]:
         return {"sha256": self.sha256, "deterministic": self.deterministic}
 
@@ -79,7 +84,7 @@ class ExportedBot(PackagedBot):
         self, observation: Any, action_mask: Any, memory: Any = None, history: Any = None
     ) -> Any:
         """A file with memory returns the next memory too."""
-        outputs, single = self._evaluate(observation, action_mask, memory, history)
+        outputs, single = self.evaluate(observation, action_mask, memory, history)
         logits = outputs["logits"]
         if self.deterministic:
             actions = logits.argmax(axis=1)
@@ -95,7 +100,7 @@ class ExportedBot(PackagedBot):
         self, observation: Any, action_mask: Any, memory: Any = None, history: Any = None
     ) -> NDArray[np.float64]:
         """The network's policy, even if the bot is deterministic. Illegal actions have 0."""
-        outputs, single = self._evaluate(observation, action_mask, memory, history)
+        outputs, single = self.evaluate(observation, action_mask, memory, history)
         weights = np.exp(outputs["logits"], dtype=np.float64)
         probabilities: NDArray[np.float64] = weights / weights.sum(axis=1, keepdims=True)
         return probabilities[0] if single else probabilities
@@ -106,9 +111,8 @@ class ExportedBot(PackagedBot):
         """The seat's expected win share, by the file's value head."""
         if "value" not in self._outputs:
             raise CardEnvsError(f"{self._subject} has no value head")
-        outputs, single = self._evaluate(observation, action_mask, memory, history)
-        shaping = self.metadata.trained_under[0].get("shaping", 0.0)
-        options = self._options.model_copy(update={"shaping": shaping})
+        outputs, single = self.evaluate(observation, action_mask, memory, history)
+        options = self._options.model_copy(update={"shaping": self.shaping})
         rows = zip(outputs["value"].tolist(), np.atleast_2d(observation).astype(int), strict=True)
         shares = np.array([win_share(*row, self.game, options) for row in rows])
         return float(shares[0]) if single else shares
@@ -121,7 +125,7 @@ class ExportedBot(PackagedBot):
             cause = printable(str(error))
             raise CardEnvsError(f"{self._subject} failed to run: {cause:.300}") from None
 
-    def _evaluate(
+    def evaluate(
         self, observation: Any, action_mask: Any, memory: Any, history: Any
     ) -> tuple[dict[str, Any], bool]:
         """The logits are 0 for the best action of each row, and minus infinity for illegal ones."""

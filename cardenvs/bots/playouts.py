@@ -60,7 +60,7 @@ class Playouts:
         self._game, self._view, self._seed = game, (observation, mask), seed
         self._used = 0  # determinizations
         self._length = 32.0  # a playout's moves, as far as they are known
-        for self._options in option_sets:
+        for self.options in option_sets:
             found = self.determinizations(1)
             self._used += 1
             if found:
@@ -71,10 +71,17 @@ class Playouts:
 
     def determinizations(self, count: int) -> tuple[Any, NDArray[np.int64]] | None:
         """The next states that agree with the position, and the observer's seat in each."""
-        worlds, seats = self._game.blank_states(self._options, count), np.empty(count, np.int64)
+        worlds, seats = self._game.blank_states(self.options, count), np.empty(count, np.int64)
         stream = np.array([self._seed], np.uint64)
         fit = compiled(self._game, _determinize)(worlds, seats, self._view, stream, self._used)
         return (worlds, seats) if fit else None
+
+    def draw(self, count: int) -> tuple[Any, NDArray[np.int64]]:
+        """Determinizations that nothing has used yet."""
+        if not (found := self.determinizations(count)):
+            raise _no_such_position(self._game)
+        self._used += count
+        return found
 
     def shares(self, actions: NDArray[np.int64], worlds: int, moves: int) -> NDArray[np.float64]:
         """[world, action], in new worlds: fewer than `worlds` if those take over `moves` moves."""
@@ -96,7 +103,7 @@ class Playouts:
             raise _no_such_position(game)
         worlds, seats = found
         experts = [Script.EXPERT]
-        batch = Batch(game, self._options, count * width, skip_forced=True, holders=experts)
+        batch = Batch(game, self.options, count * width, skip_forced=True, holders=experts)
         try:
             batch.play_out(repeated(worlds, width), seats.repeat(width), np.tile(actions, count))
         except IllegalActionError:
