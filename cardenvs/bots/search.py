@@ -15,7 +15,6 @@ from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, whole_number
 from cardenvs.core.game import Game, Options
 from cardenvs.core.layout import Row
-from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
 from cardenvs.engine.scripts import Script
 
 DEFAULT_BUDGET, MAX_BUDGET = 1000, 1_000_000  # playouts for one move
@@ -131,7 +130,7 @@ class SearchBot(PackagedBot):
 def _at_every_size(options: Options) -> list[Options]:
     """The given options first. Like the other bots, this one fits any table that it is put at."""
     option_sets = [options]
-    for players in range(MIN_PLAYERS, MAX_PLAYERS + 1):
+    for players in options.player_counts:
         if players != options.players:
             with contextlib.suppress(CardEnvsError):  # an option has a value for each seat
                 option_sets += options.varied([{"players": players}])

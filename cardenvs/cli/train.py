@@ -53,7 +53,7 @@ def _assigned(assignments: tuple[str, ...]) -> dict[str, str]:
 @click.option(
     "--learner",
     type=click.Choice(list(SETTINGS)),
-    help="selfplay by default. Named here, it learns 2 to 6 players unless --players is given.",
+    help="selfplay by default. Named here, it learns all table sizes unless --players is given.",
 )
 @click.option("--minutes", type=float, help="Training time. The default is 3.")
 @click.option("--steps", type=int, help="Instead: learner decisions, with forced moves skipped.")

@@ -8,14 +8,14 @@ from functools import cached_property, lru_cache
 from importlib import import_module
 from importlib.util import find_spec
 from numbers import Number
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 import pydantic
 
 from cardenvs.core.actions import Actions
 from cardenvs.core.chance import Stream
-from cardenvs.core.errors import CardEnvsError, explained, whole_number
+from cardenvs.core.errors import CardEnvsError, explained, quoted, whole_number
 from cardenvs.core.groups import CardGroups
 from cardenvs.core.history import MAX_HISTORY, Ring, entry_kinds
 from cardenvs.core.kernels import inline_kernel
@@ -52,20 +52,52 @@ ORDERED = pydantic.BeforeValidator(_in_order)
 FROM_A_FILE = "from a file"
 
 
+def _in_words(counts: Sequence[int]) -> str:
+    if len(counts) > 2 and counts[-1] - counts[0] == len(counts) - 1:
+        return f"{counts[0]} to {counts[-1]}"
+    return " or ".join(map(str, counts))
+
+
 class Options(pydantic.BaseModel):
-    """The options of every game. A game's subclass adds its own."""
+    """The options of every game. A game's subclass adds its own, and may seat fewer."""
 
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    players: Whole = pydantic.Field(
-        default=2, ge=MIN_PLAYERS, le=MAX_PLAYERS, description="Seats at the table, 2 to 6."
-    )
+    # The numbers of players that the game seats. The smallest is the default.
+    player_counts: ClassVar[Sequence[int]] = tuple(range(MIN_PLAYERS, MAX_PLAYERS + 1))
+
+    players: Whole = pydantic.Field(default=2, description="Seats at the table, 2 to 6.")
     shaping: Real = pydantic.Field(
         default=0.0,
         ge=0,
         le=1,
         description="Reward for each card of lead, paid early and taken back at the end.",
     )
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **keywords: Any) -> None:
+        if "player_counts" not in vars(cls):
+            return
+        stated = cls.player_counts if np.iterable(cls.player_counts) else [cls.player_counts]
+        name = "each of player_counts"
+        counts = sorted({whole_number(name, count, MIN_PLAYERS, MAX_PLAYERS) for count in stated})
+        if not counts:
+            raise CardEnvsError("player_counts must have at least one number of players")
+        cls.player_counts = tuple(counts)
+        players = cls.model_fields["players"]
+        players.description = f"Seats at the table, {_in_words(counts)}."
+        if players.default not in counts:
+            players.default = counts[0]
+        cls.model_rebuild(force=True, raise_errors=False)
+
+    @pydantic.field_validator("players")
+    @classmethod
+    def _is_seated(cls, players: int) -> int:
+        if players not in cls.player_counts:
+            raise ValueError(
+                f"this game seats {_in_words(cls.player_counts)}, not {quoted(players)}"
+            )
+        return players
 
     def varied(self, variants: Sequence[dict[str, Any]]) -> "list[Options]":
         """These options under each set of changes. Without any, as they are."""
@@ -189,6 +221,11 @@ class Game:
     @property
     def id(self) -> str:
         return f"{self.name}-v{self.version}"
+
+    @property
+    def player_counts(self) -> Sequence[int]:
+        """The numbers of players that it seats, from the smallest up. Its options state them."""
+        return self.options.player_counts
 
     @property
     def pass_action(self) -> int:

@@ -14,7 +14,6 @@ from cardenvs.bots.metadata import check_options
 from cardenvs.core.cores import usable_cores
 from cardenvs.core.errors import CardEnvsError, printable, quoted
 from cardenvs.core.game import Game, Options
-from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
 from cardenvs.learn import settings as all_settings
 from cardenvs.learn.export.sb3_models import CAUTION
 from cardenvs.learn.learners.registry import LEARNERS, saved_network
@@ -89,7 +88,7 @@ def _planned(
     all_settings.refuse_unknown(given, {*names, *vars(SETTINGS[learner]())}, learner)
 
     options = _options(game, given, saved)
-    variants = _variants(request, given, saved)
+    variants = _variants(game, request, given, saved)
     for variant in request.variants or ():
         game.checked_options(options.model_dump(exclude_unset=True) | variant)
     if variants and learner != "selfplay":
@@ -146,13 +145,13 @@ def _options(game: Game, given: Mapping[str, Any], saved: Checkpoint | None) -> 
 
 
 def _variants(
-    request: Request, given: Mapping[str, Any], saved: Checkpoint | None
+    game: Game, request: Request, given: Mapping[str, Any], saved: Checkpoint | None
 ) -> tuple[dict[str, Any], ...]:
     if request.variants is not None or "players" in given:
         return request.variants or ()
     if saved:
         return saved.variants
-    sizes = range(MIN_PLAYERS, MAX_PLAYERS + 1) if request.learner == "selfplay" else ()
+    sizes = game.player_counts if request.learner == "selfplay" else ()
     return tuple({"players": size} for size in sizes)
 
 

@@ -111,8 +111,9 @@ def pooled(groups: Tensor) -> Tensor:
 
 def _slots_in_use(game: Game, players: int) -> Iterator[tuple[Field, range]]:
     """Each field's columns, a slot at a time, less the padding for absent seats."""
+    is_padded = MAX_PLAYERS in game.player_counts  # or six slots may be six faces of a die
     for field in game.observation.fields.values():
-        by_seat = field.slots in (MAX_PLAYERS, MAX_PLAYERS - 1)
+        by_seat = is_padded and field.slots in (MAX_PLAYERS, MAX_PLAYERS - 1)
         for slot in range(field.slots - by_seat * (MAX_PLAYERS - players)):
             start = field.start + slot * field.width
             yield field, range(start, start + field.width)

@@ -104,6 +104,7 @@ def _menu(lobby: Lobby) -> dict[str, Any]:
             "kit": catalog.kit_address(game, game.options()),
             "box": tabletop_of(game).BOX,
             "bots": lobby.registry.names(game),
+            "player_counts": game.player_counts,
         }
         for game in catalog.offered_games()
     ]

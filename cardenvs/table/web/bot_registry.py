@@ -13,7 +13,6 @@ from cardenvs.bots.metadata import check_fit
 from cardenvs.bots.protocol import Bot
 from cardenvs.core.errors import CardEnvsError, quoted
 from cardenvs.core.game import Game, Options
-from cardenvs.core.state import MIN_PLAYERS
 from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal
 from cardenvs.table.web.catalog import offered_games, options_for
@@ -91,4 +90,4 @@ def _decks(game: Game) -> Iterator[Options]:
     settings = tabletop_of(game).BOX.settings
     choices = {s.name: s.choices for s in settings if s.name in game.deck_options}
     for values in itertools.product(*choices.values()):
-        yield options_for(game, MIN_PLAYERS, dict(zip(choices, values, strict=True)))
+        yield options_for(game, game.player_counts[0], dict(zip(choices, values, strict=True)))

@@ -14,8 +14,10 @@ async function startTable(setup) {
 }
 
 function gameBox(game, kit, menu) {
-  const start = (...seats) =>
+  const start = (first, others) => {
+    const seats = [first, ...Array(game.player_counts[0] - 1).fill(others)];
     startTable({ game: game.name, seats }).catch((error) => toast(error.message));
+  };
   const cover = game.box.cover.map((face, index, all) =>
     withVariables(kit.picture(face), { offset: index - (all.length - 1) / 2 }),
   );

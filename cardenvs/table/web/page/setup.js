@@ -36,9 +36,9 @@ function sitter(seat, game, menu) {
 }
 
 export function showSetup(game, menu, startTable) {
-  const [fewest, most] = menu.seats;
+  const most = game.player_counts.at(-1);
   const sitters = Array.from({ length: most }, (_, seat) => sitter(seat, game, menu));
-  const counts = sitters.map((_, seat) => String(seat + 1)).slice(fewest - 1);
+  const counts = game.player_counts.map(String);
   const labelled = (values) => Object.fromEntries(values.map((v) => [v, capitalized(v)]));
   const chosen = (name) => new FormData(form).get(name);
   const seated = () => sitters.slice(0, Number(chosen("seats")));
