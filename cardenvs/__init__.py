@@ -18,10 +18,13 @@ from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal, parse_save
 from cardenvs.envs.aec import CardEnv, parallel_env
 from cardenvs.envs.registration import register
-from cardenvs.games import GAMES, find_game, game_with
+from cardenvs.games import BUILT_IN_GAMES, add_game, find_game, for_each_game, game_with
+from cardenvs.games import GAMES as GAMES
 
 if TYPE_CHECKING:
     from cardenvs.arena.report import Report
+    from cardenvs.envs.open_spiel.bot import OpenSpielBot
+    from cardenvs.envs.open_spiel.game import OpenSpielGame
     from cardenvs.envs.versus import Opponents
     from cardenvs.learn.libraries.sb3_env import CardVecEnv
     from cardenvs.learn.networks.actor_critic import ActorCritic
@@ -34,6 +37,7 @@ __all__ = [
     "IllegalActionError",
     "add_game",
     "batch",
+    "check_game",
     "compare",
     "decode",
     "env",
@@ -41,6 +45,8 @@ __all__ = [
     "load_bot",
     "match",
     "network",
+    "open_spiel_bot",
+    "open_spiel_game",
     "parallel_env",
     "restore",
     "review",
@@ -49,7 +55,8 @@ __all__ = [
     "train",
 ]
 
-_VERSIONED = dict(map(register, GAMES))
+_VERSIONED: dict[str, SimpleNamespace] = {}
+for_each_game(lambda game: _VERSIONED.update([register(game, game in BUILT_IN_GAMES)]))
 
 
 def __getattr__(name: str) -> SimpleNamespace:
@@ -58,12 +65,21 @@ def __getattr__(name: str) -> SimpleNamespace:
     return _VERSIONED[name]
 
 
-def add_game(game: Game) -> None:
-    """Make a game of your own known to every function here, and to both registries."""
-    if any(known.id == game.id for known in GAMES):
-        raise CardEnvsError(f"there is already a game {game.id}")
-    GAMES.append(game)
-    _VERSIONED.update([register(game, built_in=False)])
+def check_game(
+    game: str | Game,
+    *,
+    games: int = 120,
+    invariant: Callable[[Match], object] | None = None,
+    **options: Any,
+) -> None:
+    """Run the suite that every game must pass. The first fault raises an AssertionError.
+
+    It plays `games` random games under `options`, at each number of players unless one is given.
+    `invariant` is called with many positions, and raises an error if one is wrong.
+    """
+    from cardenvs.checks.suite import run_suite
+
+    run_suite(find_game(game), options, games, invariant)
 
 
 def env(
@@ -122,6 +138,32 @@ def sb3_vec_env(
     found, checked = game_with(game, options)
     games = VersusBots(found, checked, num_envs, opponents, seat, skip_forced, on_illegal, history)
     return CardVecEnv(games, seed, render_mode=render_mode)
+
+
+def open_spiel_game(game: str, *, seed: int | None = None, **options: Any) -> "OpenSpielGame":
+    """A `pyspiel.Game`. `seed` fixes its series of deals."""
+    with needs_extra("open-spiel"):
+        from cardenvs.envs.open_spiel.game import load_game
+
+    return load_game(*game_with(game, options), seed)
+
+
+def open_spiel_bot(
+    bot: Any,
+    game: "OpenSpielGame",
+    *,
+    player: int | None = None,
+    seed: int | None = None,
+    name: str | None = None,
+) -> "OpenSpielBot":
+    """An OpenSpiel bot or policy for `game`, as a bot of ours. It sees only what its seat may see.
+
+    `player` is the one that it was made for, if it cannot play them all and does not say so.
+    """
+    with needs_extra("open-spiel"):
+        from cardenvs.envs.open_spiel.bot import OpenSpielBot
+
+    return OpenSpielBot(bot, game, player, seed, name)
 
 
 def match(game: str, *, seed: int | None = None, **options: Any) -> Match:

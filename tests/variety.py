@@ -4,11 +4,15 @@ import functools
 import random
 
 import cardenvs
+from cardenvs.checks.sample import Sample
+from cardenvs.checks.sample import play_out as play_out
+from cardenvs.checks.sample import positions as positions
 from cardenvs.games.animal_rummy import actions as rummy
 from cardenvs.games.animal_rummy.cards import DECKS
 from cardenvs.games.zoomout import actions as zoomout
 from cardenvs.games.zoomout.cards import TRAIT_NAMES
 from cardenvs.games.zoomout.vocabulary import Effect
+from tests.games.inspection import check_cards_are_conserved
 
 PLAYER_COUNTS = range(2, 7)
 
@@ -94,44 +98,18 @@ _STALL_EVERY = 101  # such games are long; a prime, so that they meet every play
 def varied_game(game, number, **fixed):
     """Game `number` of an endless series, as dealt, and a function from legal actions to a move."""
     rng = random.Random(number)
-    players = PLAYER_COUNTS[number % len(PLAYER_COUNTS)]
+    players = game.player_counts[number % len(game.player_counts)]
     setup = _SETUPS.get(game.name, _any_game)
     options, style = setup(rng, players, number % _STALL_EVERY == 0)
     match = cardenvs.match(game.name, seed=number, players=players, **options | fixed)
     return match, lambda legal: style(match, legal, rng)
 
 
-def positions(match, choose):
-    """Play the match to its end, and yield it in each position, the last included."""
-    yield match
-    while not match.over:
-        match.step(choose(match.legal_actions()))
-        yield match
-
-
-def play_out(match, seed=0):
-    """Finish the match with random moves."""
-    rng = random.Random(seed)
-    while not match.over:
-        match.step(rng.choice(match.legal_actions()))
-    return match
-
-
-def _phase(match):
-    return int(match.states["phase"][0]) if "phase" in match.states.dtype.names else match.over
-
-
 @functools.cache
-def _sample(game):
-    rng, kept = random.Random(0), []
-    for number in range(120):
-        every = [match.clone() for match in positions(*varied_game(game, number))]
-        # Rare phases get as many places as common ones, and long games more than short ones.
-        phases = {_phase(match): match for match in rng.sample(every, len(every))}
-        kept += [every[0], *phases.values(), *rng.sample(every, min(len(every) // 25, 40))]
-    return kept
+def varied_sample(game):
+    return Sample(game, functools.partial(varied_game, game), 120, check_cards_are_conserved)
 
 
 def sample_positions(game, step=1):
     """Copies of about 1,500 positions from 120 varied games, or of every `step`th of them."""
-    return [match.clone() for match in _sample(game)[::step]]
+    return varied_sample(game).positions(step)

@@ -6,7 +6,6 @@ import pytest
 import cardenvs
 from cardenvs.envs.single_agent import SingleAgentEnv
 from cardenvs.envs.versus import Pool
-from tests.games.forgery import check_bots_on_forged_views
 from tests.refusals import refused
 
 BOTS = [
@@ -21,10 +20,6 @@ BOTS = [
 def first_view(game):
     match = cardenvs.match(game.id, seed=0)
     return match.observe(match.seat)
-
-
-def test_a_bot_refuses_a_forged_view_or_keeps_to_its_mask(game):
-    assert check_bots_on_forged_views(game, 300) > 600
 
 
 @pytest.mark.parametrize("keywords", BOTS, ids=lambda keywords: keywords["bot"])

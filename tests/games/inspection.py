@@ -4,6 +4,7 @@ from importlib import import_module
 
 import numpy as np
 
+from cardenvs.checks.sample import seen as seen
 from tests.games.table import refresh
 
 
@@ -24,11 +25,6 @@ def as_numbers(layout, row):
         slots = entries.reshape(field.slots, field.width) @ (1 << np.arange(field.width))
         numbers[name] = slots.tolist() if field.slots > 1 else int(slots[0])
     return numbers
-
-
-def seen(match, seat):
-    """A seat's observation and mask, in a form that compares with ==."""
-    return [row.tobytes() for row in match.observe(seat)]
 
 
 def check_cards_are_conserved(match):

@@ -2,7 +2,6 @@
 
 import json
 import pickle
-import random
 from dataclasses import replace
 
 import pytest
@@ -14,7 +13,7 @@ from cardenvs.engine.batch import Batch
 from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal
 from tests.refusals import refused
-from tests.variety import play_out, positions, varied_game
+from tests.variety import play_out, varied_game
 
 
 def after(match, *actions):
@@ -37,36 +36,6 @@ def test_it_tells_apart_two_games_that_look_the_same():
     assert (one.observe(0)[0] == other.observe(0)[0]).all()
     assert one.history(0) != other.history(0)
     assert {one.history(0): 1}[after(dealt, 48, 61, 21).history(0)] == 1
-
-
-def test_it_only_grows_and_has_every_action_of_its_own(game):
-    for number in range(1, 6):
-        match, choose = varied_game(game, number)
-        seat, before, own, actor = number % match.options.players, (), [], None
-        for _ in positions(match, choose):
-            own += match.actions[-1:] * (actor == seat)
-            now = match.history(seat)
-            assert now[: len(before)] == before
-            before, actor = now, match.seat
-        assert [value for kind, _, value in before if kind == Kind.OWN_ACTION] == own
-        assert cardenvs.restore(match.save()).history(seat) == before
-
-
-def test_it_decides_the_observation_whatever_is_hidden(game):
-    rng, meetings = random.Random(0), 0
-    for number in range(1, 25):
-        match = midway(game, number)
-        seat, views = match.seat, {}
-        for world in range(12):
-            twin = match.resample(seat, seed=world)
-            while not twin.over and len(twin.actions) < 2 * match.options.players + 2:
-                twin.step(rng.choice(twin.legal_actions()[-2:]))
-                if twin.seat == seat:
-                    view = [part.tobytes() for part in twin.observe(seat)]
-                    meetings += twin.history(seat) in views
-                    assert views.setdefault(twin.history(seat), view) == view
-    # In an outside game, each turn may show so much that two worlds never look alike.
-    assert meetings > 20 or not game.package.startswith("cardenvs")
 
 
 def test_clones_and_new_deals_keep_their_own(game):

@@ -1,4 +1,4 @@
-"""What holds for the observations of every game: complete, true, and free of secrets."""
+"""What a game's inspector can tell of its observations: complete, true, and free of secrets."""
 
 import random
 from collections import Counter
@@ -19,29 +19,24 @@ from tests.games.inspection import (
     with_cards_exchanged,
     with_secrets_changed,
 )
-from tests.variety import positions, sample_positions, varied_game
-
-
-def views(game, step=1):
-    """Each sampled position with each of its seats."""
-    for match in sample_positions(game, step):
-        for seat in range(match.options.players):
-            yield match, seat
+from tests.variety import sample_positions, varied_sample
 
 
 def padded(value, like):
     return value + [0] * (len(like) - len(value)) if isinstance(like, list) else value
 
 
-def test_every_observation_and_full_state_is_inside_its_space(game):
+def test_the_environments_spaces_have_the_bounds_of_the_layouts(game):
     observations, states = common.observation_box(game, np.int8), common.state_box(game)
-    for match, seat in views(game):
-        assert observations.contains(match.observe(seat)[0])
-        assert states.contains(match.full_state(seat))
+    assert observations.high.tolist() == game.observation.high.tolist()
+    assert states.high.tolist() == [*game.observation.high, *game.hidden.high]
+    assert not observations.low.any() and not states.low.any()
+    match = cardenvs.match(game.id, seed=0)
+    assert observations.contains(match.observe(0)[0]) and states.contains(match.full_state(0))
 
 
 def test_every_entry_is_written_whatever_the_buffer_held(game):
-    for match, seat in views(game, 3):
+    for match, seat in varied_sample(game).views(3):
         row = np.full(game.observation.size + game.hidden.size + 1, 99, np.int8)
         mask = np.full(game.actions.size + 1, 99, np.int8)
         compiled(game, match_kernels._observe)(match.states, seat, row, mask[:-1])
@@ -53,14 +48,14 @@ def test_every_entry_is_written_whatever_the_buffer_held(game):
 
 
 def test_each_documented_field_holds_what_the_state_says(game):
-    for match, seat in views(game, 2):
+    for match, seat in varied_sample(game).views(2):
         view = as_numbers(game.observation, match.observe(seat)[0])
         expected = inspector(game).expected_fields(match, seats_from(match, seat))
         assert view == {name: padded(value, view[name]) for name, value in expected.items()}
 
 
 def test_the_full_state_adds_the_other_hands_and_the_draw_pile(game):
-    for match, seat in views(game, 5):
+    for match, seat in varied_sample(game).views(5):
         observation, hidden = np.split(match.full_state(seat), [game.observation.size])
         hidden, state = as_numbers(game.hidden, hidden), match.states[0]
         hands = state["hands"][seats_from(match, seat)[1:]].tolist()
@@ -81,20 +76,15 @@ def test_decode_takes_one_row_or_a_batch_and_its_fields_tile_the_observation(gam
 
 def test_what_an_observation_claims_of_hidden_cards_is_true(game):
     made = Counter()
-    for match, seat in views(game):
+    for match, seat in varied_sample(game).views():
         view = check_claims(match, seat)
         made.update(claim for claim in inspector(game).CLAIMS if np.any(view[claim]))
     assert all(made[claim] > 100 for claim in inspector(game).CLAIMS)
 
 
-def test_the_mask_is_empty_off_turn(game):
-    for match, seat in views(game, 3):
-        assert match.observe(seat)[1].any() == (seat == match.seat)
-
-
 def test_changing_what_a_seat_cannot_know_never_changes_its_observation_or_mask(game):
     rng, cases, changed = random.Random(0), 0, 0
-    for match, seat in views(game):
+    for match, seat in varied_sample(game).views():
         twin = with_secrets_changed(match, seat, rng)
         assert seen(twin, seat) == seen(match, seat)
         cases += 1
@@ -140,11 +130,3 @@ def test_a_seats_memory_holds_only_what_it_has_witnessed(game):
             assert seen(twin, seat) == seen(match, seat)
             compared += 1
     assert compared > 3000
-
-
-def test_observing_changes_nothing(game):
-    for match in positions(*varied_game(game, 3)):
-        before = match.states.tobytes()
-        for seat in range(match.options.players):
-            match.full_state(seat)
-        assert match.states.tobytes() == before

@@ -6,18 +6,21 @@ import numpy as np
 import pytest
 
 import cardenvs
+from cardenvs.checks import forgery
+from cardenvs.checks.forgery import check_move
 from cardenvs.envs.vector import CardVectorEnv
 from cardenvs.games.zoomout.vocabulary import Effect
-from tests.games.forgery import check_bots_on_forged_views, check_forged_saves, check_move
-from tests.variety import EVERY_STRIP, PLAYER_COUNTS
+from tests.variety import EVERY_STRIP, PLAYER_COUNTS, varied_sample
 
 
 def test_forged_saves_are_refused_or_can_be_played_to_the_end(game):
-    assert check_forged_saves(game, 10_000) > 1000
+    sample = varied_sample(game)
+    assert forgery.a_forged_view_is_refused_or_can_be_played_to_the_end(sample, 10_000) > 1000
 
 
 def test_bots_refuse_forged_views_or_keep_to_the_mask(game):
-    assert check_bots_on_forged_views(game, 10_000) > 20_000
+    sample = varied_sample(game)
+    assert forgery.a_bot_refuses_a_forged_view_or_keeps_to_its_mask(sample, 10_000) > 20_000
 
 
 @pytest.mark.parametrize("name", ["random", "easy", "medium", "greedy", "expert"])

@@ -1,28 +1,51 @@
 """The games on offer, their settings, and their cards."""
 
 import json
+import warnings
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import urlencode
 
 from pydantic import TypeAdapter
 from pydantic_core import to_json
 
-from cardenvs.core.errors import CardEnvsError, explained, quoted
+from cardenvs.bots.loading import resolve_bot
+from cardenvs.core.errors import CardEnvsError, explained, printable, quoted
 from cardenvs.core.game import Game, Options
-from cardenvs.games import GAMES, find_game
+from cardenvs.engine.match import Match
+from cardenvs.engine.saves import Deal
+from cardenvs.games import BUILT_IN_GAMES, GAMES, find_game, load_installed_games
 from cardenvs.views.tabletop.protocol import has_tabletop, tabletop_of
 
 _JSON_OBJECT = TypeAdapter(dict[str, Any])
 
 
 def offered_games() -> list[Game]:
-    return [game for game in GAMES if has_tabletop(game)]
+    load_installed_games()
+    return [game for game in GAMES if _is_offered(game)]
+
+
+def _is_offered(game: Game) -> bool:
+    return has_tabletop(game) and (game in BUILT_IN_GAMES or _works(game))
+
+
+@cache
+def _works(game: Game) -> bool:
+    """Another package's fault must not close the table for every game."""
+    try:
+        kit(game, "{}")
+        match = Match(game, game.options(), Deal(seed=0))
+        resolve_bot("search@1", game, match.options).act(*match.observe(match.seat))
+    except Exception as error:
+        cause = printable(" ".join(f"{type(error).__name__}: {error}".split())[:300])
+        warnings.warn(f"{game.id} is left out of the table: {cause}", stacklevel=2)
+        return False
+    return True
 
 
 def offered_game(name: str) -> Game:
-    if not has_tabletop(game := find_game(name)):
+    if not _is_offered(game := find_game(name)):
         raise CardEnvsError(f"{game.id} cannot be played in the browser")
     return game
 
