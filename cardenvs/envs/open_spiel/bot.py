@@ -24,6 +24,8 @@ from cardenvs.envs.open_spiel.position import Position
 from cardenvs.envs.open_spiel.state import OpenSpielState
 
 _SAMPLE_DEALS = 64
+# They let go of the GIL and then call the game, which crashes the process if that is in Python.
+_NATIVE_SEARCHES = (pyspiel.ISMCTSBot, pyspiel.MCTSBot)
 
 
 class OpenSpielBot:
@@ -36,6 +38,11 @@ class OpenSpielBot:
             raise CardEnvsError(
                 f"open_spiel_bot takes a pyspiel.Bot or a policy, not {type(bot).__name__}; "
                 "an agent becomes a policy through OpenSpiel's rl_agent_policy"
+            )
+        if isinstance(bot, _NATIVE_SEARCHES):
+            raise CardEnvsError(
+                f"pyspiel.{type(bot).__name__} cannot play a game that is written in Python; "
+                "use the one in open_spiel.python.algorithms"
             )
         if not isinstance(game, OpenSpielGame):
             raise CardEnvsError(
