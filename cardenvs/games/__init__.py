@@ -1,4 +1,4 @@
-"""The games. Each is one folder, and one entry in GAMES.
+"""The games. Each is one folder, and one entry in BUILT_IN_GAMES.
 
 Other packages name theirs in entry points. Such a game is imported when it is first asked for, so
 a slow or a broken one costs the others nothing.
@@ -23,7 +23,7 @@ _registries: list[Callable[[Game], None]] = []
 
 
 def add_game(game: Game) -> None:
-    """Make a game of your own known to every function here, and to both registries."""
+    """Make a game of your own known to every function here, and to other libraries' registries."""
     if any(known.id == game.id for known in GAMES):
         raise CardEnvsError(f"there is already a game {game.id}")
     GAMES.append(game)

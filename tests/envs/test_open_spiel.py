@@ -119,7 +119,11 @@ def test_a_copy_is_independent_and_has_the_same_future(game, duplicate):
     before, twin = str(every[5]), duplicate(every[5])
     for action in last.history()[len(twin.history()) :]:
         twin.apply_action(action)
-    assert (str(twin), twin.history(), twin.returns()) == (str(last), last.history(), last.returns())
+    assert (str(twin), twin.history(), twin.returns()) == (
+        str(last),
+        last.history(),
+        last.returns(),
+    )
     assert str(every[5]) == before
 
 
@@ -162,12 +166,23 @@ def test_is_mcts_finds_a_legal_move_throughout_a_game(game):
         assert bot.step(state) in state.legal_actions()
 
 
-@pytest.mark.slow
-def test_is_mcts_beats_random_in_the_arena():
-    spiel_game = cardenvs.open_spiel_game("animal_rummy")
-    bot = cardenvs.open_spiel_bot(is_mcts(spiel_game, 30), spiel_game, seed=0)
-    report = cardenvs.compare("animal_rummy", [bot, "random"], games=16, seed=0)
-    assert report.results[0].interval[0] > 0.5
+def goes_out(state, action):
+    """Whether the player wins with no further choice, and before any other has a turn."""
+    player, state = state.current_player(), state.child(action)
+    while state.current_player() == player and len(state.legal_actions()) == 1:
+        state.apply_action(state.legal_actions()[0])
+    return state.returns()[player] == 1
+
+
+def test_is_mcts_in_our_seat_goes_out_when_it_can():
+    spiel_game, found = cardenvs.open_spiel_game("zoomout", seed=0, rounds=1), []
+    bot = cardenvs.open_spiel_bot(is_mcts(spiel_game, 40), spiel_game, seed=0)
+    for seed in range(10):
+        *_, state, _ = states(spiel_game, seed)
+        if {goes_out(state, action) for action in state.legal_actions()} == {True, False}:
+            found.append(goes_out(state, answer(bot, state.match)[0]))
+    assert len(found) >= 5
+    assert all(found)
 
 
 @pytest.mark.slow
@@ -220,7 +235,8 @@ def test_a_policy_is_told_its_player_if_one_seat_always_starts():
 def test_a_native_bot_and_a_policy_play_in_the_arena_and_a_seed_repeats_it(game):
     def results():
         spiel_game = cardenvs.open_spiel_game(game.id)
-        native = cardenvs.open_spiel_bot(pyspiel.make_uniform_random_bot(1, 0), spiel_game, seed=0)
+        second = pyspiel.make_uniform_random_bot(1, 0)
+        native = cardenvs.open_spiel_bot(second, spiel_game, player=1, seed=0)
         uniform = policy.UniformRandomPolicy(spiel_game)
         bots = [native, cardenvs.open_spiel_bot(uniform, spiel_game, seed=0, name="uniform")]
         report = cardenvs.compare(game.id, bots, games=4, seed=0)
@@ -249,6 +265,9 @@ def test_bad_input_is_refused_with_its_cause():
     with refused("open_spiel.python.algorithms"):
         native = pyspiel.ISMCTSBot(0, pyspiel.RandomRolloutEvaluator(1, 0), 1.0, 10)
         cardenvs.open_spiel_bot(native, spiel_game)
+    with refused("the player that it was made for"):
+        bot = cardenvs.open_spiel_bot(pyspiel.make_uniform_random_bot(1, 0), spiel_game)
+        answer(bot, cardenvs.match("animal_rummy", seed=0))
     with refused("the options that are being played"):
         bot = cardenvs.open_spiel_bot(Recorder(spiel_game, [0, 1]), spiel_game)
         answer(bot, cardenvs.match("animal_rummy", seed=0, players=4))

@@ -68,12 +68,23 @@ class OpenSpielBot:
         position = self._position(rows[0], legal, self._whole(history))
         state = OpenSpielState(self._spiel_game, position)
         if isinstance(self._bot, pyspiel.Bot):
-            return int(self._bot.step(state))
+            return self._step(state)
         chances = self._bot.action_probabilities(state)
         weights = np.array([chances.get(action, 0) for action in legal], np.float64)
         if not weights.sum() > 0:
             raise CardEnvsError("the policy gives no probability to any legal action")
         return int(self._rng.choice(legal, p=weights / weights.sum()))
+
+    def _step(self, state: OpenSpielState) -> int:
+        """A native bot does not say which player it was made for, and crashes as any other."""
+        bot = self._bot
+        is_native = type(bot).__module__ == pyspiel.__name__
+        if is_native and bot.provides_policy() and not bot.get_policy(state):
+            raise CardEnvsError(
+                f"the bot has no move as player {state.current_player()}; "
+                "give open_spiel_bot the player that it was made for"
+            )
+        return int(bot.step(state))
 
     def _whole(self, history: Any) -> History | None:
         """None if its start is missing."""
