@@ -177,7 +177,7 @@ def goes_out(state, action):
 def test_is_mcts_in_our_seat_goes_out_when_it_can():
     spiel_game, found = cardenvs.open_spiel_game("zoomout", seed=0, rounds=1), []
     bot = cardenvs.open_spiel_bot(is_mcts(spiel_game, 40), spiel_game, seed=0)
-    for seed in range(10):
+    for seed in range(40):
         *_, state, _ = states(spiel_game, seed)
         if {goes_out(state, action) for action in state.legal_actions()} == {True, False}:
             found.append(goes_out(state, answer(bot, state.match)[0]))

@@ -89,7 +89,7 @@ def load_game(game: Game, options: Options, seed: int | None) -> OpenSpielGame:
     others = options.model_dump(mode="json", exclude=set(parameters), exclude_defaults=True)
     parameters = {name: getattr(options, name) for name in parameters}
     # Commas, brackets and equals signs have a meaning in OpenSpiel's game strings.
-    parameters["options"] = quote(json.dumps(others, separators=",:"), safe="") if others else ""
+    parameters["options"] = quote(json.dumps(others), safe="") if others else ""
     is_seeded = seed is not None
     parameters["rng_seed"] = whole_number("seed", seed, 0, _MAX_SEED) if is_seeded else _UNSEEDED
     return _CLASSES[game](parameters)
@@ -122,7 +122,8 @@ def _game_type(game: Game) -> Any:
 
 def _register(game: Game) -> None:
     # The registry outlives Python, and crashes at exit if it then frees a function. A class stays.
-    _CLASSES[game] = type(OpenSpielGame)("OpenSpielGame", (OpenSpielGame,), {"card_game": game})
+    metaclass: Any = type(OpenSpielGame)
+    _CLASSES[game] = metaclass("OpenSpielGame", (OpenSpielGame,), {"card_game": game})
     pyspiel.register_game(_game_type(game), _CLASSES[game])
 
 
