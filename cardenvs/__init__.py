@@ -212,7 +212,8 @@ def load_bot(
 
     `deterministic` makes a network take its best move, or sample; the default is the file's.
     `mistakes` is the chance that a move is replaced by a random legal one.
-    `budget` is the most playouts that `search` spends on a move; `search@N` says the same.
+    `budget` is the most playouts that `search` or `master` spends on a move; `search@N` says the
+    same. `master+FILE` is the master's search around your own network.
     """
     found = find_game(game)
     loaded = resolve_bot(bot, found, found.checked_options(options), seed, deterministic, budget)

@@ -34,6 +34,11 @@ class ChampionBot(ExportedBot):
             super().__init__(path, game, options, seed, deterministic)
         self.name = "champion"
 
+    def _check_fit(self, options: Options) -> None:
+        """From version 1 on, a champion trains on a spread of every option, and so fits all."""
+        if self.version == 0:
+            super()._check_fit(options)
+
     @property
     def identity(self) -> dict[str, Any]:
         return {"built_in": f"champion-v{self.version}", **super().identity}

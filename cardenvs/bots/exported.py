@@ -40,7 +40,7 @@ class ExportedBot(PackagedBot):
         self.graph = _read(path, self._subject)
         self._session = _open(self.graph, self._subject)
         self.metadata = _metadata_of(self._session, self._subject)
-        check_fit(self.metadata, self._subject, game, options)
+        self._check_fit(options)
         memory, history = self.metadata.memory or [], self.metadata.history or 0
         self._outputs = checked_outputs(self._session, self._subject, game, len(memory), history)
         self._options, self.history = options, history
@@ -48,6 +48,9 @@ class ExportedBot(PackagedBot):
             self.initial_memory = np.array(memory, np.float32).copy
         self.deterministic = self.metadata.deterministic if deterministic is None else deterministic
         self.reseed(seed)
+
+    def _check_fit(self, options: Options) -> None:
+        check_fit(self.metadata, self._subject, self.game, options)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_session": None}

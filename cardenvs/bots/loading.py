@@ -7,6 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, TypeAlias
 
+from cardenvs.bots.master import MasterBot
 from cardenvs.bots.protocol import Bot
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.bots.search import SearchBot, checked_budget
@@ -17,11 +18,13 @@ from cardenvs.engine.scripts import Script
 
 BotSource: TypeAlias = "str | PathLike[str] | Bot | Callable[[Any, Any], Any]"
 
-BUILT_IN = (*(script.name.lower() for script in Script), "search", "champion")
+BUILT_IN = (*(script.name.lower() for script in Script), "search", "champion", "master")
 
 _WISHES = ("batched", "history", "initial_memory")  # how a function asks to be called
 _BUILT_IN_NAME = re.compile(
-    rf"(?P<name>{'|'.join(BUILT_IN)})(-v(?P<version>[0-9]{{1,9}}))?(@(?P<budget>.*))?"
+    rf"(?P<name>{'|'.join(BUILT_IN)})(-v(?P<version>[0-9]{{1,9}}))?(@(?P<budget>.*?))?"
+    r"(\+(?P<network>.+))?",
+    re.IGNORECASE | re.ASCII,
 )
 
 
@@ -36,16 +39,15 @@ def resolve_bot(
     """An object that is already a bot is returned as it is."""
     if deterministic is not None:
         deterministic = yes_or_no("deterministic", deterministic)
-    named = _BUILT_IN_NAME.fullmatch(source.lower()) if isinstance(source, str) else None
-    if named and named["budget"] is not None and is_file(str(source)):
-        named = None  # such as champion@step100.onnx
+    named = _built_in_name(source)
     if budget is not None or (named and named["budget"] is not None):
-        if not named or named["name"] != "search":
-            raise CardEnvsError(f"a budget goes with the name search, not with {quoted(source)}")
+        if not named or named["name"].lower() not in ("search", "master"):
+            raise CardEnvsError(
+                f"a budget goes with the name search or master, not with {quoted(source)}"
+            )
         budget = _one_budget(named["budget"], budget)
     if named:
-        version = int(named["version"]) if named["version"] else None
-        return _built_in(named["name"], version, game, options, seed, deterministic, budget)
+        return _built_in(named, game, options, seed, deterministic, budget)
     if isinstance(source, str | PathLike):
         if not is_file(source):
             raise CardEnvsError(
@@ -70,27 +72,46 @@ def resolve_bot(
     return source
 
 
+def _built_in_name(source: Any) -> re.Match[str] | None:
+    named = _BUILT_IN_NAME.fullmatch(source) if isinstance(source, str) else None
+    if not named:
+        return None
+    is_master = named["name"].lower() == "master"
+    if named["network"] and (named["version"] or not is_master):
+        return None
+    # Such as champion@step100.onnx. A user's file may also be called master.
+    may_be_a_file = is_master or named["budget"] is not None
+    return None if may_be_a_file and is_file(source) else named
+
+
 def _one_budget(in_name: str | None, as_keyword: int | None) -> int:
     if in_name is None:
         return checked_budget(as_keyword)
     if as_keyword is not None:
-        raise CardEnvsError("give the budget once: as search@N, or as budget=N")
+        raise CardEnvsError("give the budget once: as @N after the name, or as budget=N")
     return checked_budget(int(in_name) if re.fullmatch("[0-9]{1,20}", in_name) else in_name)
 
 
 def _built_in(
-    name: str,
-    version: int | None,
+    named: re.Match[str],
     game: Game,
     options: Options,
     seed: int | None,
     deterministic: bool | None,
     budget: int | None,
 ) -> Bot:
-    if name == "champion":
+    name, version = named["name"].lower(), int(named["version"]) if named["version"] else None
+    if name in ("champion", "master"):
         from cardenvs.bots.champion import ChampionBot  # onnxruntime is slow to import
+        from cardenvs.bots.exported import ExportedBot
 
-        return ChampionBot(game, options, version, seed, deterministic)
+        if not named["network"]:
+            network: Bot = ChampionBot(game, options, version, seed, deterministic)
+        else:
+            network = resolve_bot(named["network"], game, options, seed)
+        if not isinstance(network, ExportedBot):
+            raise CardEnvsError(f"master+ takes a bot file, not {quoted(named['network'])}")
+        return network if name == "champion" else MasterBot(network, options, budget, seed)
     if version not in (None, game.version):
         raise CardEnvsError(f"{game.id} has no {name}-v{version}; it has {name}-v{game.version}")
     if name == "search":

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cardenvs.bots.playouts import MOST_ROWS, Playouts
 from cardenvs.bots.protocol import Bot
 from cardenvs.bots.seating import seated
-from cardenvs.core.game import NO_FORECAST, Options
+from cardenvs.core.game import NO_FORECAST
 from cardenvs.core.state import repeated
 from cardenvs.engine.batch import Batch
 from cardenvs.engine.rows import WAIT
@@ -15,70 +16,72 @@ from cardenvs.engine.rows import WAIT
 if TYPE_CHECKING:
     from cardenvs.bots.exported import ExportedBot
 
+_HORIZON = 8  # decisions, of all seats together
+
 
 class Lookahead:
     """The network takes its best moves, in the others' seats too unless a `rival` is known.
 
-    A line of play ends at the observer's `depth`-th next decision, where the value head judges it.
-    Without a value head it goes on until the game can tell the result.
+    A playout ends at one of the observer's decisions, where the value head judges it. Without a
+    value head it goes on until the game can tell the result.
     """
 
-    def __init__(self, network: "ExportedBot", rival: Bot | None, depth: int) -> None:
-        self._network, self._rival, self._depth = network, rival, depth
+    def __init__(
+        self, playouts: Playouts, network: "ExportedBot", memory: Any, rival: Bot | None
+    ) -> None:
+        self._playouts, self._network, self._memory, self._rival = playouts, network, memory, rival
+        self._players = playouts.options.players
 
-    def shares(
-        self, options: Options, worlds: Any, seats: Any, actions: NDArray[np.int64], memory: Any
-    ) -> tuple[NDArray[np.float64], int]:
-        """[world, action], and how many positions the network was shown."""
-        network, width = self._network, len(actions)
-        states, home = repeated(worlds, width), seats.repeat(width)
-        states["shaping"] = network.shaping
-        batch = self._new_batch(options, len(states))
-        step = batch.play_out(states, home, np.tile(actions, len(worlds)))
-        memories = self._memories(home, options.players, memory)
-        paid, left = np.zeros(len(states)), np.full(len(states), self._depth)
-        shares, live, shown = np.zeros(len(states)), np.arange(len(states)), 0
-        self.trace = np.full((self._depth, len(states)), np.nan)
-        while True:
+    def shares(self, actions: NDArray[np.int64], worlds: int) -> NDArray[np.float64]:
+        """[world, action], in new worlds. In each, every action meets the same luck."""
+        most = MOST_ROWS // len(actions)
+        counts = [min(worlds - done, most) for done in range(0, worlds, most)]
+        return np.concatenate([self._play(actions, count) for count in counts])
+
+    def _play(self, actions: NDArray[np.int64], count: int) -> NDArray[np.float64]:
+        worlds, seats = self._playouts.draw(count)
+        worlds["shaping"] = self._network.shaping
+        home, rows = seats.repeat(len(actions)), count * len(actions)
+        batch, memories = self._new_batch(rows), self._memories(home)
+        step = batch.play_out(repeated(worlds, len(actions)), home, np.tile(actions, count))
+        shares, paid, live = np.zeros(rows), np.zeros(rows), np.arange(rows)
+        own_decisions_left = np.full(rows, _HORIZON // self._players)
+        while len(live):
             paid[live] += step.rewards[live, home[live]]
-            results = batch.results.share[live]
-            is_open = results == NO_FORECAST
-            shares[live[~is_open]] = results[~is_open]
-            if not len(live := live[is_open]):
-                self.trace = np.where(np.isnan(self.trace), shares, self.trace)[::-1].reshape(self._depth, -1, width)
-                return shares.reshape(-1, width), shown
-            outputs, shown = self._ask(batch, live, memories), shown + len(live)
-            commands = np.full(len(states), WAIT)
+            shares[live] = batch.results.share[live]
+            if not len(live := live[shares[live] == NO_FORECAST]):
+                break
+            outputs, commands = self._ask(batch, live, memories), np.full(rows, WAIT)
             commands[live] = outputs["logits"].argmax(axis=1)
             if "value" in outputs:
-                own = step.seat[live] == home[live]
-                left[live] -= own
-                expected = paid[live] + outputs["value"]
-                shares[live] = (1 + (options.players - 1) * expected) / options.players
-                self.trace[left[live[own]], live[own]] = shares[live[own]]
-                commands[left == 0], live = WAIT, live[left[live] > 0]
+                rewards = paid[live] + outputs["value"]
+                shares[live] = (1 + (self._players - 1) * rewards) / self._players
+                own_decisions_left[live] -= step.seat[live] == home[live]
+                commands[own_decisions_left == 0] = WAIT
+                live = live[own_decisions_left[live] > 0]
             batch.step_unchecked(commands)
+        return shares.reshape(count, -1)
 
-    def _new_batch(self, options: Options, count: int) -> Batch:
+    def _new_batch(self, rows: int) -> Batch:
         rivals = [seated(self._rival)] if self._rival else []
         batch = Batch(
             self._network.game,
-            options,
-            count,
+            self._playouts.options,
+            rows,
             skip_forced=True,
             holders=[None, *rivals],
             auto_reset=False,
             history=self._network.history,
         )
-        batch.set_lineups([0] + [len(rivals)] * (options.players - 1))
+        batch.set_lineups([0] + [len(rivals)] * (self._players - 1))
         return batch
 
-    def _memories(self, home: Any, players: int, own: Any) -> Any:
+    def _memories(self, home: Any) -> Any:
         """[row, seat]. What the others remember is not known, so they start afresh."""
-        if own is None:
+        if self._memory is None:
             return None
-        memories = np.tile(self._network.initial_memory(), (len(home), players, 1))
-        memories[np.arange(len(home)), home] = own
+        memories = np.tile(self._network.initial_memory(), (len(home), self._players, 1))
+        memories[np.arange(len(home)), home] = self._memory
         return memories
 
     def _ask(self, batch: Batch, rows: Any, memories: Any) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Tries moves in determinizations of an observation, with experts playing on from there."""
 
+import contextlib
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -19,7 +20,7 @@ from cardenvs.engine.batch import Batch
 from cardenvs.engine.cpu.compiler import compiled
 from cardenvs.engine.scripts import Script
 
-_MOST_ROWS = 2048  # of one batch
+MOST_ROWS = 2048  # of one batch
 
 
 @inline_kernel
@@ -87,7 +88,7 @@ class Playouts:
         """[world, action], in new worlds: fewer than `worlds` if those take over `moves` moves."""
         parts = []
         while worlds > 0 and moves > 0:
-            affordable = math.ceil(min(moves / self._length, _MOST_ROWS) / len(actions))
+            affordable = math.ceil(min(moves / self._length, MOST_ROWS) / len(actions))
             shares, lengths = self._play(actions, min(worlds, affordable))
             spent = lengths.sum(axis=1).cumsum()
             parts.append(shares[: np.searchsorted(spent, moves) + 1])
@@ -109,6 +110,16 @@ class Playouts:
         except IllegalActionError:
             raise _no_such_position(game) from None
         return batch.results.share.reshape(-1, width), batch.results.moves.reshape(-1, width) + 1
+
+
+def at_every_size(options: Options) -> list[Options]:
+    """The given options first. Like other bots, a search fits any table that it is put at."""
+    option_sets = [options]
+    for players in options.player_counts:
+        if players != options.players:
+            with contextlib.suppress(CardEnvsError):  # an option has a value for each seat
+                option_sets += options.varied([{"players": players}])
+    return option_sets
 
 
 def _no_such_position(game: Game) -> CardEnvsError:

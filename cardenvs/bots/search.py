@@ -1,6 +1,5 @@
 """The search bot: determinized Monte Carlo search, with the expert as its playout policy."""
 
-import contextlib
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -8,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.bots.playouts import Playouts
+from cardenvs.bots.playouts import Playouts, at_every_size
 from cardenvs.bots.protocol import PackagedBot, checked_rows
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.core.chance import checked_seed
-from cardenvs.core.errors import CardEnvsError, whole_number
+from cardenvs.core.errors import whole_number
 from cardenvs.core.game import Game, Options
 from cardenvs.core.layout import Row
 from cardenvs.engine.scripts import Script
@@ -88,7 +87,7 @@ class SearchBot(PackagedBot):
         self.budget = DEFAULT_BUDGET if budget is None else checked_budget(budget)
         self.name = "search" if self.budget == DEFAULT_BUDGET else f"search@{self.budget}"
         self.identity = {"built_in": f"search-v{game.version}", "budget": self.budget}
-        self._option_sets = _at_every_size(options)
+        self._option_sets = at_every_size(options)
         self.reseed(seed)
 
     def reseed(self, seed: int | None) -> None:
@@ -125,13 +124,3 @@ class SearchBot(PackagedBot):
                 first = self._expert.act(row, mask)
                 actions = np.append(first, actions[actions != first])
             yield playouts, actions
-
-
-def _at_every_size(options: Options) -> list[Options]:
-    """The given options first. Like the other bots, this one fits any table that it is put at."""
-    option_sets = [options]
-    for players in options.player_counts:
-        if players != options.players:
-            with contextlib.suppress(CardEnvsError):  # an option has a value for each seat
-                option_sets += options.varied([{"players": players}])
-    return option_sets
