@@ -15,6 +15,7 @@ from cardenvs.core.extras import needs_extra
 from cardenvs.core.game import Game
 from cardenvs.engine.batch import Batch
 from cardenvs.engine.match import Match
+from cardenvs.engine.positions import completed
 from cardenvs.engine.saves import Deal, parse_save
 from cardenvs.envs.aec import CardEnv, parallel_env
 from cardenvs.envs.registration import register
@@ -23,6 +24,7 @@ from cardenvs.games import GAMES as GAMES
 
 if TYPE_CHECKING:
     from cardenvs.arena.report import Report
+    from cardenvs.bots.text import TextBot
     from cardenvs.envs.open_spiel.bot import OpenSpielBot
     from cardenvs.envs.open_spiel.game import OpenSpielGame
     from cardenvs.envs.versus import Opponents
@@ -48,10 +50,13 @@ __all__ = [
     "open_spiel_bot",
     "open_spiel_game",
     "parallel_env",
+    "position",
     "restore",
     "review",
+    "rules",
     "sb3_vec_env",
     "seat_advantages",
+    "text_bot",
     "train",
 ]
 
@@ -171,6 +176,25 @@ def match(game: str, *, seed: int | None = None, **options: Any) -> Match:
     return Match(*game_with(game, options), Deal(seed=checked_seed(seed)))
 
 
+def position(
+    game: str,
+    *,
+    hands: Any = None,
+    top: str | None = None,
+    sets: Any = None,
+    seat: int = 0,
+    seed: int | None = None,
+    **options: Any,
+) -> Match:
+    """A match that starts from these cards, with `seat` to act. The rest is dealt.
+
+    `hands` and `sets` are by seat. Cards go by name, and "?" is one to be dealt.
+    """
+    found, checked = game_with(game, options)
+    origin = completed(found, checked, hands, sets, top, seat, checked_seed(seed))
+    return Match(found, checked, origin)
+
+
 def restore(saved: str | bytes) -> Match:
     """The match that `Match.save` wrote."""
     parsed = parse_save(saved)
@@ -191,6 +215,33 @@ def review(
     from cardenvs.replays.review import review_match, reviewable
 
     return list(review_match(reviewable(played), seat, playouts, seed))
+
+
+def rules(game: str, **options: Any) -> str:
+    """The rules under these options, in words."""
+    from cardenvs.views import prose
+
+    return prose.rules(*game_with(game, options))
+
+
+def text_bot(
+    ask: Callable[[str], str],
+    game: str,
+    *,
+    retries: int = 2,
+    fallback: str | None = "random",
+    history: int = 64,
+    seed: int | None = None,
+    **options: Any,
+) -> "TextBot":
+    """A bot that gives `ask` the rules and its view in words, and plays the move in the answer.
+
+    After a failed answer it asks again, up to `retries` times. Then the bot named `fallback`
+    moves, or with None it raises. `history` is how many entries the story goes back.
+    """
+    from cardenvs.bots.text import TextBot
+
+    return TextBot(ask, *game_with(game, options), retries, fallback, history, seed)
 
 
 def decode(game: str, observation: Any) -> dict[str, Any]:

@@ -249,6 +249,13 @@ class Game:
         """The package's `art` module, an `Art`. A game may have none."""
         return import_module(f"{self.package}.art")
 
+    @property
+    def setup(self) -> Any:
+        """The package's `setup` module, a `Setup`. A game may have none."""
+        if find_spec(f"{self.package}.setup") is None:
+            raise CardEnvsError(f"{self.id} has no positions by hand, since it has no `setup`")
+        return import_module(f"{self.package}.setup")
+
     @cached_property
     def record_type(self) -> np.dtype[Any]:
         return record_type(self.state)

@@ -4,6 +4,7 @@ import contextlib
 import copy
 import warnings
 from collections.abc import Mapping
+from importlib import import_module
 from typing import Any, Self
 
 import numpy as np
@@ -17,9 +18,18 @@ from cardenvs.core.fields import write_mask
 from cardenvs.core.game import Event, Game, Options
 from cardenvs.core.history import History, Kind
 from cardenvs.core.layout import Row
-from cardenvs.engine import recall, steps
+from cardenvs.engine import positions, recall, steps
 from cardenvs.engine.cpu.compiler import compiled
-from cardenvs.engine.saves import MAX_SAVE_BYTES, Deal, RecalledView, SavedMatch, View
+from cardenvs.engine.saves import (
+    MAX_SAVE_BYTES,
+    Deal,
+    Origin,
+    Position,
+    RecalledView,
+    SavedMatch,
+    View,
+    first_version_with,
+)
 
 _ILLEGAL, _OVER = -2, -1
 
@@ -63,9 +73,18 @@ def _determinize(game: Game, states: Any, seat: int, observation: Row, seed: Any
     return is_playable
 
 
+def _update_legal(game: Game, states: Any) -> None:
+    steps.update_legal(game, states[0])
+
+
 def _collect_rewards(game: Game, states: Any, rewards: Any) -> None:
     for seat in range(len(rewards)):
         rewards[seat] = steps.collect_reward(game, states[0], seat)
+
+
+def _prose() -> Any:
+    """It is written on top of matches, so it is looked up by name, as a game's `text` is."""
+    return import_module("cardenvs.views.prose")
 
 
 def legal_in(words: NDArray[np.int64]) -> list[int]:
@@ -92,19 +111,35 @@ class Match:
     # For the seats whose history was asked for. It is replaced, never changed, so clones share it.
     _recalls: Mapping[int, recall.Recall] = {}
 
-    def __init__(self, game: Game, options: Options, origin: Deal | View) -> None:
+    def __init__(self, game: Game, options: Options, origin: Origin) -> None:
         self.game = game
         self.options = options
         self.states = game.blank_states(options, 1)  # Numba takes records in arrays
         self._begin(origin)
 
-    def _begin(self, origin: Deal | View) -> None:
+    def __repr__(self) -> str:
+        now = f"won by seats {self.winners}" if self.over else f"seat {self.seat} to act"
+        table = f"{self.game.id} for {self.options.players}"
+        return f"<Match of {table}, at move {len(self.actions)}, {now}>"
+
+    def __str__(self) -> str:
+        """The table, with every hand shown."""
+        return str(_prose().open_table(self))
+
+    def _repr_html_(self) -> str:
+        return str(_prose().open_table_html(self))
+
+    def _begin(self, origin: Origin) -> None:
         self.origin = origin
         self.actions: list[int] = []
         self.forfeited = False
         self._recalls = {}
         if isinstance(origin, Deal):
             compiled(self.game, _deal)(self.states, np.uint64(origin.seed), np.uint64(origin.index))
+        elif isinstance(origin, Position):
+            compiled(self.game, _deal)(self.states, np.uint64(origin.seed), np.uint64(0))
+            positions.arrange(self.game, self.options, self.states, origin)
+            compiled(self.game, _update_legal)(self.states)
         elif not self._build(origin):
             raise CardEnvsError(f"no game of {self.game.id} with these options gives that view")
         self.seat = int(self.states["seat"][0])
@@ -190,10 +225,20 @@ class Match:
     def _first_recall(self, seat: int) -> recall.Recall:
         origin = self.origin
         states = Match(self.game, self.options, origin).states
-        if isinstance(origin, Deal):
+        if isinstance(origin, Deal | Position):
             return recall.recall_deal(self.game, seat, states)
         past = getattr(origin, "history", None) if origin.seat == seat else None
         return recall.recall_view(self.game, states, past)
+
+    def describe(self, seat: int) -> str:
+        """In plain words, what a seat has seen, its view of the table, and any legal moves."""
+        seat = self._checked_seat(seat)
+        history = self.history(seat) if self.game.has_history else ()
+        return str(_prose().describe(self, seat, history, is_cut=False))
+
+    def parse(self, answer: str) -> int:
+        """The legal action that an answer to `describe` names. An error says why it names none."""
+        return int(_prose().parse(self, answer))
 
     def full_state(self, seat: int = 0) -> NDArray[np.int8]:
         """A seat's observation, followed by all that it cannot see."""
@@ -233,9 +278,9 @@ class Match:
             return self._saved(View(**self.origin.model_dump(exclude={"history"})))
         return text
 
-    def _saved(self, origin: Deal | View) -> str:
+    def _saved(self, origin: Origin) -> str:
         return SavedMatch(
-            version=2 if isinstance(origin, RecalledView) else 1,
+            version=first_version_with(origin),
             env=self.game.id,
             options=self.options.model_dump(mode="json"),
             origin=origin,

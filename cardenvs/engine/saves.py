@@ -3,10 +3,11 @@
 Restoring plays the actions again, so altered ones can only give a legal game or an error. A view
 is refused unless the position that is built from it can be played, and gives the same view back.
 Version 2 adds the history of a view's seat, and is written only for a match that has one.
+Version 3 is written only for a match that began from a position by hand.
 """
 
 import codecs
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import pydantic
 
@@ -18,6 +19,7 @@ MAX_SAVE_BYTES = 4_000_000
 _Seed = Annotated[int, pydantic.Field(ge=0, le=MAX_SEED)]
 _Entry = Annotated[int, pydantic.Field(ge=0, le=127)]
 _Byte = Annotated[int, pydantic.Field(ge=0, le=255)]
+_Cards = Annotated[list[str], FIRST_FAULT_ONLY]
 
 
 class _Strict(pydantic.BaseModel):
@@ -45,23 +47,43 @@ class RecalledView(View):
     history: Annotated[tuple[tuple[_Byte, _Byte, _Byte], ...], FIRST_FAULT_ONLY]
 
 
+class Position(_Strict):
+    """A position by hand, with its cards by name. The seed gives all later chance."""
+
+    hands: Annotated[list[_Cards], FIRST_FAULT_ONLY]
+    sets: Annotated[list[Annotated[list[_Cards], FIRST_FAULT_ONLY]], FIRST_FAULT_ONLY]
+    top: str
+    seat: int
+    seed: _Seed
+
+
+Origin: TypeAlias = Deal | View | Position
+
+
+def first_version_with(origin: Origin) -> Literal[1, 2, 3]:
+    return 3 if isinstance(origin, Position) else 2 if isinstance(origin, RecalledView) else 1
+
+
 def _kind_of(origin: Any) -> str:
     """Tells them apart first, so that an error is about the one that was meant."""
     keys = origin if isinstance(origin, dict) else getattr(origin, "__dict__", ())
+    if "hands" in keys:
+        return "position"
     return "deal" if "observation" not in keys else "recalled view" if "history" in keys else "view"
 
 
 _Origin = Annotated[
     Annotated[Deal, pydantic.Tag("deal")]
     | Annotated[View, pydantic.Tag("view")]
-    | Annotated[RecalledView, pydantic.Tag("recalled view")],
+    | Annotated[RecalledView, pydantic.Tag("recalled view")]
+    | Annotated[Position, pydantic.Tag("position")],
     pydantic.Discriminator(_kind_of),
 ]
 
 
 class SavedMatch(_Strict):
     format: Literal["cardenvs-match"] = "cardenvs-match"
-    version: Literal[1, 2] = 1
+    version: Literal[1, 2, 3] = 1
     env: str
     options: dict[str, Any]
     origin: _Origin
@@ -70,8 +92,9 @@ class SavedMatch(_Strict):
 
     @pydantic.model_validator(mode="after")
     def _fit_the_version(self) -> Self:
-        if self.version == 1 and isinstance(self.origin, RecalledView):
-            raise ValueError("version 1 has no history")
+        if self.version < first_version_with(self.origin):
+            part = "positions by hand" if isinstance(self.origin, Position) else "history"
+            raise ValueError(f"version {self.version} has no {part}")
         return self
 
 

@@ -16,6 +16,7 @@ class Choice(NamedTuple):
     action: int
     label: Text
     heading: str = ""  # neighbors with the same heading are listed together under it
+    aliases: tuple[str, ...] = ()  # other words for it, in a free answer
 
 
 class Question(NamedTuple):
@@ -29,7 +30,11 @@ class Question(NamedTuple):
 
 
 class TextView(Protocol):
-    """A game in words. A `viewer` of None sees every card. A module can be one."""
+    """A game in words. A `viewer` of None sees every card. A module can be one.
+
+    It may also have `rules(options)`, which is `how_to_play` in full, and `card_names(options)`,
+    which names each card of the deck, in the order of their numbers.
+    """
 
     def table(self, match: Match, viewer: int | None, names: list[str]) -> Text:
         """The position."""

@@ -9,14 +9,18 @@ from cardenvs.core.bits import has, lowest
 from cardenvs.core.game import Event
 from cardenvs.engine.match import Match
 from cardenvs.games.animal_rummy import actions
+from cardenvs.games.animal_rummy.cards import CARDS, card_name
 from cardenvs.games.animal_rummy.narration import witnessed
 from cardenvs.games.animal_rummy.options import Options
+from cardenvs.games.animal_rummy.rulebook import rules
 from cardenvs.games.animal_rummy.rules import SET_SIZE
 from cardenvs.games.animal_rummy.state import EventKind, Phase, State
 from cardenvs.games.animal_rummy.view import card, group_of, set_name, state_of, table_view
 from cardenvs.views.protocols import Choice, Question
 from cardenvs.views.view import table_text
 from cardenvs.views.wording import People, colored, counted, row, text
+
+__all__ = ["card_names", "how_to_play", "just_dealt", "narrate", "question", "rules", "table"]
 
 
 def table(match: Match, viewer: int | None, names: list[str]) -> Text:
@@ -36,6 +40,10 @@ def narrate(
     return [seen.line for seen in witnessed(options, events, People(names, viewer))]
 
 
+def card_names(options: Options) -> list[str]:
+    return [card_name(options.deck, number) for number in range(CARDS)]
+
+
 def just_dealt(match: Match) -> bool:
     return any(event.kind is EventKind.DEALT for event in match.events)
 
@@ -53,9 +61,10 @@ def how_to_play(options: Options) -> list[str]:
 def question(match: Match, names: list[str]) -> Question:
     state, options = state_of(match), cast(Options, match.options)
     if state.phase == Phase.TAKE:
+        top = card(options, lowest(state.top))
         choices = [
-            Choice(actions.DRAW, Text("draw a new card")),
-            Choice(actions.TAKE, text("take the ", card(options, lowest(state.top)))),
+            Choice(actions.DRAW, Text("draw a new card"), aliases=("deck", "pile")),
+            Choice(actions.TAKE, text("take the ", top), aliases=(f"discard pile {top}",)),
         ]
         return Question(Text("Which card do you want?"), choices, "Get a card first.")
     choices = [_choice(state, options, action) for action in match.legal_actions()]

@@ -8,10 +8,11 @@ from cardenvs.core.state import LEFT
 from cardenvs.engine.match import Match
 from cardenvs.games.zoomout import actions
 from cardenvs.games.zoomout.calls import SHOUT_PENALTY, STUNT_PENALTY_HAND
-from cardenvs.games.zoomout.cards import RACE_ORDER, RANK_NAMES, RANKS, TRAIT_NAMES
+from cardenvs.games.zoomout.cards import CARD_NAMES, RACE_ORDER, RANK_NAMES, RANKS, TRAIT_NAMES
 from cardenvs.games.zoomout.names import EFFECT_NAMES, INVENTED_STUNT, any_of, card, trait
 from cardenvs.games.zoomout.narration import narrate
 from cardenvs.games.zoomout.options import Options
+from cardenvs.games.zoomout.rulebook import rules
 from cardenvs.games.zoomout.state import EventKind, Phase
 from cardenvs.games.zoomout.view import race_needs, state_of, table_view, wanted
 from cardenvs.games.zoomout.vocabulary import Effect, invented_rule
@@ -20,15 +21,15 @@ from cardenvs.views.tabletop.scene import Scene
 from cardenvs.views.view import table_text
 from cardenvs.views.wording import People, counted, row, text
 
-__all__ = ["how_to_play", "just_dealt", "narrate", "question", "table"]
+__all__ = ["card_names", "how_to_play", "just_dealt", "narrate", "question", "rules", "table"]
 
 _LOWEST_NUMBER = int(RANK_NAMES[0])
 
 
 def table(match: Match, viewer: int | None, names: list[str]) -> Text:
     view = table_view(match, viewer, names)
-    rules = [text("On ", any_of(rule.triggers), ": ", rule.text) for rule in view.scene.rules]
-    rows = [row("" if place else "Rules", *rule.split(" ")) for place, rule in enumerate(rules)]
+    zany = [text("On ", any_of(rule.triggers), ": ", rule.text) for rule in view.scene.rules]
+    rows = [row("" if place else "Rules", *rule.split(" ")) for place, rule in enumerate(zany)]
     if view.in_play:
         rows += _piles(view.scene, cast(Options, match.options))
     return table_text(view, card, rows)
@@ -47,6 +48,10 @@ def _piles(scene: Scene, options: Options) -> list[Text]:
         or_wild = ", or a Wild" if options.wild_in_race else ""
         lines.append(row("Race needs", text("any ", any_of([rank]), or_wild)))
     return lines
+
+
+def card_names(options: Options) -> list[str]:
+    return list(CARD_NAMES)
 
 
 def just_dealt(match: Match) -> bool:

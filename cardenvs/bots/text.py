@@ -1,0 +1,105 @@
+"""A bot that puts each decision, in words, to a function such as a language model."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from cardenvs.bots.loading import resolve_bot
+from cardenvs.bots.protocol import checked_rows
+from cardenvs.core.chance import checked_seed
+from cardenvs.core.errors import CardEnvsError, as_array, quoted, whole_number
+from cardenvs.core.game import Game, Options
+from cardenvs.core.history import FIELDS
+from cardenvs.engine.match import Match
+from cardenvs.engine.saves import View
+from cardenvs.views import prose
+
+MAX_RETRIES = 100
+_REQUEST = "Which one of these moves do you choose? Reply with only its number."
+
+
+class TextBot:
+    """It has no `reseed`, so the arena uses this very object, and its counts cover a whole run."""
+
+    def __init__(
+        self,
+        ask: Callable[[str], str],
+        game: Game,
+        options: Options,
+        retries: int,
+        fallback: str | None,
+        history: int,
+        seed: int | None,
+    ) -> None:
+        if not callable(ask):
+            raise CardEnvsError(f"ask must be a function from text to text, not {quoted(ask)}")
+        if not isinstance(fallback, str | None):
+            raise CardEnvsError(f"fallback is the name of a bot, or None, not {quoted(fallback)}")
+        self.game, self.name = game, getattr(ask, "__name__", type(ask).__name__)
+        self.retries = whole_number("retries", retries, 0, MAX_RETRIES)
+        self.history = game.checked_history_length(history if game.has_history else 0)
+        self.answers = self.failed_answers = self.fallback_moves = 0
+        self._ask, self._tables, self._fallback_name = ask, _tables(options), fallback
+        seed = checked_seed(seed)
+        self._fallback = None if fallback is None else resolve_bot(fallback, game, options, seed)
+
+    def __repr__(self) -> str:
+        failures = f"{self.failed_answers} of {self.answers} answers failed"
+        return f"<text bot for {self.game.id}: {failures}, {self.fallback_moves} fallback moves>"
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        return {"retries": self.retries, "fallback": self._fallback_name, "history": self.history}
+
+    def act(self, observation: Any, action_mask: Any, history: Any = None) -> int:
+        rows, masks, is_single = checked_rows(self.game, observation, action_mask)
+        if not is_single:
+            raise CardEnvsError("a text bot takes one observation at a time")
+        if masks.sum() == 1:
+            return int(masks.argmax())
+        match = self._match_showing(rows[0].tolist())
+        prompt = self._prompt(match, history)
+        for _ in range(1 + self.retries):
+            answer = self._ask(prompt)
+            if not isinstance(answer, str):
+                raise CardEnvsError(f"ask must return text, not {quoted(answer)}")
+            self.answers += 1
+            try:
+                return match.parse(answer)
+            except CardEnvsError as error:
+                self.failed_answers += 1
+                refusal = str(error)
+                prompt += f"\n\nYour answer was refused: {refusal}"
+        if self._fallback is None:
+            raise CardEnvsError(f"no answer of {1 + self.retries} was a move. The last: {refusal}")
+        self.fallback_moves += 1
+        return int(self._fallback.act(rows[0], masks[0]))
+
+    def _prompt(self, match: Match, history: Any) -> str:
+        entries = [] if history is None else as_array(history).reshape(-1, len(FIELDS)).tolist()
+        kept = [entry for entry in entries if entry[0]]
+        position = prose.describe(match, match.seat, kept, is_cut=0 < len(kept) == len(entries))
+        return "\n\n".join([prose.rules(self.game, match.options), position, _REQUEST])
+
+    def _match_showing(self, observation: list[int]) -> Match:
+        """A bot is not told its seat, which matters only if the options treat seats differently."""
+        for options in self._tables:
+            for seat in range(options.players):
+                with suppress(CardEnvsError):
+                    view = View(seat=seat, observation=observation, seed=0)
+                    return Match(self.game, options, view)
+        raise CardEnvsError(
+            f"no game of {self.game.id} with this text bot's options gives that observation; "
+            "give text_bot the options of the game"
+        )
+
+
+def _tables(options: Options) -> list[Options]:
+    """Unless `players` was given, it sits at a table of any size that the other options allow."""
+    if "players" in options.model_fields_set:
+        return [options]
+    tables = []
+    for players in options.player_counts:
+        with suppress(CardEnvsError):
+            tables += options.varied([{"players": players}])
+    return tables
