@@ -7,7 +7,7 @@ import pydantic
 Interval = tuple[float, float]  # 95%
 
 
-def _added(default: Any = None) -> Any:
+def added_field(default: Any = None) -> Any:
     """A field of version 2. It is not written while it has its default."""
     return pydantic.Field(default=default, exclude_if=lambda value: value == default)
 
@@ -29,8 +29,8 @@ class Share(_Part):
 class Result(Share):
     bot: str
     seats: int
-    forfeits: int | None = _added()  # in one match, if failures forfeit
-    luck_corrected: Share | None = _added()
+    forfeits: int | None = added_field()  # in one match, if failures forfeit
+    luck_corrected: Share | None = added_field()
 
     @property
     def surest(self) -> Share:
@@ -72,7 +72,7 @@ class Failure(_Part):
     bot: str
     message: str
     position: str  # for `cardenvs.restore`
-    traceback: str = _added("")
+    traceback: str = added_field("")
 
 
 class Isolation(_Part):
@@ -99,8 +99,10 @@ class ReportData(_Part):
     by_turn_order: list[Share]
     lengths: Lengths | None
     failures: list[Failure] = []  # the first of each bot
-    isolation: Isolation | None = _added()
-    forfeits: dict[str, int] = _added({})  # games, for every bot, if failures forfeit
-    output: dict[str, str] = _added({})  # of each isolated bot that printed anything
-    interrupted: str | None = _added()  # by Ctrl-C: a line that names the bot that was deciding
-    saved_games: list[str] = _added([])  # the paths of the files
+    isolation: Isolation | None = added_field()
+    forfeits: dict[str, int] = added_field({})  # games, for every bot, if failures forfeit
+    output: dict[str, str] = added_field({})  # of each isolated bot that printed anything
+    interrupted: str | None = (
+        added_field()
+    )  # by Ctrl-C: a line that names the bot that was deciding
+    saved_games: list[str] = added_field([])  # the paths of the files

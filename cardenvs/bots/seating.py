@@ -61,18 +61,25 @@ class _PythonBot:
         try:
             actions, memories = answers(self.bot, asked, reached.append)
         except (Exception, SystemExit) as error:
-            match = batch.match(rows[reached[-1]])
-            raise blame(self.name, match, f"{type(error).__name__}: {error}") from error
+            cause = f"{type(error).__name__}: {error}"
+            raise self._failure(batch, rows[reached[-1]], cause) from error
         if memories:
             self._memories.update(zip(places, zip(deals, memories, strict=True), strict=True))
         in_range = actions.clip(0, batch.game.pass_action)
         allowed = batch.to_numpy(batch.output.action_mask[rows, in_range])
         wrong = (actions != in_range) | (allowed == 0)
         if wrong.any():
-            match, action = batch.match(rows[wrong.argmax()]), int(actions[wrong.argmax()])
-            legal = match.states["legal"][0]
-            raise blame(self.name, match, illegal_action(match.game, match.options, action, legal))
+            row, action = rows[wrong.argmax()], int(actions[wrong.argmax()])
+            legal = batch.states(np.array([row]))["legal"][0]
+            raise self._failure(
+                batch, row, illegal_action(batch.game, batch.options, action, legal)
+            )
         return actions
+
+    def _failure(self, batch: Batch, row: int, cause: str) -> CardEnvsError:
+        if batch.is_playing_out:
+            return CardEnvsError(f"bot {self.name} failed in a playout of the search: {cause}")
+        return blame(self.name, batch.match(row), cause)
 
     def _recalled(self, place: tuple[int, int], deal: int) -> Any:
         its_deal, memory = self._memories.get(place, (None, None))

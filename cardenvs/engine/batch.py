@@ -143,6 +143,11 @@ class Batch:
         """Where the outputs are, as torch spells it."""
         return self._device.name
 
+    @property
+    def is_playing_out(self) -> bool:
+        """Whether its games began from given states, so that no match can replay them."""
+        return len(self._buffers.origins) > 0
+
     def to_numpy(self, values: Any) -> NDArray[Any]:
         """An output, or a part of one, in the host's memory. On the CPU this is no copy."""
         return self._device.download(values)  # type: ignore[no-any-return]

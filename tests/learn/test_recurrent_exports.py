@@ -118,6 +118,9 @@ def test_the_file_makes_the_models_moves_over_whole_games(model, needs, tmp_path
         for each in (bot, AsBot(network, **needs))
     )
     assert ours.lengths == theirs.lengths
+    searcher = cardenvs.load_bot(f"master@2+{tmp_path / 'bot.onnx'}", GAME.id, seed=0)
+    action, _ = answer(searcher, match := cardenvs.match(GAME.id, seed=0))
+    assert action in match.legal_actions()
     with pytest.raises(cardenvs.CardEnvsError, match=f"takes a {next(iter(needs))} of shape"):
         bot.act(*cardenvs.match(GAME.id, first_player=0).observe(0))
 

@@ -127,7 +127,8 @@ def test_a_tournaments_report_opens_whole(name):
     assert report.to_csv().splitlines() == lines(SAMPLES / f"{name}.csv")
 
 
-def test_an_exploit_report_opens_whole():
-    text = (SAMPLES / "exploit-v1.json").read_bytes()
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_exploit_report_opens_whole(version):
+    text = (SAMPLES / f"exploit-v{version}.json").read_bytes()
     report = Exploitability.model_validate_json(text)
     assert report.model_dump(mode="json") == json.loads(text)

@@ -1,4 +1,4 @@
-"""What the combined network reads: the odds that a player would work out, for each group and card."""
+"""What the combined network reads: the odds that a player would work out, by group and card."""
 
 from typing import Any, NamedTuple
 
