@@ -121,4 +121,6 @@ def _shares(
     winner = left[(shares + priors)[left].argmax()]
     # A lead that the prior outweighed must not make a hint differ from the move.
     best = shares[winner].clip(np.finfo(float).tiny, 1)
-    return np.where(np.arange(len(actions)) == winner, best, shares.clip(0, np.nextafter(best, 0)))
+    shares = np.asarray(shares.clip(0, np.nextafter(best, 0)))
+    shares[winner] = best
+    return shares

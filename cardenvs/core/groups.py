@@ -59,7 +59,7 @@ class Combined(NamedTuple):
     """For a network that weighs both groups and single cards. It is the same for all options."""
 
     features: Callable[[Rows], Features]
-    count: Callable[[Rows, Any], Any]
+    per_group: Callable[[Rows, Any], Any]
     """From sets of cards, as [set, card, row], to how many each has of each group."""
     constants: dict[str, Any]
     tags: list[list[bool]]

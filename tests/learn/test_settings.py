@@ -208,7 +208,9 @@ def test_help_lists_every_setting(command):
         assert all(f"\n  {name}" in text for name in settings.declared(declaration))
 
 
-@pytest.mark.parametrize(("kind", "layer"), [("plain", "logits"), ("hand", "card_logits")])
+@pytest.mark.parametrize(
+    ("kind", "layer"), [("plain", "logits"), ("hand", "card_logits"), ("combined", "card_logits")]
+)
 def test_a_network_has_the_kind_and_width_asked_for(kind, layer):
     assert getattr(cardenvs.network(GAME, kind=kind, width=7), layer).in_features == 7
 

@@ -145,8 +145,8 @@ def features(rows: Rows) -> Features:
     smallest = xp.amin(sizes[1:] + (1 - seated[1:]) * cards.CARDS, 0)[None]
     lead = (wins[:1] - xp.amax(wins[1:], 0)).clip(-4, 4)
     turns = rows.constant("place_values") @ of(fields.TURNS)[0]
-    flags = (fields.SPECIAL_ON_TOP, fields.FAULTS, fields.CALLS, fields.HELD_BACK)
-    flags += (fields.WILD_IN_RACE, fields.USES_STRIPS, fields.PLAYER, fields.DEALER)
+    flags = [fields.SPECIAL_ON_TOP, fields.FAULTS, fields.CALLS, fields.HELD_BACK]
+    flags += [fields.WILD_IN_RACE, fields.USES_STRIPS, fields.PLAYER, fields.DEALER]
     table = [
         phase,
         *(of(field)[0] for field in flags),

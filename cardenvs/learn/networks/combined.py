@@ -1,5 +1,7 @@
 """The champions' network. It weighs groups and single cards, from features that the game gives."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -14,7 +16,7 @@ from cardenvs.learn.networks.hand import by_action, first_cards, pick
 class _Rows:
     """Observations as a game's feature code reads them."""
 
-    xp = torch
+    xp: Any = torch
 
     def __init__(self, observation: Tensor, network: "CombinedNetwork") -> None:
         self._columns, self._network = observation.T, network
@@ -85,7 +87,7 @@ class CombinedNetwork(ByGroup):
         return Features(*map(torch.unflatten, flat, [0] * len(flat), self._shapes))
 
     def count(self, observation: Tensor, cards: Tensor) -> Tensor:
-        counts: Tensor = self.declared.count(_Rows(observation, self), cards.T[None])
+        counts: Tensor = self.declared.per_group(_Rows(observation, self), cards.T[None])
         return counts[0].T / 2
 
     def encode(self, features: Tensor) -> tuple[Tensor, ...]:
@@ -110,7 +112,7 @@ class CombinedNetwork(ByGroup):
         groups, cards, table = encoded
         parts, (verbs, faces) = self._parts(features), self.declared.card_actions
         votes = each_group(self.group_logits, groups)
-        own, *of_cards = votes.split([len(self.declared.verbs), verbs, verbs], dim=1)
+        own, *of_cards = torch.split(votes, [len(self.declared.verbs), verbs, verbs], dim=1)
         scores = each_group(self.card_logits, cards)
         for vote, group in zip(of_cards, parts.groups_of.long(), strict=True):
             scores = scores + vote.gather(0, group[:, None].expand(-1, verbs, -1))
