@@ -97,13 +97,17 @@ champions: install
 	done
 
 # A stopped attack goes on from runs/attacks. With -j, several run at once.
-ATTACKS := $(foreach game,$(GAMES),$(addprefix attack-$(game)-,champion expert greedy random))
+# The leaderboard makes the attacks by search itself, with the champion's network.
+TARGETS := champion-v1 champion-v0 expert greedy random
+ATTACKS := $(foreach game,$(GAMES),$(addprefix attack-$(game).,$(TARGETS)))
 attacks: $(ATTACKS)
-%-champion %-expert: STEPS := 20000000
-%-greedy %-random: STEPS := 1000000
+%.champion-v1: BUDGET := --steps 2000000 --seeds 1
+%.champion-v0 %.expert: BUDGET := --steps 20000000
+%.greedy %.random: BUDGET := --steps 1000000
 $(ATTACKS): attack-%: install
-	$(BIN)/cardenvs exploit $(subst -, ,$*) --steps $(STEPS) --games 50000 --out runs/attacks/$*
-	cp runs/attacks/$*/report.json policies/attacks/$*.json
+	$(BIN)/cardenvs exploit $(subst ., ,$*) $(BUDGET) --games 50000 --search-games 0 \
+		--out runs/attacks/$*
+	cp runs/attacks/$*/report.json policies/attacks/$(subst .,-,$*).json
 
 leaderboard: install
 	$(BIN)/python benchmarks/leaderboard.py

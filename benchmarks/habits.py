@@ -12,7 +12,7 @@ from cardenvs.games.zoomout import actions as zoomout
 from cardenvs.games.zoomout.cards import CARD_NAMES, RANK_NAMES, WILD, ZOOM
 from cardenvs.games.zoomout.vocabulary import INVENTIONS, invented_rule
 
-SEED, WATCHED_GAMES, RATED_GAMES = 2026, 3000, 40_000
+SEED, WATCHED_GAMES, RATED_GAMES = 2026, 3000, 20_000
 TABLES = (2, 4)
 
 

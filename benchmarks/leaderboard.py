@@ -1,5 +1,11 @@
-"""Rates the built-in bots. It fills the tables of policies/README.md and docs/bots.md."""
+"""Rates the built-in bots. It fills the tables of policies/README.md and docs/bots.md.
 
+python benchmarks/leaderboard.py [PART...]
+"""
+
+import math
+import runpy
+import sys
 from itertools import product
 from pathlib import Path
 
@@ -7,54 +13,121 @@ from page import publish, shown, table
 
 import cardenvs
 from cardenvs.arena.exploitability import Exploitability
-from cardenvs.games import GAMES
+from cardenvs.arena.report import Report
+from cardenvs.bots.master import MasterBot
+from cardenvs.games import BUILT_IN_GAMES as GAMES
 
 POLICIES = Path(__file__).parent.parent / "policies"
 PAGE = POLICIES / "README.md"
-SEED, GAMES_A_MATCH = 20_261_225, 50_000  # this seed is for the leaderboard alone
-TARGETS = {"zoomout": {"greedy": 0.60, "expert": 0.53}, "animal_rummy": {"greedy": 0.58}}
-MOST_EXPLOITABLE = 0.53
-LADDER = ["champion", "expert", "greedy", "medium", "easy", "random"]
+strips = runpy.run_path(POLICIES.parent / "training" / "held_out_rules.py")["strips"]
+SEED = 20_261_225  # for the leaderboard alone
+GAMES_A_MATCH = {"zoomout": 20_000, "animal_rummy": 50_000}
+GAMES_WITH_SEARCH = {2: 1000, 4: 600}  # by the number of players
+GAMES_OF_AN_ATTACK = 400
+YARDSTICK = {"zoomout": "champion-v0", "animal_rummy": "expert"}
+CHAMPIONS_TARGET, MASTERS_TARGET = 0.52, {"zoomout": 0.57, "animal_rummy": 0.54}
+LADDER = ["champion-v1", "champion-v0", "expert", "greedy", "medium", "easy", "random"]
+HELD_OUT = strips(held_out=True)
+OTHER_OPTIONS = {
+    "zoomout": {
+        "`beginner` strips": {"rules": "beginner"},
+        "`advanced` strips": {"rules": "advanced"},
+        "random strips, as in training": {"rules": strips(held_out=False)},
+        "random strips, held out": {"rules": HELD_OUT},
+        "held out, 4 players": {"rules": HELD_OUT, "players": 4},
+        "`wild_in_race`, manual calls": {"wild_in_race": True, "manual_calls": [0, 1]},
+    },
+    "animal_rummy": {
+        f"deck {animals} by {colors}": {"deck": (animals, colors)}
+        for animals, colors in [(12, 4), (16, 3), (6, 8), (4, 12), (3, 16)]
+    },
+}
 
 
 def judged(words, met):
     return words if met else f"{words}, **missed**"
 
 
-def rated(game, rival, **options):
-    bots = ["champion", rival]
-    share = cardenvs.compare(game.name, bots, games=GAMES_A_MATCH, seed=SEED, **options).results[0]
-    players = options["players"]
-    target = TARGETS[game.name].get(rival) if options == {"players": 2} else None
-    goal = (
-        judged(f"{target:.2f}", share.win_share >= target)
-        if target
-        else judged(f"interval above {1 / players:.3f}", share.interval[0] > 1 / players)
-    )
-    rules = f", `{options['rules']}` strips" if "rules" in options else ""
-    return [game.title, f"`{rival}`{rules}", str(players), shown(share), goal]
+def share_of(game, bot, rival, games=None, **options):
+    games = games or GAMES_A_MATCH[game.name]
+    return cardenvs.compare(game.name, [bot, rival], games=games, seed=SEED, **options).results[0]
+
+
+def slow_match(game, name, bot, rival, games, players=2):
+    """It is kept in policies/matches, and played again only if a bot has changed."""
+    path = POLICIES / "matches" / f"{game.name}-{name}-{rival}-{players}.json"
+    identities = [bot.identity, cardenvs.load_bot(rival, game.name).identity]
+    if path.exists():
+        kept = Report.model_validate_json(path.read_bytes())
+        pairs = zip(kept.bots, identities, strict=True)
+        if kept.games == games and all(old.items() >= new.items() for old, new in pairs):
+            return kept.results[0]
+    settings = {"games": games, "seed": SEED, "threads": 1, "correct_luck": True}
+    report = cardenvs.compare(game.name, [bot, rival], players=players, **settings)
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(report.to_json(), encoding="utf-8")
+    return report.results[0]
+
+
+def with_search(game, name, rival, players=2):
+    bot = cardenvs.load_bot(name, game.name, players=players)
+    return slow_match(game, name, bot, rival, GAMES_WITH_SEARCH[players], players)
 
 
 def champions():
     rows = []
     for game in GAMES:
-        rows.append(rated(game, "greedy", players=2))
-        rows += [rated(game, "expert", players=players) for players in range(2, 7)]
-        if "rules" in game.options.model_fields:
-            for rules in ("beginner", "advanced"):
-                rows += [rated(game, "expert", players=n, rules=rules) for n in (2, 4)]
-    return table(["Champion", "Against", "Players", "Share", "Target"], rows)
+        rivals = [(rival, 2) for rival in ("champion-v0", "greedy", "expert")]
+        for rival, players in [*rivals, *product(["expert"], range(3, 7))]:
+            share, goal = share_of(game, "champion-v1", rival, players=players), ""
+            is_ahead = share.interval[0] > 1 / players
+            if players > 2:
+                goal = judged(f"interval above {1 / players:.3f}", is_ahead)
+            elif rival == YARDSTICK[game.name]:
+                goal = judged(CHAMPIONS_TARGET, is_ahead and share.win_share >= CHAMPIONS_TARGET)
+            rows.append([game.title, f"`{rival}`", str(players), shown(share), str(goal)])
+    return table(["Game", "Against", "Players", "Share", "Target"], rows)
+
+
+def options():
+    rows = [
+        [game.title, words, shown(share_of(game, "champion-v1", "expert", 10_000, **given))]
+        for game in GAMES
+        for words, given in OTHER_OPTIONS[game.name].items()
+    ]
+    return table(["Game", "Options", "Share"], rows)
+
+
+def master():
+    rows = []
+    for game in GAMES:
+        for rival, players in (YARDSTICK[game.name], 2), ("expert", 4):
+            result = with_search(game, "master", rival, players)
+            share, least = result.surest, MASTERS_TARGET[game.name]
+            goal = judged(str(least), share.win_share >= least and share.interval[0] > 1 / 2)
+            if players > 2:
+                least = share_of(game, "champion-v1", rival, players=players).win_share
+                goal = judged(f"interval above {least:.3f}", share.interval[0] > least)
+            match = [game.title, f"`{rival}`", str(players), f"{GAMES_WITH_SEARCH[players]:,}"]
+            rows.append([*match, shown(result), shown(share), goal])
+    return table(["Game", "Against", "Players", "Games", "Share won", "Corrected", "Target"], rows)
 
 
 def ratings():
     columns = []
     for game in GAMES:
-        report = cardenvs.compare(game.name, LADDER, games=20_000, seed=SEED)
-        elo = {
-            r.bot: "{:.0f} ({:.0f} to {:.0f})".format(r.elo, *r.interval) for r in report.ratings
-        }
-        columns.append([elo[bot] for bot in LADDER])
-    rows = zip((f"`{bot}`" for bot in LADDER), *columns, strict=True)
+        report = cardenvs.compare(game.name, LADDER, games=10_000, seed=SEED)
+        elo = {rating.bot: (rating.elo, *rating.interval) for rating in report.ratings}
+        rival = YARDSTICK[game.name]
+        for name in ("master", "search"):
+            share = with_search(game, name, rival).surest
+            odds = (each / (1 - each) for each in (share.win_share, *share.interval))
+            elo[name] = [at + 400 * math.log10(x) for at, x in zip(elo[rival], odds, strict=True)]
+        columns.append(elo)
+    rows = [
+        [f"`{bot}`", *("{:.0f} ({:.0f} to {:.0f})".format(*elo[bot]) for elo in columns)]
+        for bot in sorted(columns[0], key=lambda bot: -columns[0][bot][0])
+    ]
     return table(["Bot", *(game.title for game in GAMES)], rows)
 
 
@@ -63,11 +136,7 @@ def scripted():
     pairs += [(bot, "greedy") for bot in ("easy", "medium", "expert")]
     rows = []
     for game, pair in product(GAMES, pairs):
-        reports = (
-            cardenvs.compare(game.name, pair, players=players, games=20_000, seed=SEED)
-            for players in (2, 4, 6)
-        )
-        shares = [f"{report.results[0].win_share:.3f}" for report in reports]
+        shares = [f"{share_of(game, *pair, 20_000, players=n).win_share:.3f}" for n in (2, 4, 6)]
         rows.append([game.title, *(f"`{bot}`" for bot in pair), *shares])
     rows.append(["An equal share", "", "", "0.500", "0.250", "0.167"])
     return table(["Game", "Bot", "Against", "2 players", "4 players", "6 players"], rows)
@@ -75,13 +144,19 @@ def scripted():
 
 def costs():
     rows = []
-    for game in GAMES:
-        bot = cardenvs.load_bot("champion", game.name)
+    for game, version in product(GAMES, (1, 0)):
+        bot = cardenvs.load_bot(f"champion-v{version}", game.name)
         spent = bot.metadata.provenance
-        file = [f"`{game.name}-champion-v{bot.version}.onnx`", f"{len(bot.graph) / 1000:.0f} KB"]
-        cost = [f"{spent['steps'] / 1e6:.0f} M", f"{spent['seconds'] / 60:.0f}"]
-        rows.append([*file, f"`{bot.sha256[:12]}`", *cost])
-    return table(["File", "Size", "SHA-256", "Decisions", "Minutes"], rows)
+        steps = spent["steps"] + (spent.get("parent") or {}).get("steps", 0)
+        file = [f"`{game.name}-champion-v{version}.onnx`", f"{len(bot.graph) / 1000:.0f} KB"]
+        rows.append([*file, f"`{bot.sha256[:12]}`", f"{steps / 1e6:.0f} M"])
+    return table(["File", "Size", "SHA-256", "Decisions"], rows)
+
+
+def attacked_by_search(game, name):
+    network, target = (cardenvs.load_bot(bot, game.name) for bot in ("champion-v1", name))
+    attacker = MasterBot(network, game.options(), rival=target)
+    return slow_match(game, "attack", attacker, name, GAMES_OF_AN_ATTACK).surest
 
 
 def attacked(game, name):
@@ -89,22 +164,30 @@ def attacked(game, name):
     report = Exploitability.model_validate_json(path.read_bytes())
     if not report.rating.bots[1].items() >= cardenvs.load_bot(name, game.name).identity.items():
         raise SystemExit(f"{path} is about another {name}; run `make attacks`")
-    by_start = [
-        ", ".join(f"{each.win_share:.3f}" for each in report.attacks if each.start in starts)
-        for starts in (["scratch"], ["weights", "imitation"])
-    ]
-    bound = report.lower_bound
-    best = judged(shown(bound), name != "champion" or bound.win_share <= MOST_EXPLOITABLE)
-    return [game.title, f"`{name}`", f"{report.attacks[0].steps / 1e6:.0f} M", *by_start, best]
+    budget = f"{len(report.attacks)} of {report.attacks[0].steps / 1e6:.0f} M"
+    shares = [report.lower_bound]
+    if name.startswith("champion"):
+        shares.append(attacked_by_search(game, name))
+    cells = [*map(shown, shares), ""][:2]
+    if name == YARDSTICK[game.name]:
+        shares.append(with_search(game, "master", name).surest)
+    bound = max(shares, key=lambda share: share.interval[0])
+    return [game.title, f"`{name}`", budget, *cells, shown(bound)]
 
 
 def exploitability():
-    bots = ["champion", "expert", "greedy", "random"]
-    header = ["Game", "Bot", "Decisions a run", "From scratch", "From the bot", "Best, rated again"]
+    bots = ["champion-v1", "champion-v0", "expert", "greedy", "random"]
+    header = ["Game", "Bot", "Runs, and decisions", "By training", "By search", "Lower bound"]
     return table(header, [attacked(game, name) for game in GAMES for name in bots])
 
 
+PARTS = {
+    part.__name__: part
+    for part in (costs, champions, options, master, ratings, exploitability, scripted)
+}
+
 if __name__ == "__main__":
-    for part in (costs, exploitability, champions, ratings):
-        publish(PAGE, part.__name__, part())
-    publish("bots.md", "scripted", scripted())
+    if unknown := set(sys.argv[1:]) - set(PARTS):
+        sys.exit(f"there is no part {min(unknown)!r}; give any of {', '.join(PARTS)}")
+    for name in sys.argv[1:] or PARTS:
+        publish("bots.md" if name == "scripted" else PAGE, name, PARTS[name]())

@@ -1,10 +1,11 @@
-"""The search bot's strength and answer time. It fills the tables of docs/search.md.
+"""The search bot's strength, and its and the master's answer time.
 
-python benchmarks/search.py [strength] [time]
+It fills the tables of docs/search.md: python benchmarks/search.py [strength] [time]
 """
 
 import sys
 import time
+from itertools import product
 
 import numpy as np
 from page import machine, publish, table
@@ -98,9 +99,9 @@ def positions(name, players):
 
 def answer_time():
     rows = []
-    for game in GAMES:
+    for name, game in product(["search", "master"], GAMES):
         for players in (2, 4, 6):
-            bot = cardenvs.load_bot("search", game.name, seed=SEED, players=players)
+            bot = cardenvs.load_bot(name, game.name, seed=SEED, players=players)
             bot.act(*next(positions(game.name, players)))  # compiles
             times, choices = [], []
             for observation, mask in positions(game.name, players):
@@ -110,9 +111,9 @@ def answer_time():
                 choices.append(mask.sum())
             figures = np.mean(times), np.percentile(times, 95), max(times)
             cells = [f"{figure:.0f} ms" for figure in figures]
-            rows.append([game.title, str(players), *cells, str(max(choices))])
-    header = ["Game", "Players", "Mean", "95th percentile", "Slowest", "Most legal moves"]
-    publish("search.md", "time", f"{table(header, rows)}\n\n{machine('numba')}")
+            rows.append([f"`{name}`", game.title, str(players), *cells, str(max(choices))])
+    header = ["Bot", "Game", "Players", "Mean", "95th percentile", "Slowest", "Most legal moves"]
+    publish("search.md", "time", f"{table(header, rows)}\n\n{machine('numba', 'onnxruntime')}")
 
 
 if __name__ == "__main__":

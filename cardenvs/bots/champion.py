@@ -6,6 +6,7 @@ from importlib.resources.abc import Traversable
 from typing import Any
 
 from cardenvs.bots.exported import ExportedBot
+from cardenvs.bots.metadata import require_game
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Game, Options
 
@@ -38,6 +39,7 @@ class ChampionBot(ExportedBot):
         """From version 1 on, a champion trains on a spread of every option, and so fits all."""
         if self.version == 0:
             super()._check_fit(options)
+        require_game(self.name, self.metadata.env, self.metadata.layout, self.game)
 
     @property
     def identity(self) -> dict[str, Any]:

@@ -1,3 +1,4 @@
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -5,6 +6,10 @@ from pathlib import Path
 import pytest
 
 import cardenvs
+from cardenvs.games import find_game
+from cardenvs.games.zoomout.cards import TRAIT_NAMES
+from cardenvs.games.zoomout.rule_files import BUILT_IN
+from cardenvs.games.zoomout.vocabulary import INVENTIONS, Effect, invented_rule
 
 RECIPE = Path(__file__).parents[2] / "training" / "champion.py"
 
@@ -17,14 +22,14 @@ def run_briefly(game, out, *flags, status=0):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("game", "stages"), [("zoomout", 2), ("animal_rummy", 1)])
-def test_the_recipe_makes_the_champions_network_and_counts_every_stage(game, stages, tmp_path):
+@pytest.mark.parametrize("game", ["zoomout", "animal_rummy"])
+def test_the_recipe_makes_the_champions_network(game, tmp_path):
     out = tmp_path / "bot.onnx"
     run_briefly(game, out)
     made, shipped = (cardenvs.load_bot(bot, game).metadata.provenance for bot in (out, "champion"))
-    assert len(list(tmp_path.glob("*.onnx"))) == stages
-    steps = made["steps"] + (made["parent"]["steps"] if made["parent"] else 0)
-    assert steps == pytest.approx(shipped["steps"] * 0.002, rel=0.12)
+    assert len(list(tmp_path.glob("*.onnx"))) == 2
+    assert made["settings"] == shipped["settings"]
+    assert 1 <= made["steps"] / (shipped["steps"] * 0.002) < 1.5  # a run ends with a whole rollout
     ours, theirs = (cardenvs.network(game, weights=bot).state_dict() for bot in (out, "champion"))
     assert {k: v.shape for k, v in ours.items()} == {k: v.shape for k, v in theirs.items()}
 
@@ -32,7 +37,7 @@ def test_the_recipe_makes_the_champions_network_and_counts_every_stage(game, sta
     run_briefly(game, out, "--resume")
     assert out.read_bytes() == finished
 
-    if stages > 1:  # as when a second run has got through its first stage
+    if game == "zoomout":  # as when a second run has got through its first stage
         (tmp_path / "bot-stage1.onnx").touch()
         run_briefly(game, out, "--resume")
         assert (tmp_path / "runs" / "bot-2" / "checkpoint.pt").is_file()
@@ -43,3 +48,19 @@ def test_resuming_with_no_checkpoint_is_refused(tmp_path):
     done = run_briefly("zoomout", tmp_path / "bot.onnx", "--resume", status=1)
     assert done.stderr.startswith("Error: there is nothing to resume")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_no_training_game_can_have_a_held_out_rule():
+    strips = runpy.run_path(RECIPE.with_name("held_out_rules.py"))["strips"]
+
+    def rules(given):
+        options = find_game("zoomout").checked_options({"rules": given})
+        return {(strip.effect, strip.trigger) for strip in options.rules}
+
+    held_out = rules(strips(held_out=True))
+    invented = {
+        (Effect(effect).name.lower(), TRAIT_NAMES[trigger])
+        for effect, trigger in map(invented_rule, range(INVENTIONS))
+    }
+    assert len(held_out) == 21 and invented < rules(strips(held_out=False))
+    assert not held_out & set().union(*map(rules, [strips(held_out=False), *BUILT_IN]))

@@ -99,6 +99,11 @@ def test_a_poor_warm_start_is_warned_of(trained, checkpoint_of):
     assert "reads 3 seats" in said and "can undo" in said
 
 
+def test_a_variant_may_hold_a_tuple_and_the_combined_network_plays_several_decks(checkpoint_of):
+    made = checkpoint_of(network="combined", width=4, variants=[{"deck": (12, 4)}, {}], **TINY)
+    assert checkpoint_of(config="runs/bot-1/config.toml").variants == made.variants
+
+
 def test_a_config_holds_the_strips_of_a_rule_file(checkpoint_of):
     first = checkpoint_of("zoomout", rules="advanced", variants=[{"rules": None}, {}], **TINY)
     assert (
