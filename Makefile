@@ -53,11 +53,12 @@ test-browser: install
 	$(BIN)/pytest -q -m browser tests/browser
 
 # These libraries pin versions of our dependencies, so they get environments of their own.
-.venv-libraries/.installed: EXTRAS := train,torchrl,tianshou
+.venv-libraries/.installed: EXTRAS := train,torchrl,tianshou,minari
+.venv-libraries/.installed: FOR_TESTS := "minari[create]" "supersuit>=3.11"
 .venv-rllib/.installed: EXTRAS := train,rllib
 .venv-%/.installed: pyproject.toml
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install --quiet $(TORCH) -e ".[$(EXTRAS)]" pytest
+	$(@D)/bin/pip install --quiet $(TORCH) -e ".[$(EXTRAS)]" pytest $(FOR_TESTS)
 	touch $@
 
 test-libraries: .venv-libraries/.installed

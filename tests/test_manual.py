@@ -60,6 +60,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             exec("".join(code for _, code in blocks(page)), {})
         return
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     champion = resources.files("cardenvs.policies") / "zoomout-champion-v0.onnx"
     Path("bot.onnx").write_bytes(champion.read_bytes())
     shutil.copy(next(ROOT.glob("tests/table/samples/zoomout*")), "game.json")

@@ -123,7 +123,7 @@ def play_deals(
             options,
             count,
             skip_forced=True,
-            holders=[_watched(entrants[each], holder) for each, holder in holders.items()],
+            holders=[watched(entrants[each], holder) for each, holder in holders.items()],
             recorded=on_batch is not None or correct_luck,
         )
         batch.set_lineups([present.index(entrant) for entrant in lineup])
@@ -149,7 +149,7 @@ def play_deals(
     return games
 
 
-def _watched(entrant: Entrant, holder: Holder) -> Holder:
+def watched(entrant: Entrant, holder: Holder) -> Holder:
     """So that Ctrl-C can name the bot, and a file's late imports find its own neighbors."""
     if not callable(holder):
         return holder

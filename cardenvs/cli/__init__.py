@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from cardenvs.cli import arena, exploit, export, play, replay, review, serve, train
+from cardenvs.cli import arena, dataset, exploit, export, play, replay, review, serve, train
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.extras import MissingExtraError
 
@@ -34,6 +34,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         arena.arena,
+        dataset.dataset,
         exploit.exploit,
         export.export,
         play.play,

@@ -175,3 +175,34 @@ def test_a_step_before_the_reset_or_after_the_end_says_to_reset(game):
 def test_an_unknown_mode_is_refused_with_the_known_ones(game, keyword):
     with refused(keyword, "is one of"):
         cardenvs.env(game.name, **{keyword: "other"})
+
+
+def test_the_mask_can_move_to_the_info(game):
+    env, twin = cardenvs.env(game.name, mask_in_info=True), cardenvs.env(game.name)
+    env.reset(seed=0)
+    twin.reset(seed=0)
+    twin.action_space("player_0").seed(0)
+    for _ in twin.agent_iter():
+        for agent in twin.agents:
+            observation, mask = twin.observe(agent).values()
+            assert np.array_equal(env.observe(agent), observation)
+            assert np.array_equal(env.infos[agent]["action_mask"], mask)
+        seen, _, over, _, _ = twin.last()
+        assert env.last()[0] in env.observation_space("player_0")
+        action = None if over else twin.action_space("player_0").sample(seen["action_mask"])
+        env.step(action)
+        twin.step(action)
+
+
+@pytest.mark.parametrize("everyone", [True, False])
+def test_a_wrapper_can_truncate_a_game(game, everyone):
+    env = cardenvs.env(game.name, players=3)
+    env.reset(seed=0)
+    env.truncations |= dict.fromkeys(env.agents if everyone else [env.agent_selection], True)
+    endings = []
+    for _ in env.agent_iter():
+        endings.append(env.last()[1:4])
+        env.step(None)
+    assert endings == [(0, False, True)] * 3
+    env.reset()
+    assert env.last()[0]["action_mask"].any()

@@ -88,3 +88,46 @@ def test_the_pettingzoo_wrapper_delivers_views_masks_and_rewards(game):
         share = (seat in winners) / len(winners)
         assert step[agent, "terminated"].item()
         assert step[agent, "reward"].item() == pytest.approx((3 * share - 1) / 2)
+
+
+def test_the_action_mask_transform_makes_the_spec_draw_legal_actions(game):
+    from torchrl.envs import ActionMask, TransformedEnv, check_env_specs
+
+    env = TransformedEnv(batched(game, 16, seed=0, on_illegal="raise"), ActionMask())
+    check_env_specs(env)
+
+    def from_the_spec(step):
+        return step.set("action", env.action_spec.rand())
+
+    for policy in (None, from_the_spec):
+        assert env.rollout(100, policy, break_when_any_done=False)["next", "done"].any()
+
+
+def test_the_adapters_tensors_go_to_its_device(game):
+    import torch
+
+    env = batched(game, 2, device="meta")  # the only other device that every machine has
+    assert {each.device for each in env._position().values()} == {torch.device("meta")}
+    assert env.observation_spec["observation"].device == env.action_spec.device == env.device
+
+
+def any_legal(mask):
+    return mask.float().multinomial(1).squeeze(-1)
+
+
+def test_a_collector_plays_in_another_process():
+    from functools import partial
+
+    from tensordict.nn import TensorDictModule
+    from torchrl.collectors import MultiSyncCollector
+
+    from cardenvs.learn.libraries.torchrl import BatchedCardEnv
+
+    make = partial(BatchedCardEnv, "zoomout", 8, seed=0, on_illegal="raise", device="cpu")
+    policy = TensorDictModule(any_legal, in_keys=["action_mask"], out_keys=["action"])
+    collector = MultiSyncCollector([make], policy, frames_per_batch=800, total_frames=800)
+    try:
+        (batch,) = collector
+    finally:
+        collector.shutdown()
+    assert batch["next", "done"].sum() >= 8
