@@ -94,10 +94,11 @@ def env(
     skip_forced: bool = False,
     on_illegal: str = "forfeit",
     history: int = 0,
+    mask_in_info: bool = False,
     **options: Any,
 ) -> CardEnv:
-    """A PettingZoo AEC environment."""
-    return CardEnv(game, render_mode, skip_forced, on_illegal, history, **options)
+    """A PettingZoo AEC environment. With `mask_in_info`, an observation is a plain array."""
+    return CardEnv(game, render_mode, skip_forced, on_illegal, history, mask_in_info, **options)
 
 
 def batch(

@@ -17,6 +17,7 @@ from cardenvs.cli import main
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "policies" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+OF_OTHER_LIBRARIES = ("libraries.md", "offline.md", "recipes.md")
 LENGTHS = re.compile(r" --(minutes|steps|games|precision|seeds) \S+")
 
 
@@ -37,13 +38,14 @@ def run_briefly(line, steps):
         "train": ["--steps", next(steps)],
         "exploit": ["--steps", 8192, "--seeds", 1, "--games", 60],
         "arena": ["--games", 12],
+        "dataset": ["--games", 12] if "--games" in line else [],
     }.get(words[0], [])
     result = CliRunner().invoke(main, [*words, *map(str, shorter)], catch_exceptions=False)
     assert result.exit_code == 0, (line, result.output)
 
 
 def marked(page):
-    mark = pytest.mark.library if page.name == "libraries.md" else pytest.mark.slow
+    mark = pytest.mark.library if page.name in OF_OTHER_LIBRARIES else pytest.mark.slow
     return pytest.param(page, marks=mark, id=name_of(page))
 
 

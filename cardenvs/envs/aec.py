@@ -23,6 +23,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
     """Every seat is an agent. `match` is the game in progress."""
 
     history_length = 0
+    mask_in_info = False
 
     def __init__(
         self,
@@ -31,6 +32,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         skip_forced: bool = False,
         on_illegal: str = "forfeit",
         history: int = 0,
+        mask_in_info: bool = False,
         **options: Any,
     ) -> None:
         super().__init__()
@@ -39,6 +41,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         self.on_illegal = common.one_of("on_illegal", on_illegal, common.ON_ILLEGAL)
         self.skip_forced = yes_or_no("skip_forced", skip_forced)
         self.history_length = self.game.checked_history_length(history)
+        self.mask_in_info = yes_or_no("mask_in_info", mask_in_info)
         self.metadata = {
             "name": f"{self.game.name}_v{self.game.version}",
             **common.render_metadata(self.game),
@@ -54,14 +57,16 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         self._match: Match | None = None
         self._seed, self._games_dealt = checked_seed(None), 0
 
-    def _new_observation_space(self) -> spaces.Dict:
+    def _new_observation_space(self) -> spaces.Space[Any]:
         mask = spaces.Box(0, 1, (self.game.actions.size,), np.int8)
         seen = spaces.Dict(observation=common.observation_box(self.game, np.int8), action_mask=mask)
         if self.history_length:
             seen["history"] = common.history_box(self.history_length)
-        return seen
+        if self.mask_in_info:
+            del seen.spaces["action_mask"]
+        return seen if len(seen) > 1 else seen["observation"]
 
-    def observation_space(self, agent: str) -> spaces.Dict:
+    def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[self._checked_agent(agent)]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
@@ -105,10 +110,11 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         self._events: list[Event] = []
         self._ended = False
         self._settle(self._match)
+        self._post_masks()
         if self.render_mode == "human":
             self.render()
 
-    def observe(self, agent: str) -> dict[str, NDArray[Any]]:
+    def observe(self, agent: str) -> Any:
         seat = self.possible_agents.index(self._checked_agent(agent))
         observation, mask = self.match.observe(seat)
         if self._ended:
@@ -116,7 +122,16 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         seen: dict[str, NDArray[Any]] = {"observation": observation, "action_mask": mask}
         if self.history_length:
             seen["history"] = last_entries(self.match.history(seat), self.history_length)
-        return seen
+        if self.mask_in_info:
+            del seen["action_mask"]
+        return seen if len(seen) > 1 else observation
+
+    def _post_masks(self) -> None:
+        """In new infos, so that a later step changes none that the caller has kept."""
+        if self.mask_in_info:
+            for seat, agent in enumerate(self.agents):
+                mask = self.match.observe(seat)[1] * (not self._ended)
+                self.infos[agent] = {"action_mask": mask}
 
     def state(self) -> NDArray[np.int8]:
         """player_0's observation, followed by all that it cannot see."""
@@ -124,6 +139,9 @@ class CardEnv(AECEnv):  # type: ignore[misc]
 
     def step(self, action: Any) -> None:
         match = self.match
+        agent = self.agent_selection
+        if not self._ended and (self.terminations[agent] or self.truncations[agent]):
+            self._cut_short()
         if self._ended:
             if not self.agents:
                 raise CardEnvsError("the game is over; call reset()")
@@ -139,8 +157,16 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         if match.over:
             self._ended = True
             self.terminations = dict.fromkeys(self.agents, True)
+        self._post_masks()
         if self.render_mode == "human":
             self.render()
+
+    def _cut_short(self) -> None:
+        """A wrapper has ended a seat's episode, and the game cannot go on without that seat."""
+        self._ended = True
+        for agent in self.agents:
+            self.truncations[agent] |= not self.terminations[agent]
+        self._post_masks()
 
     def _play(self, match: Match, action: Any) -> None:
         action = whole_number("action", action, 0, self.game.pass_action)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardenvs.core.chance import checked_seed
-from cardenvs.core.errors import CardEnvsError, whole_number
+from cardenvs.core.errors import CardEnvsError, whole_number, yes_or_no
 from cardenvs.core.game import Event
 from cardenvs.engine.match import Match
 from cardenvs.envs import common
@@ -21,6 +21,8 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
     # `gymnasium.make` reads this before there is an env. Each env lists what its game can do.
     metadata = {"render_modes": [*common.TEXT_MODES, common.PICTURE_MODE]}  # noqa: RUF012
 
+    fixed_info = False
+
     def __init__(
         self,
         game: str,
@@ -30,10 +32,12 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
         skip_forced: bool = True,
         on_illegal: str = "forfeit",
         history: int = 0,
+        fixed_info: bool = False,
         **options: Any,
     ) -> None:
         self.game, self.options = game_with(game, options)
         self.render_mode = common.checked_render_mode(self.game, render_mode)
+        self.fixed_info = yes_or_no("fixed_info", fixed_info)
         self.metadata = common.render_metadata(self.game)
         self.action_space = gymnasium.spaces.Discrete(self.game.actions.size)
         self.state_space = common.state_box(self.game)
@@ -76,7 +80,9 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
         return self._games.observations(0), self._batch.results.reward.item(), over, False, info
 
     def _info(self) -> dict[str, Any]:
-        return {"action_mask": self.action_masks(), "seat": self.seat}
+        info = {"action_mask": self.action_masks(), "seat": self.seat}
+        # Only on request, since programs tell the end of a game by this key.
+        return info | {"win_share": np.nan} if self.fixed_info else info
 
     def action_masks(self) -> NDArray[np.int8]:
         mask: NDArray[np.int8] = self._batch.output.action_mask[0].copy()

@@ -41,7 +41,9 @@ def test_a_rummy_seat_may_have_sets_and_be_in_the_middle_of_its_turn():
 
 
 @pytest.mark.parametrize("players", [2, 6])
-def test_a_position_is_a_match_like_any_other(game, players):
+@pytest.mark.parametrize("name", ["zoomout", "animal_rummy"])  # another game may have no `setup`
+def test_a_position_is_a_match_like_any_other(name, players):
+    game = cardenvs.find_game(name)
     deck = game.text_view.card_names(game.checked_options({}))
     hands = {1: [*deck[:2], *"?" * (game.setup.cards_to_deal(game.options(players=players)) - 2)]}
     for seed in range(5):

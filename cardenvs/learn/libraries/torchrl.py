@@ -17,8 +17,25 @@ with needs_extra("torchrl"):
     from torchrl.envs import EnvBase
 
 
+class _Actions(Categorical):  # type: ignore[misc]
+    """Equal under any mask. TorchRL would take an `ActionMask` for a change of the actions, and
+    then refuse to call `rand_action`."""
+
+    def __eq__(self, other: object) -> bool:
+        mine = self.n, self.shape, self.dtype, self.device
+        return isinstance(other, _Actions) and mine == (
+            other.n,
+            other.shape,
+            other.dtype,
+            other.device,
+        )
+
+
 class BatchedCardEnv(EnvBase):  # type: ignore[misc]
-    """One learner against bots, with a batch size of `[num_envs]` and an `action_mask` entry."""
+    """One learner against bots, with a batch size of `[num_envs]` and an `action_mask` entry.
+
+    `device` is where its tensors go. The games are played on the CPU.
+    """
 
     def __init__(
         self,
@@ -31,6 +48,7 @@ class BatchedCardEnv(EnvBase):  # type: ignore[misc]
         skip_forced: bool = True,
         on_illegal: str = "forfeit",
         history: int = 0,
+        device: Any = None,
         **options: Any,
     ) -> None:
         found, checked = game_with(game, options)
@@ -38,7 +56,7 @@ class BatchedCardEnv(EnvBase):  # type: ignore[misc]
             found, checked, num_envs, opponents, seat, skip_forced, on_illegal, history
         )
         count, actions = games.count, found.actions.size
-        super().__init__(batch_size=[count])
+        super().__init__(batch_size=[count], device=device)
         self._games = games
         self._set_seed(seed)
         high = torch.tensor(found.observation.high).float().repeat(count, 1)
@@ -50,13 +68,13 @@ class BatchedCardEnv(EnvBase):  # type: ignore[misc]
         if length := games.batch.history_length:
             shape = (count, length, len(FIELDS))
             self.observation_spec["history"] = Bounded(0, UNSEEN, shape, dtype=torch.int64)
-        self.action_spec = Categorical(actions, (count,))
+        self.action_spec = _Actions(actions, (count,))
         self.reward_spec = Unbounded((count, 1))
 
     def rand_action(self, tensordict: Any = None) -> Any:
         """Legal ones, for rollouts without a policy and `check_env_specs`."""
         tensordict = TensorDict({}, self.batch_size) if tensordict is None else tensordict
-        mask = torch.from_numpy(self._games.action_masks())
+        mask = torch.as_tensor(self._games.action_masks(), device=self.device)
         return tensordict.set("action", torch.multinomial(mask.float(), 1).squeeze(1))
 
     def _set_seed(self, seed: int | None) -> None:
@@ -81,4 +99,4 @@ class BatchedCardEnv(EnvBase):  # type: ignore[misc]
         }
         if self._games.batch.history_length:
             seen["history"] = torch.from_numpy(self._games.batch.history()).long()
-        return TensorDict(seen | outcome, self.batch_size)
+        return TensorDict(seen | outcome, self.batch_size, device=self.device)
