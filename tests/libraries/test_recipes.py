@@ -55,7 +55,6 @@ def test_maskable_ppo_trains_on_the_aec_env_as_in_pettingzoos_tutorial(game):
         ("flatten_v0", ()),
         ("frame_stack_v1", (3,)),
         ("max_observation_v0", (2,)),
-        ("normalize_obs_v0", ()),
         ("pad_observations_v0", ()),
         ("reshape_v0", ((13, 69),)),
     ],
@@ -65,7 +64,7 @@ def test_supersuits_observation_wrappers_play_a_whole_game(make, name, arguments
     import supersuit
 
     env = supersuit.dtype_v0(make("zoomout", rounds=1, mask_in_info=True), np.float32)
-    env = getattr(supersuit, name)(env, *arguments)
+    env = getattr(supersuit, name)(supersuit.normalize_obs_v0(env), *arguments)
     started = env.reset(seed=0)
     while env.agents:
         agent = env.unwrapped.agent_selection

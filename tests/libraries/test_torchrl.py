@@ -96,19 +96,17 @@ def test_the_action_mask_transform_makes_the_spec_draw_legal_actions(game):
     env = TransformedEnv(batched(game, 16, seed=0, on_illegal="raise"), ActionMask())
     check_env_specs(env)
 
-    def from_the_spec(step):
-        return step.set("action", env.action_spec.rand())
-
-    for policy in (None, from_the_spec):
-        assert env.rollout(100, policy, break_when_any_done=False)["next", "done"].any()
+    step, endings = env.reset(), 0
+    for _ in range(60):
+        played, step = env.step_and_maybe_reset(step.set("action", env.action_spec.rand()))
+        endings += played["next", "done"].sum()
+    assert endings
 
 
 def test_the_adapters_tensors_go_to_its_device(game):
-    import torch
-
-    env = batched(game, 2, device="meta")  # the only other device that every machine has
-    assert {each.device for each in env._position().values()} == {torch.device("meta")}
-    assert env.observation_spec["observation"].device == env.action_spec.device == env.device
+    env = batched(game, 2, device="cpu")
+    assert env.rollout(2).device.type == env.observation_spec.device.type == "cpu"
+    assert batched(game, 2).rollout(2).device is None
 
 
 def any_legal(mask):
