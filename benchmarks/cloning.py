@@ -13,6 +13,7 @@ from cardenvs.games import GAMES
 
 SCRIPT = Path(__file__).parent.parent / "training" / "behavior_cloning.py"
 GAMES_PLAYED = 1000
+NETWORKS = {"zoomout": "groups", "animal_rummy": "hand"}  # as the champions' own
 
 
 def cpu_seconds(*words: object) -> str:
@@ -23,9 +24,9 @@ def cpu_seconds(*words: object) -> str:
 
 def row(game: str, folder: Path) -> list[str]:
     data, bot = folder / "data-v0", folder / "bot.onnx"
-    cardenvs.compare(game, ["champion-v0", "greedy"], games=2)  # compiles outside the timing
     play = "dataset", game, "champion-v0", "--games", GAMES_PLAYED, "--seed", 0, "--out", data
-    seconds = cpu_seconds("-m", "cardenvs", *play), cpu_seconds(SCRIPT, data, "--out", bot)
+    clone = SCRIPT, data, "--network", NETWORKS[game], "--out", bot
+    seconds = cpu_seconds("-m", "cardenvs", *play), cpu_seconds(*clone)
     megabytes = sum(file.stat().st_size for file in data.rglob("*")) / 1e6
     share = cardenvs.compare(game, [bot, "greedy"], games=10_000, seed=2026, threads=1).results[0]
     verdict = "" if share.interval[0] > 0.5 else ", missed"

@@ -24,6 +24,7 @@ def decisions(dataset: minari.MinariDataset) -> list[torch.Tensor]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dataset", type=Path, help="its folder")
+    parser.add_argument("--network", choices=["groups", "hand", "plain"], default="groups")
     parser.add_argument("--epochs", type=int, default=8)
     parser.add_argument("--learning-rate", type=float, default=1e-2)
     parser.add_argument("--seed", type=int, default=0)
@@ -37,7 +38,7 @@ def main() -> None:
     game = {"game": dataset.storage.metadata["cardenvs"]["env"], "players": 6}
     task = dataset.env_spec.kwargs if dataset.env_spec else game
     observations, masks, actions = decisions(dataset)
-    network = cardenvs.network(**task)
+    network = cardenvs.network(kind=args.network, **task)
     optimizer = torch.optim.Adam(network.parameters(), fused=True)
     updates = args.epochs * math.ceil(len(actions) / MINIBATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, args.learning_rate, updates)

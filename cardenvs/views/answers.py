@@ -130,10 +130,14 @@ class AnswerReader:
 
     def _mention(self, run: list[str], weight: _Weight) -> _Mention:
         words = Words(run)
-        is_whole = len(words) > 1 or any(name == words for name, _ in self._names)
+        is_whole = len(words) > 1 or self._is_a_name(run)
         if weight == _Weight.NAMED and is_whole and words & self._verbs:
             weight = _Weight.ORDERED
         return _Mention(tuple(dict.fromkeys(run)), weight, run[0] in self._listed and not run[1:])
+
+    def _is_a_name(self, words: Sequence[str]) -> bool:
+        wanted = Words(words)
+        return any(name == wanted for name, _ in self._names)
 
     def _fitting(self, words: Sequence[str]) -> set[int]:
         wanted = Words(words)
@@ -146,7 +150,8 @@ class AnswerReader:
         else:
             legal = {choice.action for choice in self._question.choices}
             meanings = self._fitting(mention.words) & legal
-            if listed and len(mention.words) == 2 and mention.words[0] in self._verbs:
+            has_verb = len(mention.words) == 2 and mention.words[0] in self._verbs
+            if listed and has_verb and not self._is_a_name(mention.words):
                 # "Play 2" may be the card, or the second of the list.
                 meanings |= self._fitting(mention.words[:1]) & {listed.action}
         if meanings:
