@@ -19,7 +19,7 @@ from cardenvs.engine.saves import Deal, parse_save
 from cardenvs.games import find_game
 from cardenvs.views.user_text import Name, Words
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_REPLAY_BYTES = 500_000
 MAX_ACTIONS = 50_000
 _MAX_WORDS = 100
@@ -57,10 +57,20 @@ class _Version2(_Version1):
     forfeited: bool = False  # by the seat that was to act next
 
 
+class _Version3(_Version2):
+    hinted: list[int] = pydantic.Field(default=[], max_length=MAX_PLAYERS, fail_fast=True)
+    handed_over: list[int] = pydantic.Field(default=[], max_length=MAX_PLAYERS, fail_fast=True)
+
+
+_VERSIONS: dict[int, type[_Version1]] = {1: _Version1, 2: _Version2, 3: _Version3}
+
+
 class SavedGame(NamedTuple):
     match: Match  # after its last action
     players: Sequence[Player]
     words: Mapping[int, str]  # players' own, by the action that they went with
+    hinted: Sequence[int] = ()  # the seats that had a hint
+    handed_over: Sequence[int] = ()  # the people's seats that a bot held for a while
 
 
 def numbered_player(seat: int, bot: str | None = None) -> Player:
@@ -72,15 +82,19 @@ def replay_text(saved: SavedGame) -> str:
     """Only for a game that is over: the seed gives away every card."""
     match = saved.match
     deal: Any = match.origin
-    is_new = bool(deal.index or match.forfeited)  # otherwise older releases can read it too
+    ending = {"index": deal.index, "forfeited": match.forfeited}
+    helped = {"hinted": list(saved.hinted), "handed_over": list(saved.handed_over)}
+    # The oldest that can hold it, so that older releases read it too.
+    version = 3 if any(helped.values()) else 2 if any(ending.values()) else 1
     fields = {
         "format": "cardenvs-replay",
-        "version": FORMAT_VERSION if is_new else 1,
+        "version": version,
         "env": match.game.id,
         "options": match.options.model_dump(mode="json"),
         "seed": deal.seed,
-        **({"index": deal.index, "forfeited": match.forfeited} if is_new else {}),
+        **(ending if version >= 2 else {}),
         "players": [player.model_dump() for player in saved.players],
+        **(helped if version >= 3 else {}),
         "words": saved.words,
         "actions": match.actions,
     }
@@ -114,13 +128,17 @@ def read_game(content: bytes, subject: str = "the replay") -> SavedGame:
 
 def _from_replay(text: str, version: int) -> SavedGame:
     with explained(""):
-        file = (_Version1 if version == 1 else _Version2).model_validate_json(text)
+        file = _VERSIONS[version].model_validate_json(text)
     game = find_game(file.env)
     if file.env != game.id:
         raise CardEnvsError(f"env must be a game with its version, such as {game.id}")
     options = game.checked_options(file.options, stored=True)
     if len(file.players) != options.players:
         raise CardEnvsError(f"it names {len(file.players)} players for {options.players} seats")
+    helped = {key: getattr(file, key, ()) for key in ("hinted", "handed_over")}
+    for key, seats in helped.items():
+        if not set(seats) <= set(range(options.players)):
+            raise CardEnvsError(f"{key!r} takes seats 0 to {options.players - 1}")
     match = Match(game, options, Deal(seed=file.seed, index=getattr(file, "index", 0)))
     for number, action in enumerate(file.actions, 1):
         try:
@@ -133,7 +151,8 @@ def _from_replay(text: str, version: int) -> SavedGame:
         match.forfeit()
     if not match.over:
         raise CardEnvsError("its actions stop before the game is over")
-    return SavedGame(match, file.players, {a: said for a, said in file.words.items() if said})
+    words = {action: said for action, said in file.words.items() if said}
+    return SavedGame(match, file.players, words, **helped)
 
 
 def _from_saved_match(text: str) -> SavedGame:

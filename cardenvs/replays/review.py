@@ -6,7 +6,7 @@ estimates is the luckiest too. The third has to agree before a move is called a 
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,6 +26,8 @@ BLUNDER_COST = 0.02  # of win share; a blunder's whole interval lies above it, t
 
 _Z95 = 1.96
 _ANY_LENGTH = 2**62  # moves. To stop at a number of them would favor the short playouts
+
+Wanted = Callable[[Match], bool]  # whether to judge the decision in this position
 
 
 class Decision(NamedTuple):
@@ -49,23 +51,30 @@ def reviewable(played: Any) -> Match:
 
 
 def review_match(
-    match: Match, seat: int | None = None, playouts: int = DEFAULT_PLAYOUTS, seed: int | None = 0
+    match: Match,
+    seat: int | None = None,
+    playouts: int = DEFAULT_PLAYOUTS,
+    seed: int | None = 0,
+    wanted: Wanted = lambda position: True,
 ) -> Iterator[Decision]:
     """The decisions that led to this position, of one seat or of all. Each is judged when asked."""
     if seat is not None:
         seat = whole_number("seat", seat, 0, match.options.players - 1)
     playouts = whole_number("playouts", playouts, MIN_PLAYOUTS, MAX_PLAYOUTS)
-    return _decisions(match.clone(), seat, playouts, checked_seed(seed))
+    return _decisions(match.clone(), seat, playouts, checked_seed(seed), wanted)
 
 
-def _decisions(end: Match, seat: int | None, playouts: int, seed: int) -> Iterator[Decision]:
+def _decisions(
+    end: Match, seat: int | None, playouts: int, seed: int, wanted: Wanted
+) -> Iterator[Decision]:
     match = Match(end.game, end.options, end.origin)
     # A move's number would not do for its seed, since it counts the others' hidden actions too.
     made = [0] * end.options.players
     for action in end.actions:
         if seat in (None, match.seat) and len(match.legal_actions()) > 1:
             made[match.seat] += 1
-            yield _judge(match, action, playouts, [seed, match.seat, made[match.seat]])
+            if wanted(match):
+                yield _judge(match, action, playouts, [seed, match.seat, made[match.seat]])
         match.step(action)
 
 

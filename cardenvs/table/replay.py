@@ -25,9 +25,11 @@ class Frame(NamedTuple):
     scene: Scene
 
 
-def write_replay(host: Host) -> str:
+def write_replay(host: Host, end: Match | None = None) -> str:
+    """`end` is for a game that a forfeit cut short."""
     players = [Player(name=player.name, bot=player.bot) for player in host.plan.players]
-    return replay_text(SavedGame(host.match, players, host.words))
+    helped = sorted(host.hinted), sorted(host.handed_over)
+    return replay_text(SavedGame(end or host.match, players, host.words, *helped))
 
 
 class Replay:
@@ -64,6 +66,12 @@ class Replay:
     def frame_before(self, move: int) -> int:
         """The last frame in which this action, counted from 1, is yet to be played."""
         return bisect.bisect_left(self._cuts, move) - 1
+
+    def verdict(self) -> str:
+        """How it came out, in a sentence."""
+        if not self._end.over:
+            return "The game stops here."
+        return self._viewpoint.people.ending(self._end).plain
 
     def _start(self) -> Match:
         return Match(self.game, self.options, self._end.origin)

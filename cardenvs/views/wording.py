@@ -18,6 +18,8 @@ Words: TypeAlias = str | Text
 WIDTH = 79
 YOU = "You"
 
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
 # A terminal may be light or dark, so black and white bring a background of their own.
 _COLORS = {
     "red": "red1",
@@ -56,6 +58,12 @@ def colored(name: str, **more_colors: str) -> Text:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def spelled(count: int, noun: str, plural: str | None = None) -> str:
+    """Such as "two cats", where a digit could be taken for a card."""
+    number = _NUMBERS[count] if count < len(_NUMBERS) else count
+    return f"{number} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(items: Iterable[Words], last: str = "and") -> Text:

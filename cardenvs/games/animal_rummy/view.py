@@ -44,7 +44,7 @@ def scene(match: Match, viewpoint: Viewpoint) -> Scene:
         for seat in range(state.players)
     ]
     top = lowest(state.top) if state.top else None
-    return Scene("", places, size(state.draw_pile), top, match.winners)
+    return Scene("", places, size(state.draw_pile), top, match.winners, buried=size(state.buried))
 
 
 def table_view(match: Match, viewer: int | None, names: list[str]) -> TableView:

@@ -55,6 +55,8 @@ class Host(ABC):
         self.plan = plan
         self.match = Match(plan.game, plan.options, Deal(seed=seed))
         self.people = {seat for seat, player in enumerate(plan.players) if player.bot is None}
+        self.hinted: set[int] = set()  # the seats that have had a hint in this game
+        self.handed_over: set[int] = set()  # and those that a bot has held for a person
         self.words: dict[int, str] = {}
         self.turn = 0  # counts the decisions that everybody sees, so a stale move can be known
         self._rng = random.Random(seed)
@@ -85,6 +87,14 @@ class Host(ABC):
         """The game with this seat to act, if it has a move."""
         shown = self.shown
         return shown.clone() if shown.seat == seat and not shown.over else None
+
+    def hand_over(self, seat: int, bot: str) -> None:
+        """From now on this person's seat gets the cues of a bot."""
+        self.people.discard(seat)
+        self.handed_over.add(seat)
+
+    def take_back(self, seat: int) -> None:
+        self.people.add(seat)
 
     def take_news(self) -> list[Transition]:
         """What has happened since the last call."""

@@ -1,6 +1,7 @@
 """What a person is offered, and what they do about it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from cardenvs.core.errors import CardEnvsError
@@ -8,10 +9,22 @@ from cardenvs.views.tabletop.scene import Token
 
 # Besides the piles, a gesture can go to these, or to a button that a game names itself.
 SPREAD, PICKER = "spread", "picker"
+PASS = "pass"  # the button of someone who lets play go on
 
 
 class Refusal(CardEnvsError):
-    """A gesture that changes nothing. The message tells a child why."""
+    """A request that changes nothing. The message tells a child why."""
+
+
+@contextmanager
+def in_plain_words(text: str) -> Iterator[None]:
+    """Give any other error these words. It stays the cause, for those who want the detail."""
+    try:
+        yield
+    except Refusal:
+        raise
+    except CardEnvsError as error:
+        raise Refusal(text) from error
 
 
 @dataclass(frozen=True)
@@ -79,3 +92,4 @@ class Suggestion:
 
     label: str
     gesture: Gesture
+    reason: str = ""  # one line that is true of the position

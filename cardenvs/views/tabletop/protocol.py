@@ -35,7 +35,8 @@ class Box:
 @dataclass(frozen=True)
 class Tip:
     text: str
-    cards: Sequence[int]
+    cards: Sequence[int] = ()
+    icon: str = ""  # one of the page's, in place of cards
 
 
 @dataclass(frozen=True)

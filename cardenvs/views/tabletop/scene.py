@@ -99,6 +99,7 @@ class Scene:
     track: Track | None = None
     direction: int | None = None  # LEFT or RIGHT, in a game where it can change
     rules: Sequence[Rule] = ()
+    buried: int = 0  # discards under the top one, in a game where that can be taken
 
 
 @dataclass(frozen=True)

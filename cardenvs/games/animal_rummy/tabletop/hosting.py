@@ -10,6 +10,7 @@ from cardenvs.games.animal_rummy.cards import CARDS_OF, card_name, group_name
 from cardenvs.games.animal_rummy.options import Options
 from cardenvs.games.animal_rummy.rules import SET_SIZE
 from cardenvs.games.animal_rummy.state import Phase, State
+from cardenvs.games.animal_rummy.tabletop.reasons import Reasons
 from cardenvs.games.animal_rummy.view import group_of, set_name, state_of
 from cardenvs.views.tabletop.host import BotTurn, Host, Timer, as_one
 from cardenvs.views.tabletop.prompt import SPREAD, Gesture, Offer, Prompt, Refusal, Suggestion
@@ -45,6 +46,12 @@ class RummyHost(Host):
         """A bot opens a set in one go too."""
         cues = super().cues()
         return [replace(cue, seconds=0) for cue in cues] if mid_move(self.match) else cues
+
+    def take_back(self, seat: int) -> None:
+        """No gesture finishes a set that a bot has begun."""
+        while self.match.seat == seat and mid_move(self.match):
+            self._play(self.match.legal_actions()[0])
+        super().take_back(seat)
 
     def take_news(self) -> list[Transition]:
         if mid_move(self.match) or not self._news:
@@ -124,15 +131,18 @@ def _group_for(state: State, options: Options, gesture: Gesture) -> int:
 def suggestion(match: Match, action: int, viewpoint: Viewpoint) -> Suggestion:
     state, options = state_of(match), cast(Options, match.options)
     block, card = actions.ACTIONS.locate(action)
+    reasons = Reasons(state, options)
     if action in (actions.DRAW, actions.TAKE):
         offer = _offers(state, options)[action == actions.TAKE]
-        return Suggestion(offer.label, Gesture(offer.to))
+        why = reasons.for_taking() if action == actions.TAKE else reasons.for_drawing()
+        return Suggestion(offer.label, Gesture(offer.to), why)
     name = card_name(options.deck, card)
     if block.start == actions.DISCARD:
-        return Suggestion(f"Discard the {name}", Gesture(DISCARD_PILE, (card,)))
+        why = reasons.for_discarding(card)
+        return Suggestion(f"Discard the {name}", Gesture(DISCARD_PILE, (card,)), why)
     group = group_of(options, card, by_color=block.start == actions.LAY_BY_COLOR)
     laid_in = set_name(options, group)
-    if has(state.sets[state.seat], group):
-        return Suggestion(f"Add the {name} to the {laid_in}", Gesture(SPREAD, (card,), group))
-    cards = tuple(_set_offer(state, options, group).cards)
-    return Suggestion(f"Lay the {laid_in}", Gesture(SPREAD, cards, group))
+    is_open = has(state.sets[state.seat], group)
+    label = f"Add the {name} to the {laid_in}" if is_open else f"Lay the {laid_in}"
+    cards = (card,) if is_open else tuple(_set_offer(state, options, group).cards)
+    return Suggestion(label, Gesture(SPREAD, cards, group), reasons.for_laying(group, len(cards)))

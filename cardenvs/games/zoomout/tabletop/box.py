@@ -1,9 +1,10 @@
 """The settings, the cards, and how to play."""
 
-from cardenvs.games.zoomout.calls import SHOUT_PENALTY
+from cardenvs.games.zoomout.calls import SHOUT_PENALTY, STUNT_PENALTY_HAND
 from cardenvs.games.zoomout.cards import FACE_NAMES, FACES, RANKS, SUITS, WILD
-from cardenvs.games.zoomout.names import GOAL
+from cardenvs.games.zoomout.names import EFFECT_NAMES, GOAL
 from cardenvs.games.zoomout.options import Options
+from cardenvs.games.zoomout.vocabulary import Effect
 from cardenvs.views.tabletop.protocol import Box, Deck, Setting, Tip
 
 
@@ -47,10 +48,29 @@ _LESSONS = (
         "After an OO, everyone passes their 3s, 5s, 7s and 9s to the right.",
         _faces("blue OO", "green 3", "yellow 5"),
     ),
-    Tip("Win a race or a round, and there is a new rule for everyone.", _faces("blue M")),
     Tip(
         f'Down to one card? Shout "ZOOMout!" If you forget and get caught, draw {SHOUT_PENALTY}.',
         _faces("green 2"),
+    ),
+    Tip(
+        "Did someone forget a shout or a stunt? Press Catch before the next card is played! "
+        "A wrong catch costs nothing.",
+        icon="catch",
+    ),
+    Tip(
+        "Win a race or a round, and there is a new rule for everyone. It names a card, and one of "
+        "the things below. That happens whenever the card is played, except in a race.",
+        _faces("blue M"),
+    ),
+    Tip(
+        "Stunt: whoever plays the card does something silly, like a roar. If you forget and get "
+        f"caught, draw until you hold {STUNT_PENALTY_HAND} cards.",
+        icon="stunt",
+    ),
+    *(
+        Tip(f"{name.short}: {name.words}.", icon=name.icon)
+        for effect, name in EFFECT_NAMES.items()
+        if effect != Effect.STUNT
     ),
 )
 

@@ -1,14 +1,18 @@
 """What the seat to act is offered, and the action that its gesture stands for."""
 
+from dataclasses import replace
+
 from cardenvs.engine.match import Match
 from cardenvs.games.zoomout import actions
 from cardenvs.games.zoomout.cards import FACE_NAMES, RANKS, TRAIT_NAMES
 from cardenvs.games.zoomout.names import EFFECT_NAMES, RACE_STOPS, token
 from cardenvs.games.zoomout.state import Phase, State
+from cardenvs.games.zoomout.tabletop.reasons import reason
 from cardenvs.games.zoomout.tabletop.stunts import STUNT_IDEAS
 from cardenvs.games.zoomout.view import faces, state_of, wanted
 from cardenvs.games.zoomout.vocabulary import PATTERN_TRIGGERS, PATTERNS, Effect, invented_rule
 from cardenvs.views.tabletop.prompt import (
+    PASS,
     PICKER,
     Gesture,
     Offer,
@@ -20,8 +24,6 @@ from cardenvs.views.tabletop.prompt import (
     Suggestion,
 )
 from cardenvs.views.tabletop.scene import DISCARD_PILE, DRAW_PILE, Token, Viewpoint
-
-PASS = "pass"  # the button of someone who lets play go on
 
 _ASKING = {
     Phase.WILD: "Wild! What must the next card be?",
@@ -118,6 +120,11 @@ def card_in_hand(state: State, seat: int, gesture: Gesture) -> int:
 
 
 def suggestion(match: Match, action: int, viewpoint: Viewpoint) -> Suggestion:
+    why = reason(state_of(match), action, match.legal_actions(), viewpoint.names)
+    return replace(_named(match, action, viewpoint), reason=why)
+
+
+def _named(match: Match, action: int, viewpoint: Viewpoint) -> Suggestion:
     block, place = actions.ACTIONS.locate(action)
     picked = Gesture(PICKER, choice=action)
     match block.start:
@@ -132,6 +139,7 @@ def suggestion(match: Match, action: int, viewpoint: Viewpoint) -> Suggestion:
         case actions.ANNOUNCE:
             effect, trigger = invented_rule(place)
             name = EFFECT_NAMES[Effect(effect)].short
-            return Suggestion(f"{name} on {TRAIT_NAMES[trigger]}", picked)
+            return Suggestion(f"Make the rule: {name} on {TRAIT_NAMES[trigger]}", picked)
         case _:
-            return Suggestion(f"Goes first: {_leader(state_of(match), action, viewpoint)}", picked)
+            leader = _leader(state_of(match), action, viewpoint)
+            return Suggestion("Go first" if leader == "Me" else f"Let {leader} go first", picked)

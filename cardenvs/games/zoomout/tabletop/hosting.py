@@ -24,7 +24,7 @@ from cardenvs.games.zoomout.tabletop.reflexes import (
 from cardenvs.games.zoomout.tabletop.stunts import STUNT_ACTIONS, STUNT_IDEAS
 from cardenvs.games.zoomout.view import is_racing, state_of
 from cardenvs.views.tabletop.host import BotTurn, Host, TableConfig, Timer, play_all
-from cardenvs.views.tabletop.prompt import Gesture, Offer, Prompt, Refusal
+from cardenvs.views.tabletop.prompt import PASS, Gesture, Offer, Prompt, Refusal
 from cardenvs.views.tabletop.scene import DRAW_PILE, Viewpoint
 
 _CALLS = (
@@ -101,6 +101,17 @@ class ZoomHost(Host):
     def _tell(self, before: Match, events: list[Event]) -> None:
         super()._tell(before, [event for event in events if event.kind not in _SECRET])
 
+    def hand_over(self, seat: int, bot: str) -> None:
+        super().hand_over(seat, bot)
+        self._reflexes[seat] = reflexes_of(bot)
+        self._race_times[seat] = self._reflexes[seat].race_time(self._rng)
+        self._in_grace &= seat != self._offender
+
+    def take_back(self, seat: int) -> None:
+        super().take_back(seat)
+        for of_bots in (self._reflexes, self._race_times, self._catch_times):
+            of_bots.pop(seat, None)
+
     # What people are asked.
 
     def prompt(self, viewpoint: Viewpoint) -> Prompt:
@@ -137,7 +148,7 @@ class ZoomHost(Host):
             label, name = "Go on", viewpoint.names[self._offender]
             is_own = self._offender == viewpoint.viewer
             text = "Anything to shout or do?" if is_own else f"Did {name} forget something?"
-        offer = Offer(gestures.PASS, label, icon="next", key="n")
+        offer = Offer(PASS, label, icon="next", key="n")
         return replace(prompt, text=text, offers=[*prompt.offers, offer])
 
     def _awaited(self) -> set[int]:
@@ -161,7 +172,7 @@ class ZoomHost(Host):
             self._call(seat, Duty[gesture.to.upper()])
         elif gesture.to == "catch":
             self._accuse(seat)
-        elif gesture.to == gestures.PASS:
+        elif gesture.to == PASS:
             if seat not in self._awaited():
                 raise Refusal("Nobody is waiting for you.")
             self._passed.add(seat)

@@ -33,6 +33,7 @@ _LEVELS = {
     "expert": Reflexes(1.3, 0.0, 1.0),
     "search": Reflexes(1.1, 0.0, 1.0),
     "champion": Reflexes(0.9, 0.0, 1.0),
+    "master": Reflexes(0.9, 0.0, 1.0),
 }
 
 
