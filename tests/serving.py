@@ -5,15 +5,18 @@ from contextlib import contextmanager
 from functools import cache
 
 from cardenvs.table.web.bot_registry import BotRegistry
+from cardenvs.table.web.limits import Limits
 from cardenvs.table.web.lobby import Lobby
 from cardenvs.table.web.server import TableServer
 
 built_in_bots = cache(BotRegistry)
+UNHURRIED = Limits(patience_seconds=600, hint_seconds=600)  # for a loaded machine
 
 
 @contextmanager
 def serving(registry=None, **lobby_fields):
     """Yields the page's address and the lobby."""
+    lobby_fields.setdefault("limits", UNHURRIED)
     lobby = Lobby(registry or built_in_bots(), draw_seed=lambda: 1234567890123, **lobby_fields)
     server = TableServer(lobby, "127.0.0.1", 0)
     thread = threading.Thread(target=server.run, daemon=True)

@@ -25,6 +25,12 @@ _BUILT_IN_NAME = re.compile(
 )
 
 
+def is_built_in(source: str) -> bool:
+    return bool(_BUILT_IN_NAME.fullmatch(source.lower())) and not (
+        "@" in source and is_file(source)
+    )
+
+
 def resolve_bot(
     source: BotSource,
     game: Game,

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from cardenvs.cli import arena, exploit, export, play, replay, review, serve, train
+from cardenvs.cli import arena, exploit, export, play, replay, review, serve, tally, train
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.extras import MissingExtraError
 
@@ -40,6 +40,7 @@ class _Commands(click.Group):
         replay.replay,
         review.review,
         serve.serve,
+        tally.tally,
         train.train,
     ],
 )

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from cardenvs.cli.game_flags import chosen_game, game_flags
+from cardenvs.cli.move_limit import move_seconds_flag
 from cardenvs.core.chance import checked_seed
 from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal
@@ -28,7 +29,15 @@ _SHORT_SEEDS = 1_000_000  # short enough to type again
 )
 @click.option("--seed", type=int, help="Repeat an earlier deal. Fresh if not given.")
 @click.option("--watch", is_flag=True, help="Let bots take every seat, and print the whole game.")
-def play(game: str, against: tuple[str, ...], seed: int | None, watch: bool, **flags: Any) -> None:
+@move_seconds_flag
+def play(
+    game: str,
+    against: tuple[str, ...],
+    seed: int | None,
+    watch: bool,
+    move_seconds: float,
+    **flags: Any,
+) -> None:
     """Play against bots in the terminal.
 
     GAME is zoomout or animal_rummy. You have seat 0.
@@ -42,5 +51,5 @@ def play(game: str, against: tuple[str, ...], seed: int | None, watch: bool, **f
     found, options = chosen_game(game, flags)
     seed = secrets.randbelow(_SHORT_SEEDS) if seed is None else checked_seed(seed)
     sys.path.append(str(Path.cwd()))  # for module:callable
-    bots = seat_bots(found, options, against, range(people, options.players), seed)
+    bots = seat_bots(found, options, against, range(people, options.players), seed, move_seconds)
     Terminal(Match(found, options, Deal(seed=seed)), bots).run()

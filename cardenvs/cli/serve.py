@@ -1,24 +1,22 @@
 """`cardenvs serve`."""
 
+import sys
 from pathlib import Path
 
 import click
 
+from cardenvs.cli.move_limit import move_seconds_flag
+from cardenvs.core.errors import printable
 from cardenvs.core.extras import needs_extra
 
 
 @click.command()
-@click.argument(
-    "bot_files",
-    metavar="[BOT_FILE]...",
-    nargs=-1,
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-)
+@click.argument("bot_files", metavar="[BOT]...", nargs=-1)
 @click.option(
     "--host",
     default="127.0.0.1",
     show_default=True,
-    help="The address to listen on. Give this computer's own to let other devices join.",
+    help="The address to listen on. 0.0.0.0 lets other devices on the network join.",
 )
 @click.option(
     "--port",
@@ -27,16 +25,45 @@ from cardenvs.core.extras import needs_extra
     show_default=True,
     help="0 takes any free port.",
 )
-def serve(bot_files: tuple[Path, ...], host: str, port: int) -> None:
+@click.option(
+    "--record",
+    metavar="FOLDER",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Save every finished game here, as a replay. The page tells the players so.",
+)
+@move_seconds_flag
+def serve(
+    bot_files: tuple[str, ...], host: str, port: int, record: Path | None, move_seconds: float
+) -> None:
     """Open a card table in the browser.
 
-    Each BOT_FILE is an exported bot, which players can then choose beside the built-in ones.
+    Players can choose each BOT beside the built-in ones. It is anything that the arena takes: an
+    exported file, a Python file, module:name, or a name such as search@5000.
     """
     with needs_extra("web"):
         from cardenvs.table.web.bot_registry import BotRegistry
         from cardenvs.table.web.lobby import Lobby
+        from cardenvs.table.web.recording import Recorder
         from cardenvs.table.web.server import TableServer
 
-    server = TableServer(Lobby(BotRegistry(bot_files)), host, port)
-    click.echo(f"The table is open at {server.url} (Ctrl-C closes it)")
-    server.run()
+    sys.path.append(str(Path.cwd()))  # for module:name
+    recorder = Recorder(record) if record else None
+    registry = BotRegistry(bot_files, move_seconds)
+    try:
+        server = TableServer(Lobby(registry, recorder=recorder), host, port)
+        click.echo(f"The table is open at {server.url} (Ctrl-C closes it)")
+        if server.is_private:
+            click.echo(
+                "Only this computer can join. With --host 0.0.0.0, phones on its network can."
+            )
+        if others := server.urls[1:]:
+            click.echo(f"If a phone cannot open that, try {' or '.join(others)}")
+        if record:
+            click.echo(printable(f"Finished games are saved in {record}"))
+        server.run()
+    finally:
+        for name, output in registry.close().items():
+            for line in (f"{name} printed:", *output.splitlines()):
+                click.echo(printable(line), err=True)
+        if recorder:
+            recorder.flush()

@@ -71,7 +71,7 @@ class Replay:
         """How it came out, in a sentence."""
         if not self._end.over:
             return "The game stops here."
-        return self._viewpoint.people.ending(self._end).plain
+        return self._viewpoint.people.ending(self._end).plain.removeprefix("Game over. ")
 
     def _start(self) -> Match:
         return Match(self.game, self.options, self._end.origin)

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.browser.player import DESKTOP, Player
+from tests.browser.player import DESKTOP, PATIENCE, Player
 from tests.serving import serving
 
 OFFLINE = [
@@ -20,8 +20,9 @@ HURRIED = {"slow": 1.0, "normal": 0.02, "fast": 0.01}
 
 @pytest.fixture(scope="session")
 def browser():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=PATIENCE)
     chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
     if not chromium:
         pytest.fail("install Chromium, or set CHROMIUM to the path of one")
@@ -43,7 +44,8 @@ def visit(browser, server):
 
     def open_page(link=None, seed=0, device=DESKTOP):
         lobby.draw_seed = lambda: seed
-        players.append(Player(browser.new_context(**device), url))
+        site = link.partition("#")[0] if link else url
+        players.append(Player(browser.new_context(**device), site, "has_touch" in device))
         players[-1].page.goto(link or url)
         return players[-1]
 
@@ -51,3 +53,8 @@ def visit(browser, server):
     for player in players:
         player.page.context.close()
     assert [problem for player in players for problem in player.problems] == []
+
+
+@pytest.fixture
+def lobby(server):
+    return server[1]

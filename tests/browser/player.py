@@ -1,8 +1,20 @@
 """Someone at the page, who knows no rules and presses what stands out."""
 
+import re
+
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
+
+
+def phone(width, height):
+    return PHONE | {"viewport": {"width": width, "height": height}}
+
+
+SMALLEST = phone(320, 553)
 PATIENCE = 60_000  # milliseconds, for a loaded machine
+
+MARKUP = "<img src=x>"
+_EXPECTED = re.compile("status of 400|WebSocket connection to")
 
 # In the order of preference.
 INVITING = (
@@ -18,6 +30,15 @@ INVITING = (
 _FIRST_ON_SHOW = """
     selectors => !window.awaitsAnswer && selectors.find(one => document.querySelector(one))
 """
+_OUT_OF_SIGHT = """
+    elements => elements.filter(element => {
+        const box = element.getBoundingClientRect();
+        const top = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+        const isInside = box.x >= 0 && box.y >= 0
+            && box.right <= innerWidth + 1 && box.bottom <= innerHeight + 1;
+        return !isInside || scrollY > 0 || !element.parentElement.contains(top);
+    }).map(element => element.className + " " + element.textContent)
+"""
 # Each move is held up, so that a test that does not wait for its answer fails on any machine.
 _WATCH_THE_SOCKET = """
     window.answers = window.updates = 0;
@@ -26,13 +47,14 @@ _WATCH_THE_SOCKET = """
             super(address);
             window.socket = this;
             this.addEventListener("message", ({ data }) => {
+                if (JSON.parse(data).type === "pong") return;
                 window.awaitsAnswer = false;
                 window.answers++;
                 if (JSON.parse(data).type === "update") window.updates++;
             });
         }
         send(message) {
-            window.awaitsAnswer = true;
+            if (JSON.parse(message).type !== "ping") window.awaitsAnswer = true;
             setTimeout(() => super.send(message), 60);
         }
     };
@@ -40,11 +62,11 @@ _WATCH_THE_SOCKET = """
 
 
 class Player:
-    def __init__(self, context, url):
+    def __init__(self, context, url, has_touch):
         context.set_default_timeout(PATIENCE)
         context.add_init_script(_WATCH_THE_SOCKET)
         self.page = page = context.new_page()
-        self.has_touch = page.viewport_size == PHONE["viewport"]
+        self.has_touch = has_touch
         self.problems = problems = []
 
         def note_request(request):
@@ -52,7 +74,7 @@ class Player:
                 problems.append(f"asked for {request.url}")
 
         def note_console(message):
-            if message.type == "error" and "status of 400" not in message.text:
+            if message.type == "error" and not _EXPECTED.search(message.text):
                 problems.append(message.text)
 
         page.on("request", note_request)
@@ -61,6 +83,26 @@ class Player:
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
+
+    @property
+    def log(self):
+        return self.page.get_by_role("log")
+
+    @property
+    def toast(self):
+        return self.page.locator("#toasts")
+
+    @property
+    def token(self):
+        return self.page.url.partition("#seat=")[2]
+
+    def card(self, name):
+        return self.page.locator(".near .hand").get_by_role("button", name=name, exact=True).first
+
+    def out_of_sight(self, selector):
+        """Those of the elements that are off the screen, or under something else."""
+        assert self.page.locator(selector).count()
+        return self.page.locator(selector).evaluate_all(_OUT_OF_SIGHT)
 
     def press(self, target):
         """Near the corner, which is all that shows of a card in a full hand."""
@@ -105,3 +147,11 @@ class Player:
             found := self.page.wait_for_function(_FIRST_ON_SHOW, arg=selectors).json_value()
         ) != goal:
             self.move(found)
+
+
+def two_people(visit, title, seed, choices=(), device=PHONE):
+    """Kim sets the table on a desktop, and a guest with an awkward name joins."""
+    host = visit(seed=seed)
+    host.set_up(title, ("", ""), ("Kim", MARKUP), choices)
+    link = host.page.get_by_label(f"Link for {MARKUP}").input_value()
+    return host, visit(link, seed, device)

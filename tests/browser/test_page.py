@@ -8,31 +8,14 @@ from playwright.sync_api import expect
 
 import cardenvs
 from cardenvs.games.zoomout.tabletop import hosting
-from tests.browser.player import INVITING, PATIENCE, PHONE
+from tests.browser.player import INVITING, MARKUP, PHONE, two_people
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=PATIENCE)
 
 SAMPLES = Path(__file__).parent.parent / "table" / "samples"
-MARKUP = "<img src=x>"
 # Two seats, and the first starts, with a ZOOM and an OO. The second has the Z, and nobody an M.
 RACE_DEAL = 54
 QUICK_FAULT = 2  # one of two seats is soon down to one card
-
-
-def log(player):
-    return player.page.get_by_role("log")
-
-
-def card(player, name):
-    return player.page.locator(".near .hand").get_by_role("button", name=name, exact=True).first
-
-
-def two_people(visit, title, seed, choices=()):
-    host = visit(seed=seed)
-    host.set_up(title, ("", ""), ("Kim", MARKUP), choices)
-    link = host.page.get_by_label(f"Link for {MARKUP}").input_value()
-    return host, visit(link, seed, PHONE)
 
 
 def test_one_click_starts_zoomout_and_pressing_what_stands_out_finishes_it(visit):
@@ -56,12 +39,12 @@ def test_rummy_is_played_by_touch_on_a_phone_then_saved_and_stepped_through(visi
         player.press(page.get_by_role("link", name="Save"))
     assert json.loads(download.value.path().read_bytes())["seed"] == 3
 
-    player.press(page.get_by_role("link", name="Watch it again"))
+    player.press(player.button("Watch it again"))
     player.press(player.button("Step forward"))
     expect(page.locator(".prompt")).to_contain_text("Step 2 of")
     expect(page.locator(".far .hand img").first).not_to_have_attribute("alt", "")
     page.get_by_label("Step", exact=True).press("End")
-    expect(log(player)).to_contain_text(verdict.replace("You win", "Player 1 wins"))
+    expect(player.log).to_contain_text(verdict.replace("You win", "Player 1 wins"))
 
 
 def test_a_race_against_the_clock_ends_in_a_rule_with_ones_own_stunt(visit, monkeypatch):
@@ -70,10 +53,10 @@ def test_a_race_against_the_clock_ends_in_a_rule_with_ones_own_stunt(visit, monk
     page = player.page
     player.set_up("ZOOMout!", choices=["Real time"])
     player.hand()
-    player.press(card(player, "ZOOM"))
+    player.press(player.card("ZOOM"))
     expect(page.locator(".prompt")).to_have_text("Race! Play your OO!")
-    player.press(card(player, "green OO"))
-    expect(log(player)).to_contain_text("Ada races yellow Z!You race green OO!")
+    player.press(player.card("green OO"))
+    expect(player.log).to_contain_text("Ada races yellow Z!You race green OO!")
     expect(page.locator(".track [aria-current]")).to_have_text("M")
 
     picker = page.get_by_role("region", name="Your choice")
@@ -81,7 +64,7 @@ def test_a_race_against_the_clock_ends_in_a_rule_with_ones_own_stunt(visit, monk
     player.press(picker.get_by_role("button", name="8", exact=True))
     picker.get_by_label("Your own idea").fill(MARKUP)
     player.press(player.button("Make the rule"))
-    expect(log(player)).to_contain_text(f'You make up a rule! On 8: do the stunt "{MARKUP}".')
+    expect(player.log).to_contain_text(f'You make up a rule! On 8: do the stunt "{MARKUP}".')
     rules = page.get_by_role("region", name="Rules in force")
     expect(rules).to_contain_text(MARKUP)
     page.reload()
@@ -111,7 +94,7 @@ def test_two_people_share_a_table_and_one_catches_the_others_missed_shout(visit)
     expect(catcher.page.get_by_role("alert")).to_contain_text("Not so fast")
     forgetter.move('[data-offer="pass"]', watchers=players)
     catcher.press(catcher.button("Catch"))
-    expect(log(forgetter)).to_contain_text("catches you forgetting!")
+    expect(forgetter.log).to_contain_text("catches you forgetting!")
     expect(forgetter.page.locator(".near .hand .card")).to_have_count(5)
 
 
@@ -120,16 +103,16 @@ def test_a_reload_and_a_lost_connection_come_back_to_the_same_game(visit):
     player.press(player.button("Play Animal Rummy"))
     player.play_until('[data-offer="draw"]')
     player.move('[data-to="draw"]')
-    hand, story = player.hand(), log(player).inner_text()
+    hand, story = player.hand(), player.log.inner_text()
     player.page.reload()
-    assert (player.hand(), log(player).inner_text()) == (hand, story)
+    assert (player.hand(), player.log.inner_text()) == (hand, story)
 
     player.page.evaluate("document.querySelector('.board').classList.add('old'); socket.close()")
     player.page.wait_for_selector(".board:not(.old)")
     assert player.hand() == hand
-    player.press(card(player, hand[0]))
+    player.press(player.card(hand[0]))
     player.press(player.button("Discard"))
-    expect(log(player)).to_contain_text(f"You discard the {hand[0]}.")
+    expect(player.log).to_contain_text(f"You discard the {hand[0]}.")
 
 
 def test_the_keyboard_sorts_selects_and_lays_a_set_after_a_hint(visit):
@@ -138,7 +121,7 @@ def test_the_keyboard_sorts_selects_and_lays_a_set_after_a_hint(visit):
     player.button("Play Animal Rummy").press("Enter")
     player.play_until('[data-offer="draw"]')
     keys.press("h")
-    expect(page.get_by_role("status", name="Hint")).to_contain_text("%")
+    expect(page.get_by_role("status", name="Hint")).to_be_visible()
     keys.press("d")
     player.play_until('[data-offer="spread"]')
 
@@ -160,10 +143,10 @@ def test_a_wrong_card_says_why_and_a_right_one_can_be_dragged(visit):
     player = visit(seed=RACE_DEAL)
     player.press(player.button("Play ZOOMout!"))
     player.hand()
-    player.press(card(player, "blue 10"))
+    player.press(player.card("blue 10"))
     expect(player.page.get_by_role("alert")).to_contain_text("You need 8 or green.")
-    card(player, "blue 8").drag_to(player.page.locator('[data-to="discard"]'))
-    expect(log(player)).to_contain_text("You play blue 8.")
+    player.card("blue 8").drag_to(player.page.locator('[data-to="discard"]'))
+    expect(player.log).to_contain_text("You play blue 8.")
 
 
 def test_passed_cards_are_seen_to_travel(visit):
@@ -176,8 +159,8 @@ def test_passed_cards_are_seen_to_travel(visit):
             for (const ghost of document.querySelectorAll(".ghost img")) flown.push(ghost.alt);
         }).observe(document.querySelector(".board"), { childList: true })"""
     )
-    player.press(card(player, "green OO"))
-    expect(card(player, "blue 7")).to_have_css("opacity", "1")
+    player.press(player.card("green OO"))
+    expect(player.card("blue 7")).to_have_css("opacity", "1")
     assert {"green OO", "green 5", "blue 7"} <= set(player.page.evaluate("flown"))
 
 
@@ -196,9 +179,9 @@ def test_a_saved_file_opens_and_a_damaged_one_says_why(visit):
     player.press(player.button("All games"))
     page.locator('[type="file"]').set_input_files(SAMPLES / "zoomout.json")
     page.get_by_label("Step", exact=True).press("End")
-    expect(log(player)).to_contain_text("Ben wins the game!")
+    expect(player.log).to_contain_text("Ben wins the game!")
     player.press(player.button("Step back"))
-    expect(log(player)).not_to_contain_text("Ben wins the game!")
+    expect(player.log).not_to_contain_text("Ben wins the game!")
 
 
 def test_a_forfeit_and_a_resampled_match_open(visit):
@@ -208,13 +191,13 @@ def test_a_forfeit_and_a_resampled_match_open(visit):
     page.get_by_label("Step", exact=True).press("End")
     player.press(player.button("Step back"))
     player.press(player.button("Step forward"))
-    expect(log(player)).to_contain_text("Seat 0 forfeits. Seat 1 wins the game!")
+    expect(player.log).to_contain_text("Seat 0 forfeits. Seat 1 wins the game!")
 
     match = cardenvs.match("zoomout", seed=0).resample(1, seed=0)
     match.step(match.legal_actions()[0])
     saved = {"name": "match.json", "mimeType": "application/json", "buffer": match.save().encode()}
     player.press(player.button("All games"))
     page.locator('[type="file"]').set_input_files(saved)
-    expect(log(player)).to_contain_text("This is what Seat 1 saw")
+    expect(player.log).to_contain_text("This is what Seat 1 saw")
     player.press(player.button("Step forward"))
-    expect(log(player)).to_contain_text("The game stops here")
+    expect(player.log).to_contain_text("The game stops here")

@@ -29,7 +29,9 @@ class Seat:
         return message
 
     def send(self, kind="move", **fields):
-        self.socket.send(json.dumps({"type": kind, "turn": self.update["turn"], **fields}))
+        self.socket.send(
+            json.dumps({"type": kind, "turn": self.update and self.update["turn"], **fields})
+        )
 
     def first_move(self):
         """Of those that the last update offers."""
@@ -74,7 +76,7 @@ class Client(ExitStack):
 
 def play_to_the_end(seats, before_move=lambda seat: None):
     """Every update goes to every seat, so they are read in step."""
-    while not seats[0].update["scene"]["winners"]:
+    while "ending" not in seats[0].update:
         if mover := next((seat for seat in seats if seat.first_move()), None):
             before_move(mover)
             mover.send(**mover.first_move())

@@ -3,7 +3,9 @@
 import random
 
 import cardenvs
+from cardenvs.core.bits import members, only
 from cardenvs.games import find_game
+from cardenvs.games.zoomout.cards import FACE_NAMES, FACE_OF, TRAIT_NAMES, WILD
 from cardenvs.table.web.catalog import checked_settings, options_for
 from cardenvs.views.tabletop.host import BotTurn, Player, TableConfig
 from cardenvs.views.tabletop.prompt import PICKER, Gesture
@@ -19,6 +21,22 @@ def new_host(game, bots=(None, "easy"), seed=0, **settings):
     players = [Player(name, bot) for name, bot in zip(NAMES, bots, strict=False)]
     plan = TableConfig(game, options_for(game, len(bots), settings), players, settings)
     return tabletop_of(game).host(plan, seed)
+
+
+def deal_by_hand(host, hands):
+    """ZOOMout, in which seat 0 starts, gets these hands and the red 2 on top."""
+    states, pile = host.match.states, list(range(1, len(FACE_OF)))
+    for seat, names in enumerate(hands):
+        cards = [next(c for c in pile if FACE_NAMES[FACE_OF[c]] == name) for name in names]
+        pile = [card for card in pile if card not in cards]
+        states["hands"][0, seat] = sum(map(only, cards))
+    states["draw_pile"], states["discards"], states["top"] = sum(map(only, pile)), only(0), 0
+    states["to_match"] = only(TRAIT_NAMES.index("2")) | only(TRAIT_NAMES.index("red"))
+    playable = [f for f in members(states["hands"][0, 0]) if f >= WILD or f < 12]
+    states["legal"] = [sum(map(only, playable)), 0, 0]
+    host._open_window()
+    host.take_news()
+    return host
 
 
 def viewpoint(host, viewer):

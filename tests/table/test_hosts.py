@@ -5,14 +5,14 @@ import random
 
 import pytest
 
-from cardenvs.core.bits import members, only
-from cardenvs.games.zoomout.cards import FACE_NAMES, FACE_OF, TRAIT_NAMES, WILD
+from cardenvs.games.zoomout.cards import FACE_NAMES
 from cardenvs.games.zoomout.tabletop.reflexes import RACE_SECONDS, reflexes_of
+from cardenvs.replays.files import read_game
 from cardenvs.table.replay import Replay, write_replay
 from cardenvs.views.tabletop.prompt import Gesture, Refusal
 from cardenvs.views.tabletop.protocol import tabletop_of
 from tests.refusals import refused
-from tests.table.hosts import follow_cues, new_host, play_out, told, viewpoint
+from tests.table.hosts import deal_by_hand, follow_cues, new_host, play_out, told, viewpoint
 
 TABLES = [
     ("zoomout", (None, "easy"), {}),
@@ -37,18 +37,7 @@ def staged(*hands, bots=(None, "easy"), **settings):
     """ZOOMout with seat 0 to play on the red 2, and these hands."""
     seed = next(s for s in itertools.count() if new_host("zoomout", bots, s).match.seat == 0)
     host = new_host("zoomout", bots, seed, **settings)
-    states, pile = host.match.states, list(range(1, len(FACE_OF)))
-    for seat, names in enumerate(hands):
-        cards = [next(c for c in pile if FACE_NAMES[FACE_OF[c]] == name) for name in names]
-        pile = [card for card in pile if card not in cards]
-        states["hands"][0, seat] = sum(map(only, cards))
-    states["draw_pile"], states["discards"], states["top"] = sum(map(only, pile)), only(0), 0
-    states["to_match"] = only(TRAIT_NAMES.index("2")) | only(TRAIT_NAMES.index("red"))
-    playable = [f for f in members(states["hands"][0, 0]) if f >= WILD or f < 12]
-    states["legal"] = [sum(map(only, playable)), 0, 0]
-    host._open_window()
-    host.take_news()
-    return host
+    return deal_by_hand(host, hands)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -214,3 +203,24 @@ def test_a_rummy_set_goes_down_in_one_gesture_or_not_at_all():
     assert host.prompt(viewpoint(host, seat)).offers[0].label.startswith("Add to")
     host.perform(seat, Gesture("spread", (cards[3],)))
     assert len(hand(host, seat)) == 4
+
+
+def test_going_out_with_a_zoom_announces_no_race():
+    for rest, announced in (([], False), (["blue 9"], True)):
+        host = staged(["ZOOM", *rest], ["blue Z", "blue 5"])
+        play(host, 0, "ZOOM")
+        tell = tabletop_of(host.plan.game).beats
+        beats = [beat for step in host.take_news() for beat in tell(step, viewpoint(host, 0))]
+        assert any(beat.splash and "race" in beat.splash.text for beat in beats) == announced
+
+
+@pytest.mark.parametrize(("name", "bots", "settings"), [t for t in TABLES if None in t[1]])
+def test_a_seat_can_change_hands_at_any_moment(name, bots, settings):
+    host, rng = new_host(name, bots, 1, **settings), random.Random(0)
+
+    def change_hands():
+        if rng.random() < 0.3:
+            host.hand_over(0, "medium") if 0 in host.people else host.take_back(0)
+
+    play_out(host, rng, change_hands)
+    assert read_game(write_replay(host).encode()).handed_over == [0]

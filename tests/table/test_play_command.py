@@ -114,3 +114,15 @@ def test_a_failing_bot_is_named_and_changes_nothing(act, cause):
     with pytest.raises(cardenvs.CardEnvsError, match=f"^Ben, the bot .* could not move: .*{cause}"):
         bots[1].move(match)
     assert match.actions == []
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [("while True: time.sleep(0.01)", "more than 0.2 s"), ("raise SystemExit", "SystemExit")],
+)
+def test_a_python_file_that_hangs_or_exits_ends_the_game_with_a_message(tmp_path, body, cause):
+    (path := tmp_path / "stuck.py").write_text(f"import time\ndef act(*seen):\n    {body}\n")
+    limit = "0.2" if "sleep" in body else "60"
+    flags = "--watch", "--move-seconds", limit
+    output = play("animal_rummy", *flags, bots=("--against", str(path)), exit_code=1)
+    assert re.search(f"could not move: .*{cause}", output)

@@ -17,7 +17,7 @@ HARMLESS_KEYS = set(
     target bubble splash text icon clears scene headline places count active stars spreads key
     symbol draw_count winners wanted track stops done direction rules triggers prompt offers to
     label least most choice picker groups picks token taken ideas confirm selects calls hint
-    adviser best gesture words scores share""".split()  # noqa: SIM905
+    adviser handed_over ending has_replay buried reason best gesture words scores share""".split()  # noqa: SIM905
 )
 
 
@@ -104,7 +104,7 @@ def test_a_link_moves_its_own_seat_alone(client, lobby):
     other.send(**mover.first_move())
     assert "turn" in other.next()["text"]
     other.send(**mover.first_move(), seat=mover.received[0]["seat"])
-    assert "'seat': is not a known key" in other.next()["text"]
+    assert "'seat': is not a known key" in other.next()["error"]
     other.send("hint")
     assert other.next()["type"] == "refused"
     assert lobby.seat(client.last_tokens[0])[0].host.match.actions == []
@@ -170,7 +170,7 @@ def test_any_message_is_played_or_refused_and_a_refusal_changes_nothing(client, 
 def test_a_deeply_nested_message_is_refused(client):
     (seat,) = client.table(pace="slow")
     seat.socket.send("[" * 2000)
-    assert "malformed" in seat.next()["text"]
+    assert "malformed" in seat.next()["error"]
 
 
 def test_the_game_waits_for_everyone_and_a_seat_comes_back_to_it(client):
@@ -224,19 +224,3 @@ def test_every_bot_on_the_menu_plays_while_someone_watches(client, game):
     play_to_the_end([watcher])
     watcher.send(to="draw")
     assert "watching" in watcher.next()["text"]
-
-
-@pytest.mark.parametrize("deck", ["8,6", "4,12"])
-def test_a_hint_is_a_legal_move_with_scores(client, lobby, deck):
-    mover, _ = in_turn_order(client.table(bots=(None, None), settings={"deck": deck}))
-    has_champion = "champion" in lobby.registry.names(
-        lobby.seat(client.last_tokens[0])[0].host.plan.game
-    )
-    for choices in (2, 5):
-        mover.send("hint")
-        hint = mover.expect("hint")["hint"]
-        assert hint["adviser"] == ("champion" if has_champion and deck == "8,6" else "expert")
-        assert hint["scores"][0]["label"] == hint["best"]["label"]
-        assert [0 <= score["share"] <= 1 for score in hint["scores"]] == [True] * choices
-        mover.send(**hint["best"]["gesture"])
-        mover.expect("update")

@@ -17,8 +17,6 @@ from cardenvs.table.web.bot_registry import BotRegistry
 from cardenvs.table.web.guard import Guard
 from cardenvs.table.web.limits import MAX_MESSAGE_BYTES, Limits
 from tests.bots.test_memory import Diarist, choices_of
-from tests.learn.conftest import bot_file  # noqa: F401
-from tests.refusals import refused
 from tests.serving import serving
 from tests.table.clients import INSTANT, PATIENCE, Client, play_to_the_end
 
@@ -108,23 +106,12 @@ def test_a_bad_setup_is_refused_with_its_cause(client, changes, cause):
     answer = client.ask_for_table(**changes)
     assert answer.status_code == 400
     assert cause in answer.json()["error"]
+    assert re.fullmatch(r'[A-Z][\w ,."]+\.', answer.json()["text"])  # whole sentences, and no code
 
 
 def test_a_bot_gives_up_its_name_to_a_person(client):
     (seat,) = client.table(seats=[{"name": "Ada"}, {"bot": "easy"}], pace="slow")
     assert [player["name"] for player in seat.received[0]["players"]] == ["Ada", "Ben"]
-
-
-def test_only_the_bot_files_of_the_command_line_play(client, bot_file):  # noqa: F811
-    path = bot_file("animal_rummy", trained_under=[{"deck": [12, 4]}])
-    for name in (str(path), path.name):
-        assert "no bot" in client.ask_for_table(bots=(None, name)).json()["error"]
-    with serving(BotRegistry([path]), paces=INSTANT) as (url, _), Client(url) as own:
-        path.unlink()
-        assert "another deck" in own.ask_for_table(bots=(None, path.name)).json()["error"]
-        assert "no bot" in own.ask_for_table("zoomout", (None, path.name)).json()["error"]
-        (seat,) = own.table(bots=("greedy", path.name), settings={"deck": "12,4"})
-        play_to_the_end([seat])
 
 
 def test_each_seat_at_the_table_keeps_its_own_memory():
@@ -141,20 +128,6 @@ def test_each_seat_at_the_table_keeps_its_own_memory():
     assert {choices_of(match, seat) for seat in range(4)} <= set(bot.asked)
 
 
-def test_a_file_that_is_no_bot_stops_the_start(tmp_path):
-    (path := tmp_path / "notes.onnx").write_text("hello")
-    with refused("notes.onnx is not a bot file"):
-        BotRegistry([path])
-
-
-def test_a_bot_that_fails_closes_its_table_with_a_word(bot_file, caplog):  # noqa: F811
-    path = bot_file("animal_rummy", scale=float("nan"))
-    with serving(BotRegistry([path]), paces=INSTANT) as (url, _), Client(url) as client:
-        (seat,) = client.table(bots=(path.name, path.name))
-        assert "could not move" in seat.next()["text"]
-    assert "NaN" in caplog.text
-
-
 def test_a_game_without_a_tabletop_is_not_offered(client, monkeypatch):
     monkeypatch.setitem(vars(find_game("zoomout")), "has_art", False)
     assert [game["name"] for game in client.http.get("/api/menu").json()["games"]] == [
@@ -167,7 +140,7 @@ def test_large_messages_are_refused(client):
     assert client.http.post("/api/tables", content=" " * (MAX_MESSAGE_BYTES + 1)).status_code == 413
     (seat,) = client.table(pace="slow")
     seat.send(to="picker", words="x" * 61)
-    assert "at most 60" in seat.next()["text"]
+    assert "at most 60" in seat.next()["error"]
     seat.socket.send(" " * (MAX_MESSAGE_BYTES + 1))
     with pytest.raises(ConnectionClosedError, match="1009"):
         seat.next()

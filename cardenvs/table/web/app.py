@@ -19,10 +19,12 @@ from cardenvs.replays.files import MAX_REPLAY_BYTES
 from cardenvs.table.replay import Replay
 from cardenvs.table.web import catalog
 from cardenvs.table.web.bot_registry import GENTLEST
+from cardenvs.table.web.invitations import invitations
 from cardenvs.table.web.limits import MAX_MESSAGE_BYTES, NotFoundError, OverLimitError
 from cardenvs.table.web.lobby import Lobby
-from cardenvs.table.web.messages import parse_setup
+from cardenvs.table.web.messages import parse_setup, parse_tokens, refusal_of
 from cardenvs.table.web.sockets import serve_seat
+from cardenvs.views.tabletop.prompt import Refusal, in_plain_words
 from cardenvs.views.tabletop.protocol import tabletop_of
 from cardenvs.views.user_text import MAX_NAME_LENGTH, MAX_WORDS_LENGTH
 
@@ -32,14 +34,15 @@ _REPLAYS_AT_ONCE = 2
 _JSON = "application/json"
 
 
-class _TooLargeError(CardEnvsError):
+class _TooLargeError(Refusal):
     pass
 
 
 _STATUS = {NotFoundError: 404, _TooLargeError: 413, OverLimitError: 503}
 
 
-def create_app(lobby: Lobby) -> FastAPI:
+def create_app(lobby: Lobby, network_url: str | None = None) -> FastAPI:
+    """`network_url` is where other devices find the page, if they can."""
     app = FastAPI(
         openapi_url=None,  # its documentation pages load scripts from the internet
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
@@ -48,7 +51,7 @@ def create_app(lobby: Lobby) -> FastAPI:
 
     @app.exception_handler(CardEnvsError)
     async def refuse(request: Request, error: CardEnvsError) -> Response:
-        return _json({"error": str(error)}, _STATUS.get(type(error), 400))
+        return _json(refusal_of(error), _STATUS.get(type(error), 400))
 
     @app.get("/api/menu")
     async def menu() -> Response:
@@ -67,19 +70,37 @@ def create_app(lobby: Lobby) -> FastAPI:
     async def sit(socket: WebSocket, token: str) -> None:
         await serve_seat(socket, lobby, token)
 
+    @app.post("/api/games")
+    async def games_in_progress(request: Request) -> Response:
+        return _json(lobby.in_progress(parse_tokens(await _body(request, MAX_MESSAGE_BYTES))))
+
+    @app.get("/api/seats/{token}/links")
+    async def links(request: Request, token: str) -> Response:
+        guests = lobby.guests(token)
+        return _json(await asyncio.to_thread(invitations, guests, request.base_url, network_url))
+
+    @app.post("/api/seats/{token}/links/{guest}")
+    async def renew_link(request: Request, token: str, guest: int) -> Response:
+        lobby.renew(token, guest)
+        return await links(request, token)
+
     @app.get("/api/seats/{token}/replay")
     async def saved_game(token: str) -> Response:
-        room, _ = lobby.seat(token)
-        if room.replay is None:
-            raise NotFoundError("A game can be saved once it is over.")
+        room, viewer = lobby.seat(token)
         attachment = f'attachment; filename="{room.host.plan.game.name}-replay.json"'
-        return Response(room.replay, media_type=_JSON, headers={"Content-Disposition": attachment})
+        headers = {"Content-Disposition": attachment}
+        return Response(room.last_game(viewer).replay, media_type=_JSON, headers=headers)
+
+    @app.get("/api/seats/{token}/review")
+    async def review(token: str) -> Response:
+        room, viewer = lobby.seat(token)
+        return _json(await room.last_game(viewer).review(viewer))
 
     @app.post("/api/frames")
     async def frames(request: Request, start: int = 0) -> Response:
         content = await _body(request, MAX_REPLAY_BYTES)
         if replay_readers.locked():
-            raise OverLimitError("The server is busy with other replays. Try again.")
+            raise OverLimitError("The table is busy with other saved games. Try again.")
         async with replay_readers:
             return _json(await asyncio.to_thread(_frames, content, start))
 
@@ -110,6 +131,7 @@ def _menu(lobby: Lobby) -> dict[str, Any]:
     return {
         "games": games,
         "gentlest": GENTLEST,
+        "recording": lobby.recorder is not None,
         "paces": list(lobby.paces),
         "seats": [MIN_PLAYERS, MAX_PLAYERS],
         "longest": {"name": MAX_NAME_LENGTH, "words": MAX_WORDS_LENGTH},
@@ -118,7 +140,8 @@ def _menu(lobby: Lobby) -> dict[str, Any]:
 
 def _frames(content: bytes, start: int) -> dict[str, Any]:
     """The page keeps the file and asks for a part at a time, so the server stores nothing."""
-    replay = Replay(content, "This file")
+    with in_plain_words("This file is damaged, or it is not a saved game. Try another one."):
+        replay = Replay(content, "This file")
     if not 0 <= start < len(replay):
         raise NotFoundError(f"This replay has {len(replay)} steps.")
     frames = itertools.islice(replay.frames(start), _FRAMES_AT_ONCE)
@@ -127,6 +150,7 @@ def _frames(content: bytes, start: int) -> dict[str, Any]:
         "kit": catalog.kit_address(replay.game, replay.options),
         "players": replay.players,
         "length": len(replay),
+        "verdict": replay.verdict(),
         "frames": [frame._asdict() for frame in frames],
     }
 
@@ -137,7 +161,7 @@ async def _body(request: Request, most_bytes: int) -> bytes:
         async for chunk in request.stream():
             content += chunk
             if len(content) > most_bytes:
-                raise _TooLargeError(f"That is too large: the limit is {most_bytes:,} bytes.")
+                raise _TooLargeError(f"That is too big. The most is {most_bytes // 1000} KB.")
     except ClientDisconnect:
         raise CardEnvsError("The request was cut short.") from None
     return bytes(content)

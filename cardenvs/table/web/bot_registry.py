@@ -2,71 +2,179 @@
 
 import contextlib
 import itertools
+import os
 import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
-from cardenvs.bots.champion import ChampionBot
+from cardenvs.arena.entrants import Entrant
+from cardenvs.arena.isolation.bots import IsolatedBot, Processes, isolated_entrant
+from cardenvs.arena.results import Isolation
+from cardenvs.arena.threads import Pool
 from cardenvs.bots.exported import ExportedBot
-from cardenvs.bots.loading import resolve_bot
-from cardenvs.bots.metadata import check_fit
+from cardenvs.bots.loading import BUILT_IN, is_built_in, resolve_bot
+from cardenvs.bots.metadata import Metadata, check_fit
 from cardenvs.bots.protocol import Bot
-from cardenvs.core.errors import CardEnvsError, quoted
+from cardenvs.core.chance import checked_seed
+from cardenvs.core.errors import CardEnvsError, printable, quoted
+from cardenvs.core.files import is_file
 from cardenvs.core.game import Game, Options
 from cardenvs.core.state import MIN_PLAYERS
 from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal
 from cardenvs.table.web.catalog import offered_games, options_for
+from cardenvs.table.web.hints import HINT_BOTS
+from cardenvs.table.web.limits import MAX_OWN_BOT_SEATS, OverLimitError
+from cardenvs.table.web.own_bots import IsolatedSeat
+from cardenvs.table.web.thinking import BotSeat, LocalSeat
+from cardenvs.views.tabletop.prompt import in_plain_words
 from cardenvs.views.tabletop.protocol import tabletop_of
 
 GENTLEST = "easy"
-_COMPILED = ("random", GENTLEST, "medium", "greedy", "expert", "search")
-_CHAMPION = "champion"
+STAND_IN = "medium"  # for a person who has gone
+_ALWAYS_OFFERED = ("random", GENTLEST, STAND_IN, "greedy", "expert", "search", "champion")
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    bot: Bot | IsolatedBot
+    metadata: Metadata | None = None  # of an exported file, which knows only some decks
 
 
 class BotRegistry:
-    def __init__(self, files: Sequence[Path] = ()) -> None:
-        self._networks: dict[Game, dict[str, ExportedBot]] = {}
-        for game in offered_games():
-            self._networks[game] = {}
-            with contextlib.suppress(CardEnvsError), _any_options():  # a game may have none
-                self._networks[game][_CHAMPION] = ChampionBot(game, game.options(), None)
-        for path in dict.fromkeys(files):
-            bot = _load(path)
-            if bot.name in (*self.names(bot.game), _CHAMPION):
-                raise CardEnvsError(f"two bots are called {bot.name}; rename the file")
-            self._networks[bot.game][bot.name] = bot
-        for game in self._networks:
-            self._warm_up(game)
+    """`sources` are entrants, as the arena takes them. Their processes run until `close`."""
+
+    def __init__(
+        self, sources: Sequence[str | Path] = (), move_seconds: float | None = None
+    ) -> None:
+        # None stands for a built-in bot that is made for each table's options.
+        self._offered: dict[Game, dict[str, _Loaded | None]] = {g: {} for g in offered_games()}
+        self._seats: set[IsolatedSeat] = set()
+        self._rules = Isolation(move_seconds=move_seconds, on_failure="forfeit")
+        given = list(dict.fromkeys(map(str, sources)))
+        for name in _ALWAYS_OFFERED:
+            with contextlib.suppress(CardEnvsError):  # a game may have no champion
+                self._add_built_in(name)
+        for name in filter(is_built_in, given):
+            self._add_built_in(name.lower())
+        own = {source: self._prepare(source) for source in given if not is_built_in(source)}
+        self._processes = Processes(
+            [Entrant(source, each.bot) for source, games in own.items() for each in games.values()]
+        )
+        try:
+            self._processes.start(checked_seed(None), Pool(1))
+            for source, games in own.items():
+                self._add_own(source, games)
+            for game in self._offered:
+                self._warm_up(game)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> dict[str, str]:
+        """Returns what each of the user's bots has printed."""
+        self._processes.end()
+        return self._processes.output()
 
     def names(self, game: Game) -> list[str]:
         """From the gentlest up, and then the user's own."""
-        return [*_COMPILED, *self._networks[game]]
+        return list(self._offered[game])
 
-    def bot(self, name: str, game: Game, options: Options) -> Bot:
-        if name in _COMPILED:
-            return resolve_bot(name, game, options)
-        if (network := self._networks[game].get(name)) is None:
+    def bot(self, name: str, game: Game, options: Options) -> Bot | IsolatedBot:
+        if name not in self._offered[game]:
             known = ", ".join(self.names(game))
             raise CardEnvsError(f"there is no bot {quoted(name)} here; there are {known}")
-        with _any_options():
-            check_fit(network.metadata, f"the bot {name}", game, options)
-        return network
+        misfit = f"The bot {name} does not know these cards. Pick other cards, or another bot."
+        with in_plain_words(misfit), _any_options():
+            if (loaded := self._offered[game][name]) is None:
+                return _built_in(name, game, options)
+            if loaded.metadata:
+                check_fit(loaded.metadata, f"the bot {name}", game, options)
+            return loaded.bot
 
-    def adviser(self, game: Game, options: Options) -> Bot:
-        """The champion, or the expert where no champion knows the deck."""
-        try:
-            return self.bot(_CHAMPION, game, options)
-        except CardEnvsError:
-            return self.bot("expert", game, options)
+    def seats(self, names: dict[int, str], game: Game, options: Options) -> dict[int, BotSeat]:
+        """For one game. Whoever asks for them closes them."""
+        bots = {seat: self.bot(name, game, options) for seat, name in names.items()}
+        isolated = sum(isinstance(bot, IsolatedBot) for bot in bots.values())
+        if len(self._seats) + isolated > MAX_OWN_BOT_SEATS:
+            raise OverLimitError("That bot is busy at other tables. Try again later.")
+        return {seat: self._seat(bot) for seat, bot in bots.items()}
+
+    def hint_bots(self, game: Game, options: Options) -> Iterator[Bot]:
+        for name in filter(BUILT_IN.__contains__, HINT_BOTS):
+            try:
+                bot = _built_in(name, game, options)
+            except CardEnvsError:
+                continue
+            yield bot
+
+    def _seat(self, bot: Bot | IsolatedBot) -> BotSeat:
+        if not isinstance(bot, IsolatedBot):
+            return LocalSeat(bot)
+        self._seats.add(seat := IsolatedSeat(bot, self._seats.discard))
+        return seat
+
+    def _add_built_in(self, name: str) -> None:
+        refusals = []
+        for game, offered in self._offered.items():
+            try:
+                bot = _built_in(name, game, game.options())
+            except CardEnvsError as error:
+                refusals.append(str(error))
+            else:  # all tables share a network
+                offered[name] = _Loaded(bot, bot.metadata) if isinstance(bot, ExportedBot) else None
+        if len(refusals) == len(self._offered):
+            raise CardEnvsError("; ".join(dict.fromkeys(refusals)))
+
+    def _prepare(self, source: str) -> dict[Game, _Loaded]:
+        """For each game that it may play. Only an exported file says which one that is."""
+        exported, options = _exported(source) or (None, None)
+        if not hasattr(os, "fork"):
+            if exported is None:
+                raise CardEnvsError(
+                    f"{printable(source)} is no exported bot, and others need Linux or macOS"
+                )
+            return {exported.game: _Loaded(exported, exported.metadata)}
+        return {
+            game: _Loaded(
+                isolated_entrant(source, game, options or game.options(), self._rules).bot,
+                exported and exported.metadata,
+            )
+            for game in ([exported.game] if exported else self._offered)
+        }
+
+    def _add_own(self, source: str, games: dict[Game, _Loaded]) -> None:
+        name = printable(Path(source).name)  # pages and replays are not told the folder
+        causes = []
+        for game, loaded in games.items():
+            if isinstance(loaded.bot, IsolatedBot) and (fault := loaded.bot.loaded.fault):
+                causes.append(fault.cause)
+            elif name in self._offered[game] or name in BUILT_IN:
+                raise CardEnvsError(f"two bots are called {name}; rename the file")
+            else:
+                self._offered[game][name] = loaded
+        if len(causes) == len(games):
+            why = "; ".join(dict.fromkeys(causes))
+            raise CardEnvsError(printable(f"cannot load {source}: {why}"))
 
     def _warm_up(self, game: Game) -> None:
         """Compile now, since later it would hold up every table."""
         match = Match(game, game.options(), Deal(seed=0))
-        searcher = self.bot("search", game, match.options)
         while len(legal := match.legal_actions()) == 1 and not match.over:
             match.step(legal[0])
-        match.step(searcher.act(*match.observe(match.seat)))
+        for bot in self.hint_bots(game, match.options):
+            bot.act(*match.observe(match.seat))
+        if any(isinstance(each.bot, IsolatedBot) for each in self._offered[game].values() if each):
+            match.history(match.seat)
+            match.forfeit()
+
+
+@lru_cache(maxsize=128)
+def _built_in(name: str, game: Game, options: Options) -> Bot:
+    with _any_options():
+        return resolve_bot(name, game, options)
 
 
 def _any_options() -> contextlib.AbstractContextManager[None]:
@@ -74,17 +182,13 @@ def _any_options() -> contextlib.AbstractContextManager[None]:
     return warnings.catch_warnings(action="ignore", category=UserWarning)
 
 
-def _load(path: Path) -> ExportedBot:
-    """The bot, for whichever game and deck it fits."""
-    refusals = []
-    for game in offered_games():
+def _exported(source: str) -> tuple[ExportedBot, Options] | None:
+    """The bot, for whichever game and deck it fits. None if the source is anything else."""
+    for game in offered_games() if is_file(source) else ():
         for options in _decks(game):
-            try:
-                with _any_options():
-                    return ExportedBot(path, game, options)
-            except CardEnvsError as error:
-                refusals.append(str(error))
-    raise CardEnvsError("; ".join(dict.fromkeys(refusals)))
+            with contextlib.suppress(CardEnvsError), _any_options():
+                return ExportedBot(Path(source), game, options), options
+    return None
 
 
 def _decks(game: Game) -> Iterator[Options]:

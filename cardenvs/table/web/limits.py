@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
-from cardenvs.core.errors import CardEnvsError
+from cardenvs.views.tabletop.prompt import Refusal
 
 MAX_MESSAGE_BYTES = 2048  # of a move, or of the setup of a table
 MAX_UNSENT_MESSAGES = 200  # for a page that has stopped reading
+MAX_OWN_BOT_SEATS = 100  # in games under way. Each takes a process, a thread and two open files
+PING_SECONDS = 5  # between the server's pings, and for a page to answer one
 
 
 @dataclass(frozen=True)
@@ -13,11 +15,13 @@ class Limits:
     tables: int = 500
     connections: int = 800
     idle_seconds: float = 3600
+    patience_seconds: float = 60  # with someone who is connected, but does not move
+    hint_seconds: float = 3  # for each bot that is asked
 
 
-class OverLimitError(CardEnvsError):
+class OverLimitError(Refusal):
     """The request is sound, but the server has no room for it."""
 
 
-class NotFoundError(CardEnvsError):
+class NotFoundError(Refusal):
     """There is no such thing, or not any more."""

@@ -5,16 +5,20 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from cardenvs.core.errors import CardEnvsError, quoted
 from cardenvs.table.seating import BOT_NAMES
+from cardenvs.table.web.attendance import Viewer
 from cardenvs.table.web.bot_registry import BotRegistry
 from cardenvs.table.web.catalog import checked_settings, offered_game, options_for
 from cardenvs.table.web.connection import Connection
 from cardenvs.table.web.limits import Limits, NotFoundError, OverLimitError
 from cardenvs.table.web.messages import SeatSetup, Setup
-from cardenvs.table.web.room import Room, Viewer
+from cardenvs.table.web.recording import Recorder
+from cardenvs.table.web.room import House, Room
 from cardenvs.views.tabletop.host import Player, TableConfig
+from cardenvs.views.tabletop.prompt import Refusal
 
 PACES = {"slow": 1.5, "normal": 1.0, "fast": 0.6}
 
@@ -34,21 +38,44 @@ class Lobby:
     limits: Limits = field(default_factory=Limits)
     paces: Mapping[str, float] = field(default_factory=PACES.copy)
     draw_seed: Callable[[], int] = partial(secrets.randbits, _SEED_BITS)  # noqa: RUF009
+    recorder: Recorder | None = None
     _seats: dict[str, tuple[Room, Viewer]] = field(default_factory=dict, init=False)
-    _tables: int = field(default=0, init=False)
+    _tokens: dict[Room, dict[Viewer, str]] = field(default_factory=dict, init=False)
     _connections: int = field(default=0, init=False)
 
     def set_table(self, setup: Setup) -> list[Link]:
         """A link for each person, or one for watching if there are only bots."""
-        if self._tables >= self.limits.tables:
+        if len(self._tokens) >= self.limits.tables:
             raise OverLimitError(f"All {self.limits.tables} tables are in use. Try again later.")
-        links: list[Link] = []
-        config, forget = self._config(setup), partial(self._forget, links)
-        room = Room(config, self.registry, self.draw_seed, self.limits.idle_seconds, forget)
-        links += [Link(viewer, secrets.token_urlsafe(_TOKEN_BYTES)) for viewer in room.viewers]
-        self._seats |= {link.token: (room, link.seat) for link in links}
-        self._tables += 1
-        return links
+        house = House(self.registry, self.limits, self.draw_seed, self.recorder, self._forget)
+        room = Room(self._config(setup), house)
+        self._tokens[room] = {}
+        return [self._new_link(room, viewer) for viewer in room.attendance.viewers]
+
+    def guests(self, token: str) -> list[Link]:
+        """The others' links, for whoever set the table."""
+        room, viewer = self.seat(token)
+        if viewer != room.attendance.viewers[0]:
+            raise Refusal("Only the person who set the table can see the links.")
+        return [Link(*each) for each in self._tokens[room].items() if each[0] != viewer]
+
+    def renew(self, token: str, guest: int) -> None:
+        """The guest's old link stops working."""
+        old = next((link for link in self.guests(token) if link.seat == guest), None)
+        if old is None:
+            raise NotFoundError("No friend sits there.")
+        room, _ = self._seats.pop(old.token)
+        self._new_link(room, guest)
+        room.turn_away(guest, "This link has been replaced. Ask for the new one.")
+
+    def in_progress(self, tokens: Sequence[str]) -> list[dict[str, Any]]:
+        """Those of these seats whose games have yet to end."""
+        seats = {token: self._seats[token] for token in tokens if token in self._seats}
+        return [
+            {"token": token, "title": plan.game.title, "seat": viewer, "players": plan.players}
+            for token, (room, viewer) in seats.items()
+            if viewer is not None and not room.is_over and (plan := room.host.plan)
+        ]
 
     def seat(self, token: str) -> tuple[Room, Viewer]:
         if token not in self._seats:
@@ -76,10 +103,14 @@ class Lobby:
         options = options_for(game, len(setup.seats), settings)
         return TableConfig(game, options, _named(setup.seats), settings, self.paces[setup.pace])
 
-    def _forget(self, links: Sequence[Link]) -> None:
-        for link in links:
-            del self._seats[link.token]
-        self._tables -= 1
+    def _new_link(self, room: Room, viewer: Viewer) -> Link:
+        token = self._tokens[room][viewer] = secrets.token_urlsafe(_TOKEN_BYTES)
+        self._seats[token] = room, viewer
+        return Link(viewer, token)
+
+    def _forget(self, room: Room) -> None:
+        for token in self._tokens.pop(room).values():
+            del self._seats[token]
 
 
 def _named(seats: Sequence[SeatSetup]) -> list[Player]:
@@ -90,5 +121,5 @@ def _named(seats: Sequence[SeatSetup]) -> list[Player]:
         for seat, setup in enumerate(seats)
     ]
     if len({name.casefold() for name in names}) < len(names):
-        raise CardEnvsError("Two players have the same name. Change one of them.")
+        raise Refusal("Two players have the same name. Change one of them.")
     return [Player(name, setup.bot) for name, setup in zip(names, seats, strict=True)]

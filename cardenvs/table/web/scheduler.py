@@ -3,13 +3,11 @@
 import asyncio
 import logging
 import random
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable
 
-from cardenvs.bots.calling import NO_MEMORY_YET
-from cardenvs.bots.protocol import Bot
 from cardenvs.core.errors import CardEnvsError
-from cardenvs.table.web import thinking
+from cardenvs.engine.match import Match
+from cardenvs.table.web.thinking import BotSeat
 from cardenvs.views.tabletop.host import BotTurn, TableConfig, Timer
 from cardenvs.views.tabletop.protocol import tabletop_of
 
@@ -17,20 +15,22 @@ _log = logging.getLogger(__name__)
 
 
 class Scheduler:
-    """`moved` is called after each cue, and `failed` with the reason if the game cannot go on."""
+    """`moved` is called after each cue, and `failed` if the game cannot go on.
+
+    That is given the reason, and the game as a bot has forfeited it if one is to blame.
+    """
 
     def __init__(
         self,
         config: TableConfig,
-        bots: Mapping[int, Bot],
+        bots: dict[int, BotSeat],
         seed: int,
         moved: Callable[[], None],
-        failed: Callable[[str], None],
+        failed: Callable[[str, Match | None], None],
     ) -> None:
         self.host = tabletop_of(config.game).host(config, seed)
-        self._bots, self._seed, self._moved, self._failed = bots, seed, moved, failed
+        self.bots, self._seed, self._moved, self._failed = bots, seed, moved, failed
         self._waiting: list[asyncio.Task[None]] = []
-        self._memories: dict[int, Any] = {}  # by seat
         self._cards_rest_at = 0.0
         self._now = asyncio.get_running_loop().time
 
@@ -41,6 +41,9 @@ class Scheduler:
     def allow_for_animation(self, seconds: float, from_now: bool = False) -> None:
         start = self._now() if from_now else max(self._now(), self._cards_rest_at)
         self._cards_rest_at = start + seconds
+
+    def seconds_to_rest(self) -> float:
+        return max(self._cards_rest_at - self._now(), 0)
 
     def schedule(self) -> None:
         """Drop the cues that are waiting, and set the present ones going."""
@@ -54,27 +57,35 @@ class Scheduler:
         for task in self._waiting:
             task.cancel()
 
+    def close(self) -> None:
+        self.stop()
+        while self.bots:
+            self.bots.popitem()[1].close()
+
     async def _follow(self, cue: Timer | BotTurn, due: float) -> None:
         try:
-            # A bot thinks while it waits, so that a hard choice takes no longer than a forced one.
-            run = await self._decided(cue) if isinstance(cue, BotTurn) else cue.run
-            await asyncio.sleep(due - self._now())
-            run()
-            self._moved()
-        except CardEnvsError as error:
-            _log.error("%s", error)
-            self._failed("A bot could not move. The server's terminal says why.")
+            if isinstance(cue, BotTurn):
+                await self._bot_turn(cue, due)
+            else:
+                await asyncio.sleep(due - self._now())
+                cue.run()
+                self._moved()
         except Exception:  # otherwise the table would hang without a word
             _log.exception("a table failed")
-            self._failed("Something went wrong. The server's terminal says what.")
+            self._failed("Oops! Something went wrong, so this game is over.", None)
 
-    async def _decided(self, cue: BotTurn) -> Callable[[], None]:
+    async def _bot_turn(self, cue: BotTurn, due: float) -> None:
+        """A bot thinks while it waits, so that a hard choice takes no longer than a forced one."""
         seat = cue.position.seat
-        bot, memory = self._bots[seat], self._memories.get(seat, NO_MEMORY_YET)
-        action, memory = await thinking.choose(bot, cue.position, self.seed_for(seat), memory)
-
-        def play() -> None:
-            self._memories[seat] = memory  # only now, since a cue may be dropped
-            cue.run(action)
-
-        return play
+        try:
+            action = await self.bots[seat].choose(cue.position, self.seed_for(seat))
+        except CardEnvsError as error:
+            player = self.host.plan.players[seat]
+            _log.error("The bot %s could not move: %s", player.bot, error)
+            cue.position.forfeit()
+            self._failed(f"{player.name} got stuck, so this game is over.", cue.position)
+            return
+        await asyncio.sleep(due - self._now())
+        self.bots[seat].played()
+        cue.run(action)
+        self._moved()

@@ -9,9 +9,10 @@ import uvicorn
 import websockets  # noqa: F401  (uvicorn would only miss it at the first connection)
 
 from cardenvs.core.errors import CardEnvsError, printable
+from cardenvs.table.web.addresses import own_addresses
 from cardenvs.table.web.app import create_app
 from cardenvs.table.web.guard import Guard
-from cardenvs.table.web.limits import MAX_MESSAGE_BYTES
+from cardenvs.table.web.limits import MAX_MESSAGE_BYTES, PING_SECONDS
 from cardenvs.table.web.lobby import Lobby
 
 _SPARE_CONNECTIONS = 200  # for loading the page, beside the seats' own
@@ -25,16 +26,24 @@ class TableServer:
         self._socket = _listen(host, port)
         bound, port = self._socket.getsockname()[:2]
         address = ip_address(bound)
-        name = "localhost" if address.is_unspecified else f"[{host}]" if ":" in host else host
-        self.url = f"http://{name}:{port}/"
+        names = (
+            (own_addresses(address.version) or ["localhost"]) if address.is_unspecified else [host]
+        )
+        self.urls = [f"http://{f'[{name}]' if ':' in name else name}:{port}/" for name in names]
+        self.url = self.urls[0]
+        self.is_private = address.is_loopback or names == ["localhost"]  # to this computer
         config = uvicorn.Config(
-            Guard(create_app(lobby), host, address.is_loopback),
+            Guard(
+                create_app(lobby, None if self.is_private else self.url), host, address.is_loopback
+            ),
             lifespan="off",
             log_level="warning",
             access_log=False,  # addresses hold the seats' tokens
             proxy_headers=False,
             ws="websockets-sansio",
             ws_max_size=MAX_MESSAGE_BYTES,
+            ws_ping_interval=PING_SECONDS,
+            ws_ping_timeout=PING_SECONDS,
             ws_per_message_deflate=False,
             limit_concurrency=lobby.limits.connections + _SPARE_CONNECTIONS,
             timeout_graceful_shutdown=_SECONDS_TO_CLOSE,

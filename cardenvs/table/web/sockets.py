@@ -18,7 +18,7 @@ async def serve_seat(socket: WebSocket, lobby: Lobby, token: str) -> None:
         with lobby.seated(token, connection) as (room, viewer):
             while (message := await socket.receive())["type"] == "websocket.receive":
                 if connection.is_open:
-                    await room.receive(viewer, connection, message.get("text") or "")
+                    room.receive(viewer, connection, message.get("text") or "")
                 await asyncio.sleep(0)  # a flood of messages takes turns with the other tables
     except (NotFoundError, OverLimitError) as error:
         connection.close(str(error), can_return=isinstance(error, OverLimitError))

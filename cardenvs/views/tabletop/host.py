@@ -56,7 +56,8 @@ class Host(ABC):
         self.match = Match(plan.game, plan.options, Deal(seed=seed))
         self.people = {seat for seat, player in enumerate(plan.players) if player.bot is None}
         self.hinted: set[int] = set()  # the seats that have had a hint in this game
-        self.handed_over: set[int] = set()  # and those that a bot has held for a person
+        # For each seat that a bot has held, how many actions were played whenever it changed hands.
+        self.handed_over: dict[int, list[int]] = {}
         self.words: dict[int, str] = {}
         self.turn = 0  # counts the decisions that everybody sees, so a stale move can be known
         self._rng = random.Random(seed)
@@ -91,10 +92,11 @@ class Host(ABC):
     def hand_over(self, seat: int, bot: str) -> None:
         """From now on this person's seat gets the cues of a bot."""
         self.people.discard(seat)
-        self.handed_over.add(seat)
+        self.handed_over.setdefault(seat, []).append(len(self.match.actions))
 
     def take_back(self, seat: int) -> None:
         self.people.add(seat)
+        self.handed_over[seat].append(len(self.match.actions))
 
     def take_news(self) -> list[Transition]:
         """What has happened since the last call."""

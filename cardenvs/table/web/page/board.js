@@ -1,7 +1,6 @@
 // Draws a scene. It is the same for a game in play and for a replay.
 
-import { capitalized, counted, el, fill, icon, roundButton, withVariables } from "./dom.js";
-import { goHome } from "./notices.js";
+import { capitalized, counted, el, fill, icon, roundButton, showDialog, toast, withVariables } from "./dom.js";
 import { Seat } from "./seats.js";
 
 const LEFT = 1;
@@ -12,10 +11,9 @@ export class Board {
   scene = null;
   #rules = "";
   #scale = 1;
-  #fittedTo = null;
 
-  /** A `seat` of null only watches. */
-  constructor(kit, title, players, seat) {
+  /** A `seat` of null only watches. The home button calls `leave()`. */
+  constructor(kit, title, players, seat, leave) {
     const near = seat ?? 0;
     const pile = (to) => el("button.pile", { "data-to": to, disabled: seat === null && "" });
     this.kit = kit;
@@ -29,7 +27,10 @@ export class Board {
     this.direction = el("div.direction");
     this.wanted = el("div.wanted");
     this.track = el("ol.track", { "aria-label": "The race" });
-    this.rules = el("section.rules", { "aria-label": "Rules in force", tabindex: 0 });
+    const explainRules = () => this.#explainRules();
+    this.rules = el("section.rules", { "aria-label": "Rules in force", tabindex: 0, onclick: explainRules });
+    this.rulesButton = el("button.button.glass.rules-button", { hidden: "", onclick: explainRules });
+    this.menus = el("div.menus", {}, this.rulesButton, roundButton("How to play", "help", () => kit.showLessons()));
     this.log = el("div.log", { role: "log", "aria-label": "What happened", tabindex: 0 });
     this.dock = el("div.dock"); // for whoever drives the board
     const piles = el("div.piles", {}, this.direction, Object.values(this.piles), this.wanted);
@@ -37,18 +38,12 @@ export class Board {
     // From the viewer's left, around the table.
     const far = [...this.seats.slice(near + 1), ...this.seats.slice(0, near)];
     const rivals = el("div.rivals", {}, far.map(({ element }) => element));
-    const stage = el("div.stage", {}, rivals, this.middle);
+    this.stage = el("div.stage", {}, rivals, this.middle);
     this.element = el(
       "main.board",
       { "data-seats": players.length, "data-watching": seat === null && "" },
-      el(
-        "header",
-        {},
-        roundButton("All games", "home", goHome),
-        el("h1", {}, title, this.headline),
-        roundButton("How to play", "help", () => kit.showLessons()),
-      ),
-      el("div.felt", {}, stage, this.dock, this.near.element),
+      el("header", {}, roundButton("All games", "home", leave), el("h1", {}, el("span", {}, title), this.headline), this.menus),
+      el("div.felt", {}, this.stage, this.dock, this.near.element),
       el("aside", {}, this.rules, el("section.history", {}, el("h2", {}, "What happened"), this.log)),
     );
     document.title = title;
@@ -69,13 +64,27 @@ export class Board {
     this.fit();
   }
 
-  /** Shrink the cards until the table fits the window. They do not grow back, which would jitter. */
+  /**
+   * Shrink the cards until the table fits the window, and then put the others' hidden ones away.
+   * They do not grow back, which would jitter.
+   */
   fit() {
-    if (this.#fittedTo !== innerWidth) withVariables(this.element, { fit: (this.#scale = 1) });
-    this.#fittedTo = innerWidth;
-    while (this.element.offsetHeight > innerHeight + 1 && this.#scale > SMALLEST_SCALE) {
+    const overflows = () => this.element.offsetHeight > innerHeight + 1;
+    while (overflows() && this.#scale > SMALLEST_SCALE) {
       withVariables(this.element, { fit: (this.#scale -= 0.04) });
     }
+    if (overflows()) this.element.classList.add("cramped");
+  }
+
+  /** For a window of a new size. */
+  refit() {
+    withVariables(this.element, { fit: (this.#scale = 1) }).classList.remove("cramped");
+    if (this.scene) this.show(this.scene);
+  }
+
+  /** A word that stays on the table, and is explained when it is pressed. */
+  addNote(word, explanation) {
+    this.middle.append(el("button.note", { title: explanation, onclick: () => toast(explanation) }, word));
   }
 
   tell(...lines) {
@@ -84,14 +93,16 @@ export class Board {
     this.log.scrollTop = this.log.scrollHeight;
   }
 
-  #showPiles({ draw_count: count, top }, covered) {
+  #showPiles({ draw_count: count, top, buried }, covered) {
     const { kit } = this;
     const { draw, discard } = this.piles;
     const card = (face) => el("div.card", {}, kit.picture(face));
     fill(draw, count > 0 && card(null), el("span.count", {}, count));
     draw.setAttribute("aria-label", `Draw pile, ${counted(count, "card")}`);
-    fill(discard, [covered, top].filter((face) => face !== null).map(card));
-    discard.setAttribute("aria-label", `Discard pile, ${kit.names[top] ?? "empty"}`);
+    const isTaken = top === null && covered === null && buried > 0; // the rest lie face down
+    fill(discard, isTaken ? card(null) : [covered, top].filter((face) => face !== null).map(card));
+    const state = kit.names[top] ?? (buried ? "its top card was taken" : "no card yet");
+    discard.setAttribute("aria-label", `Discard pile, ${state}`);
   }
 
   #showDirection(direction) {
@@ -110,6 +121,12 @@ export class Board {
   #showRules(rules) {
     if (this.#rules === JSON.stringify(rules)) return;
     this.#rules = JSON.stringify(rules);
+    fill(this.rules, rules.length > 0 && [el("h2", {}, "Rules"), this.#ruleList()]);
+    this.rules.scrollTop = this.rules.scrollHeight;
+    fill(this.rulesButton, "Rules", el("span.count", {}, rules.length)).hidden = !rules.length;
+  }
+
+  #ruleList() {
     const rule = ({ triggers, icon: picture, name, text }) =>
       el(
         "li",
@@ -117,9 +134,12 @@ export class Board {
         el("span.triggers", {}, triggers.map((trigger) => this.kit.token(trigger))),
         icon(picture),
         el("span.brief", {}, capitalized(name)),
-        el("span.full", {}, capitalized(text)),
+        el("span.full", {}, `On ${triggers.map((trigger) => trigger.text).join(" or ")}: ${text}.`),
       );
-    fill(this.rules, rules.length > 0 && [el("h2", {}, "Rules"), el("ul", {}, rules.map(rule))]);
-    this.rules.scrollTop = this.rules.scrollHeight;
+    return el("ul.rule-list", {}, this.scene.rules.map(rule));
+  }
+
+  #explainRules() {
+    showDialog("Rules in this game", el("p", {}, "When one of these cards is played:"), this.#ruleList());
   }
 }

@@ -1,21 +1,20 @@
 // Shows what a person may do, and turns their taps, drags and keys into gestures.
 // Whether a gesture is allowed is for the server to say, with the reason.
 
-import { button, el, fill, icon, withVariables } from "./dom.js";
-import { allowDragging } from "./dragging.js";
+import { button, el, fill, icon, toast, withVariables } from "./dom.js";
+import { handleCards } from "./dragging.js";
 import { hintPanel } from "./hint.js";
 import { pickerPanel } from "./picker.js";
 
 const NO_PROMPT = { text: "", offers: [], picker: null, selects: false, calls: [], seconds: null };
+const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 const faceOf = (card) => Number(card.dataset.face);
 
 export class Controls {
   #prompt = NO_PROMPT;
-  #isLive = false;
   #selected = new Set();
   #hint = null;
   #picker = null;
-  #usesKeyboard = false;
 
   /** `send(message)` passes a move or a request for a hint on. */
   constructor(board, longestWords, send) {
@@ -29,28 +28,33 @@ export class Controls {
     if (!board.near.own) return;
     const sort = button(".glass", "Sort", "sort", () => this.#sort());
     board.near.element.append(el("div.tools", {}, sort, this.hintButton), this.calls);
-    board.element.addEventListener("click", ({ target }) => this.#tap(target));
-    board.element.addEventListener("pointerdown", () => (this.#usesKeyboard = false));
-    allowDragging(board.near.hand.element, (card, target) => this.#drop(card, target));
+    board.element.addEventListener("click", ({ target }) => this.#tapPlace(target.closest("[data-to]")));
+    const [tapped, dropped] = [(card) => this.#tapCard(card), (card, target) => this.#drop(card, target)];
+    handleCards(board.near.hand.element, tapped, dropped);
   }
 
-  /** While cards move, only the calls can be made. */
-  rest() {
-    this.#offer({ ...NO_PROMPT, calls: this.#prompt.calls, selects: this.#prompt.selects }, false);
+  /** While cards move, nothing is offered. What a person does all the same is still sent. */
+  rest({ calls, selects }) {
+    this.#offer({ ...NO_PROMPT, calls, selects }, false);
   }
 
+  /** The focus goes to what is wanted, unless it is in use for picking cards. */
   ask(prompt) {
     this.#offer(prompt, true);
-    if (this.#usesKeyboard && document.activeElement === document.body) {
-      this.board.element.querySelector(".picker button, .card.legal, .offers button")?.focus();
-    }
+    const focused = document.activeElement;
+    const isIdle = focused.matches(".card:not(.legal), .pile, .calls *, .tools *") && !prompt.selects;
+    if (focused !== document.body && !isIdle) return;
+    const wanted = [".picker button:enabled", ".card.legal", ".offers button"];
+    const found = wanted.map((selector) => this.board.element.querySelector(selector));
+    found.find(Boolean)?.focus({ preventScroll: true });
   }
 
   showHint(hint) {
     const { to, cards, choice } = hint.best.gesture;
     this.#hint?.remove();
     this.#hint = hintPanel(hint, () => this.#hint.remove());
-    this.board.element.append(this.#hint);
+    if (this.#picker) this.#picker.element.prepend(this.#hint);
+    else this.board.element.append(this.#hint);
     if (this.#prompt.selects) this.#selected = new Set(cards);
     this.#picker?.suggest(choice);
     this.#mark();
@@ -61,30 +65,36 @@ export class Controls {
   }
 
   onKey(event) {
-    this.#usesKeyboard = true;
     if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-    if (event.target.closest("input, dialog") || !this.board.near.own) return;
-    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    const { board } = this;
+    if (event.target.closest("input, dialog") || !board.near.own || !board.element.isConnected) return;
     const key = event.key.toLowerCase();
-    if (step) {
-      const cards = this.#cards();
-      const at = cards.indexOf(document.activeElement);
-      cards.at(at < 0 ? 0 : (at + step) % cards.length)?.focus();
+    const shortcut = board.element.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}"]`);
+    if (event.key in STEPS) {
+      event.preventDefault();
+      this.#moveFocus(STEPS[event.key]);
     } else if (key === "escape") this.#hint?.remove();
-    else this.board.element.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}"]`)?.click();
+    else if (shortcut) shortcut.click();
+    else if (/^[a-z]$/.test(key)) toast("That key does nothing right now.");
+  }
+
+  /** Around the picker if one is open, and otherwise around the hand. */
+  #moveFocus(step) {
+    const stops = [...(this.#picker?.element.querySelectorAll("button:enabled") ?? this.#cards())];
+    const at = stops.indexOf(document.activeElement);
+    stops.at(at < 0 ? 0 : (at + step) % stops.length)?.focus();
   }
 
   #offer(prompt, isLive) {
     const hasNewCalls = prompt.calls.length !== this.#prompt.calls.length;
     this.#prompt = prompt;
-    this.#isLive = isLive;
     this.#hint?.remove();
     const held = this.#cards().map(faceOf);
     this.#selected = new Set([...this.#selected].filter((face) => held.includes(face)));
     const canAct = prompt.offers.length > 0 || prompt.picker !== null;
     const clock = prompt.seconds && withVariables(el("span.clock"), { time: `${prompt.seconds}s` });
     fill(this.text, prompt.text, clock).classList.toggle("yours", canAct);
-    this.hintButton.disabled = !canAct;
+    this.hintButton.classList.toggle("resting", !canAct);
     const labelled = prompt.offers.filter((offer) => offer.label);
     fill(this.offers, labelled.map((offer) => this.#button(offer, () => this.#accept(offer))));
     if (hasNewCalls) {
@@ -155,23 +165,22 @@ export class Controls {
     this.#move({ to: offer.to, choice: offer.choice, cards });
   }
 
-  #tap(target) {
-    const card = target.closest("button.card");
-    const place = target.closest("[data-to]");
-    if (card && this.#prompt.selects) {
-      const wasSelected = this.#selected.delete(faceOf(card));
-      if (this.#prompt.offers.every(({ most }) => most <= 1)) this.#selected.clear();
-      if (!wasSelected) this.#selected.add(faceOf(card));
-      this.#mark();
-    } else if (card) this.#move({ to: "discard", cards: [faceOf(card)] });
-    else if (place) {
-      const gesture = this.#gestureTo(place);
-      const offer = this.#prompt.offers.find(
-        ({ to, choice, label }) => label && to === gesture.to && choice === gesture.choice,
-      );
-      if (offer && (!offer.least || !this.#selected.size)) this.#accept(offer);
-      else this.#move({ ...gesture, cards: [...this.#selected] });
-    }
+  #tapCard(card) {
+    if (!this.#prompt.selects) return this.#move({ to: "discard", cards: [faceOf(card)] });
+    const wasSelected = this.#selected.delete(faceOf(card));
+    if (this.#prompt.offers.every(({ most }) => most <= 1)) this.#selected.clear();
+    if (!wasSelected) this.#selected.add(faceOf(card));
+    return this.#mark();
+  }
+
+  #tapPlace(place) {
+    if (!place) return;
+    const gesture = this.#gestureTo(place);
+    const offer = this.#prompt.offers.find(
+      ({ to, choice, label }) => label && to === gesture.to && choice === gesture.choice,
+    );
+    if (offer && (!offer.least || !this.#selected.size)) this.#accept(offer);
+    else this.#move({ ...gesture, cards: [...this.#selected] });
   }
 
   #drop(card, target) {
@@ -188,7 +197,7 @@ export class Controls {
   }
 
   #move(gesture) {
-    if (this.#isLive) this.send({ type: "move", ...gesture });
+    this.send({ type: "move", ...gesture });
   }
 
   #sort() {

@@ -1,5 +1,7 @@
 // Builds elements. Strings only ever become text, so nobody's words can become markup.
 
+import { catchBack } from "./navigation.js";
+
 const SVG = "http://www.w3.org/2000/svg";
 
 /** `el("p.big.red", {attribute: value, onevent: listener}, ...children)` */
@@ -49,7 +51,10 @@ export function withVariables(element, variables) {
 
 export function toast(text) {
   const note = el("p.toast", { onanimationend: () => note.remove() }, text);
-  fill(document.getElementById("toasts"), note);
+  const toasts = fill(document.getElementById("toasts"), note);
+  // Shown anew, since only the latest popover lies above a dialog.
+  toasts.togglePopover?.(false);
+  toasts.togglePopover?.(true);
 }
 
 export const clearToast = () => fill(document.getElementById("toasts"));
@@ -63,9 +68,11 @@ export function showDialog(title, ...content) {
   );
   document.getElementById("screen").append(dialog);
   dialog.showModal();
+  catchBack();
   return dialog;
 }
 
+export const asAddress = (svg) => URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
 export const sleep = (seconds) => new Promise((done) => setTimeout(done, seconds * 1000));
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);

@@ -1,4 +1,4 @@
-// What the adviser would do, and how the search bot rates the choices.
+// One bot's advice: its move, a reason, and its numbers for whoever asks for them.
 
 import { el, icon, roundButton, withVariables } from "./dom.js";
 
@@ -8,6 +8,11 @@ function score({ label, share }) {
 }
 
 export function hintPanel({ adviser, best, scores }, close) {
+  const numbers = [
+    el("summary", {}, "Show the numbers"),
+    el("small", {}, `How often you win after each move, the ${adviser} bot thinks`),
+    el("ul", {}, scores.map(score)),
+  ];
   return el(
     "section.hint",
     { role: "status", "aria-label": "Hint" },
@@ -15,10 +20,9 @@ export function hintPanel({ adviser, best, scores }, close) {
       "header",
       {},
       icon("hint"),
-      el("p", {}, el("small", {}, `The ${adviser} says`), el("b", {}, best.label)),
+      el("p", {}, el("b", {}, best.label), el("span.reason", {}, best.reason)),
       roundButton("Close the hint", "close", close),
     ),
-    el("small", {}, "Chance to win, as the search bot sees it"),
-    el("ul", {}, scores.map(score)),
+    scores.length > 1 && el("details", {}, numbers),
   );
 }

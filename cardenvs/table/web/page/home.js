@@ -1,21 +1,42 @@
 // The first screen: one click to play, or a table of one's own.
 
-import { request } from "./api.js";
-import { button, el, fill, toast, withVariables } from "./dom.js";
+import { inWords, request } from "./api.js";
+import { button, el, fill, roundButton, toast, withVariables } from "./dom.js";
 import { loadKit } from "./kit.js";
-import { keepInvitations } from "./notices.js";
+import { go } from "./navigation.js";
+import { RECORDING } from "./notices.js";
 import { showSetup } from "./setup.js";
+import { forgetSeat, knownSeats } from "./storage.js";
 
+let isStarting = false;
+
+/** A second press, while the first is under way, is the same wish. */
 async function startTable(setup) {
-  const { links } = await request("/api/tables", JSON.stringify(setup));
-  const [own, ...others] = links;
-  keepInvitations(own.token, others);
-  location.hash = `seat=${own.token}`;
+  if (isStarting) return;
+  isStarting = true;
+  try {
+    const { links } = await request("/api/tables", JSON.stringify(setup));
+    go(`seat=${links[0].token}`);
+  } finally {
+    isStarting = false;
+  }
+}
+
+function gameInProgress({ token, title, seat, players }) {
+  const others = players.filter((_, number) => number !== seat).map(({ name }) => name);
+  const label = el("span", {}, `Back to ${title}`, el("small", {}, `with ${others.join(", ")}`));
+  const forget = () => {
+    forgetSeat(token);
+    row.remove();
+  };
+  const back = button(".go", label, "play", () => go(`seat=${token}`));
+  const row = el("li", {}, back, roundButton("Forget this game", "close", forget));
+  return row;
 }
 
 function gameBox(game, kit, menu) {
   const start = (...seats) =>
-    startTable({ game: game.name, seats }).catch((error) => toast(error.message));
+    startTable({ game: game.name, seats }).catch((error) => toast(inWords(error)));
   const cover = game.box.cover.map((face, index, all) =>
     withVariables(kit.picture(face), { offset: index - (all.length - 1) / 2 }),
   );
@@ -41,6 +62,7 @@ function gameBox(game, kit, menu) {
 
 export async function showHome(root, menu, openFile) {
   const kits = await Promise.all(menu.games.map((game) => loadKit(game.kit)));
+  const games = await request("/api/games", JSON.stringify(knownSeats()));
   const chooser = el("input", {
     type: "file",
     accept: ".json,application/json",
@@ -54,9 +76,11 @@ export async function showHome(root, menu, openFile) {
       "main.home",
       {},
       el("h1", {}, "Let's play cards!"),
+      el("ul.in-progress", { "aria-label": "Games in progress" }, games.map(gameInProgress)),
       el("div.boxes", {}, menu.games.map((game, index) => gameBox(game, kits[index], menu))),
       button(".glass", "Open a saved game", "open", () => chooser.click()),
       chooser,
+      menu.recording && el("p", {}, RECORDING),
       el("p.small-print", {}, "Unofficial. The games' names are trademarks of their owners."),
     ),
   );

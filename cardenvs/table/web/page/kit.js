@@ -1,7 +1,7 @@
 // A deck's pictures and names.
 
 import { request } from "./api.js";
-import { el, showDialog } from "./dom.js";
+import { asAddress, el, icon, showDialog } from "./dom.js";
 
 const kits = new Map();
 
@@ -9,8 +9,6 @@ export async function loadKit(address) {
   if (!kits.has(address)) kits.set(address, new Kit(await request(address)));
   return kits.get(address);
 }
-
-const asAddress = (svg) => URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
 
 class Kit {
   constructor({ names, orders, lessons, cards, back, symbols }) {
@@ -37,8 +35,9 @@ class Kit {
   }
 
   showLessons() {
-    const pictures = (cards) => el("div.examples", {}, cards.map((face) => this.picture(face)));
-    const lesson = ({ text, cards }) => el("li", {}, pictures(cards), el("p", {}, text));
+    const pictures = (cards) => cards.map((face) => this.picture(face));
+    const lesson = ({ text, cards, icon: name }) =>
+      el("li", {}, el("div.examples", {}, name ? icon(name) : pictures(cards)), el("p", {}, text));
     showDialog("How to play", el("ol.lessons", {}, this.lessons.map(lesson)));
   }
 }

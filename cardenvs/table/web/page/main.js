@@ -1,31 +1,35 @@
 // Shows the screen that the address names. A seat's token is in the fragment, which no log sees.
 
-import { replayAddress, request } from "./api.js";
+import { fetched, inWords, replayAddress, request } from "./api.js";
 import { fill } from "./dom.js";
 import { showHome } from "./home.js";
+import { go, startNavigating } from "./navigation.js";
 import { notice } from "./notices.js";
 import { showReplay } from "./replay.js";
+import { inThisTab } from "./storage.js";
 import { showTable } from "./table.js";
 
 const screen = document.getElementById("screen");
 let leaving = new AbortController();
 let menu;
-let openedFile;
+let openedFile = inThisTab.get("file");
 
 function openFile(file) {
   openedFile = file;
-  location.hash = "file";
+  go("file");
 }
 
 async function show(root, left) {
   const place = new URLSearchParams(location.hash.slice(1));
   menu ??= await request("/api/menu");
   if (place.has("seat")) return showTable(root, left, place.get("seat"), menu);
-  if (place.has("file") && openedFile) return showReplay(root, left, openedFile);
-  if (!place.has("replay")) return showHome(root, menu, openFile);
-  const saved = await fetch(replayAddress(place.get("replay")));
-  if (!saved.ok) throw new Error((await saved.json()).error);
-  return showReplay(root, left, await saved.blob());
+  if (place.has("replay")) {
+    const saved = await fetched(replayAddress(place.get("replay")));
+    return showReplay(root, left, await saved.blob(), Number(place.get("step")));
+  }
+  if (!place.has("file") || !openedFile) return showHome(root, menu, openFile);
+  await showReplay(root, left, openedFile);
+  if (openedFile instanceof Blob) inThisTab.set("file", await openedFile.text()); // for a reload
 }
 
 async function route() {
@@ -37,9 +41,8 @@ async function route() {
   try {
     await show(root, leaving.signal);
   } catch (error) {
-    fill(root, notice(error.message));
+    fill(root, notice(inWords(error), { detail: error.detail }));
   }
 }
 
-addEventListener("hashchange", route);
-route();
+startNavigating(route);

@@ -1,50 +1,44 @@
 // Whole-screen messages: waiting for friends, and why a table or a file cannot be shown.
 
-import { button, el, icon, toast } from "./dom.js";
+import { button, el, icon } from "./dom.js";
+import { goHome } from "./navigation.js";
 import { avatar } from "./seats.js";
 
-export const goHome = () => (location.hash = "");
-
-// Only the tab that set the table knows the others' links. The server never repeats them.
-export const keepInvitations = (token, links) => sessionStorage.setItem(token, JSON.stringify(links));
-const invitations = (token) => JSON.parse(sessionStorage.getItem(token) ?? "[]");
+export const RECORDING = "Finished games are recorded, with the players' names and moves.";
 
 function centered(...content) {
   return el("main.centered", {}, el("section.sheet", {}, content));
 }
 
-export function notice(text, ...buttons) {
-  const home = button(buttons.length ? "" : ".go", "All games", "home", goHome);
-  return centered(el("p.lead", { role: "alert" }, text), el("div.row", {}, buttons, home));
+export function notice(text, { action, detail } = {}) {
+  const home = button(action ? "" : ".go", "All games", "home", goHome);
+  const more = detail && el("details.small-print", {}, el("summary", {}, "For grown-ups"), detail);
+  return centered(el("p.lead", { role: "alert" }, text), el("div.row", {}, action, home), more);
 }
 
-function invitation(name, token) {
-  const value = `${location.origin}/#seat=${token}`;
-  const label = `Link for ${name}`;
-  const onfocus = () => field.select();
-  const field = el("input", { type: "text", readonly: "", value, "aria-label": label, onfocus });
-  const copy = () => navigator.clipboard.writeText(value).then(() => toast("Copied!"));
-  // Browsers keep the clipboard from pages on a home network.
-  return el("div.invitation", {}, field, navigator.clipboard && button("", "Copy", "copy", copy));
-}
-
-export function waitingRoom(token, players, away) {
-  const links = invitations(token);
+/** Only the host has `invitations`. `leave()` and `send(message)` are the table's. */
+export function waitingRoom({ players, seat: own, invitations, menu }, presence, leave, send) {
   const row = ({ name, bot }, seat) => {
-    const link = away.includes(seat) && links.find((link) => link.seat === seat);
-    const status = away.includes(seat) ? "not here yet" : [icon("star"), "ready"];
-    const who = [avatar(seat, bot), el("b", {}, name), el("span.status", {}, status)];
-    return el("li", {}, who, link && invitation(name, link.token));
+    const isAway = presence.away.includes(seat);
+    const isOut = presence.handed_over.includes(seat);
+    const status = isAway ? "not here yet" : [icon("star"), isOut ? "a bot plays" : "ready"];
+    const who = [avatar(seat, bot || isOut), el("b", {}, name), el("span.status", {}, status)];
+    const press = (label, message) => button(".quiet", label, null, () => send(message));
+    return el(
+      "li",
+      {},
+      who,
+      isAway && press(`Let a bot play for ${name}`, { type: "hand_over", seat }),
+      isOut && seat === own && press("Take my seat back", { type: "take_back" }),
+      isAway && invitations?.of(seat),
+    );
   };
-  const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
-  const reach =
-    "These links open on this computer only. For other devices, start cardenvs serve with " +
-    "--host and this computer's address, and open the table at that address.";
   return centered(
     el("h1", {}, "Waiting for friends"),
-    links.length > 0 && el("p", {}, "Give each friend their own link. It shows their cards."),
+    invitations && el("p", {}, "Give each friend their own link. It shows their cards."),
     el("ul.guests", {}, players.map(row)),
-    links.length > 0 && isLocal && el("p.small-print", {}, reach),
-    el("div.row", {}, button(".quiet", "All games", "home", goHome)),
+    invitations?.reach,
+    menu.recording && el("p.small-print", {}, RECORDING),
+    el("div.row", {}, button(".quiet", "All games", "home", leave)),
   );
 }

@@ -1,10 +1,13 @@
 // Steps through a saved game, with every hand open.
 
-import { request } from "./api.js";
+import { inWords, request } from "./api.js";
 import { Board } from "./board.js";
 import { el, fill, roundButton, sleep, toast } from "./dom.js";
+import { finalScore } from "./ending.js";
 import { loadKit } from "./kit.js";
 import { perform } from "./motion.js";
+import { goHome } from "./navigation.js";
+import { inThisTab } from "./storage.js";
 
 const PAUSE_SECONDS = 0.3;
 
@@ -15,8 +18,8 @@ class Player {
   #isPlaying = false;
   #isBusy = false;
 
-  constructor(file, board, { length, frames }) {
-    Object.assign(this, { file, board, length });
+  constructor(file, board, { length, frames, players, verdict }) {
+    Object.assign(this, { file, board, length, players, verdict });
     this.#frames = frames;
     this.position = el("p.prompt", { role: "status" });
     const range = { type: "range", min: 1, max: length, value: 1, "aria-label": "Step" };
@@ -56,7 +59,7 @@ class Player {
         if (this.#isPlaying) await sleep(PAUSE_SECONDS);
       }
     } catch (error) {
-      toast(error.message);
+      toast(inWords(error));
     }
     this.#isBusy = false;
     this.setPlaying(false);
@@ -74,6 +77,7 @@ class Player {
     const { beats, scene } = await this.#frame(index);
     fill(this.position, `Step ${index + 1} of ${this.length}`);
     this.slider.value = this.#wanted + 1;
+    this.outcome?.remove();
     if (board.scene && index === this.#shown + 1) {
       await perform(board, beats, scene, () => (this.#wanted === index ? 1 : 0));
     } else {
@@ -82,6 +86,15 @@ class Player {
       board.show(scene);
     }
     this.#shown = index;
+    if (board.element.isConnected) inThisTab.set("step", [location.hash, index + 1]);
+    if (index === this.length - 1) this.#showOutcome(scene);
+  }
+
+  #showOutcome(scene) {
+    const content = [el("b", {}, this.verdict), finalScore(scene, this.players, null)];
+    this.outcome = el("section.splash.outcome", { "aria-label": "The end" }, content);
+    this.board.stage.append(this.outcome);
+    fill(this.position, `Step ${this.length} of ${this.length}: the end`);
   }
 
   async #frame(index) {
@@ -93,10 +106,10 @@ class Player {
   }
 }
 
-/** Until the signal `left`. */
-export async function showReplay(root, left, file) {
+/** Until the signal `left`. It opens at `firstStep`, or after a reload where it was. */
+export async function showReplay(root, left, file, firstStep) {
   const replay = await request("/api/frames", file);
-  const board = new Board(await loadKit(replay.kit), replay.title, replay.players, null);
+  const board = new Board(await loadKit(replay.kit), replay.title, replay.players, null, goHome);
   const player = new Player(file, board, replay);
   fill(root, board.element);
   const onKey = ({ key, target }) => {
@@ -104,6 +117,11 @@ export async function showReplay(root, left, file) {
     if (change && !target.closest("input, dialog")) player.step(change);
   };
   addEventListener("keydown", onKey, { signal: left });
-  left.addEventListener("abort", () => player.setPlaying(false));
-  await player.go(0);
+  addEventListener("resize", () => board.refit(), { signal: left });
+  left.addEventListener("abort", () => {
+    player.setPlaying(false);
+    inThisTab.set("step", null);
+  });
+  const [place, step] = inThisTab.get("step") ?? [];
+  await player.go(Math.trunc((place === location.hash ? step : firstStep) || 1) - 1);
 }

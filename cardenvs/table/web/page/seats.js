@@ -14,7 +14,7 @@ export class Seat {
 
   /** The `near` seat is at the bottom. The viewer's `own` has cards that can be pressed. */
   constructor(kit, number, player, { near, own }) {
-    Object.assign(this, { kit, number, own });
+    Object.assign(this, { kit, number, player, own });
     const tag = own ? "button" : "div";
     const makeCard = (face) => el(`${tag}.card`, { "data-face": face }, kit.picture(face));
     const name = own ? "You" : player.name;
@@ -22,11 +22,12 @@ export class Seat {
     this.count = el("span.count", { role: "img" });
     this.stars = el("span.stars", { role: "img" });
     this.laid = el("div.spreads");
+    this.kind = el("small", {}, player.bot);
     this.plate = el(
       "div.plate",
       {},
       avatar(number, player.bot),
-      el("span.who", {}, el("b", {}, name), player.bot && el("small", {}, player.bot)),
+      el("span.who", {}, el("b", {}, name), this.kind),
       this.stars,
       this.count,
     );
@@ -42,6 +43,10 @@ export class Seat {
     fill(this.stars, stars > 0 && [icon("star"), stars > 1 && stars]);
     this.stars.setAttribute("aria-label", `${counted(stars, "round")} won`);
     this.#showSpreads(spreads);
+  }
+
+  showStandIn(isStandIn) {
+    fill(this.kind, isStandIn ? "a bot plays" : this.player.bot);
   }
 
   spread(key) {

@@ -1,5 +1,6 @@
 // The form for a table of one's own: who sits where, and the game's settings.
 
+import { inWords } from "./api.js";
 import { capitalized, el, fill, icon, showDialog } from "./dom.js";
 import { avatar } from "./seats.js";
 
@@ -14,7 +15,7 @@ function choices(name, legend, labels, chosen, onchange = () => {}) {
 }
 
 function sitter(seat, game, menu) {
-  const botName = (bot) => (bot.includes(".") ? bot : `${capitalized(bot)} bot`);
+  const botName = (bot) => (/[.:]/.test(bot) ? bot : `${capitalized(bot)} bot`);
   const who = el(
     "select",
     { "aria-label": `Seat ${seat + 1}`, onchange: () => refresh() },
@@ -53,7 +54,7 @@ export function showSetup(game, menu, startTable) {
       seats: seated().map(({ read }) => read()),
       settings: Object.fromEntries(game.box.settings.map(({ name }) => [name, chosen(name)])),
       pace: chosen("pace"),
-    }).catch((error) => fill(problem, error.message));
+    }).catch((error) => fill(problem, inWords(error)));
   }
 
   const form = el(

@@ -1,13 +1,18 @@
 // A game in play: takes the server's messages in order, at a pace that a person can follow.
 
-import { Connection } from "./api.js";
+import { absence, askToLeave } from "./absence.js";
+import { Connection, inWords } from "./api.js";
 import { Board } from "./board.js";
 import { Controls } from "./controls.js";
-import { button, clearToast, el, fill, toast } from "./dom.js";
+import { button, el, fill, roundButton, toast } from "./dom.js";
 import { endingPanel } from "./ending.js";
+import { Invitations } from "./invitations.js";
 import { loadKit } from "./kit.js";
 import { perform } from "./motion.js";
-import { notice, waitingRoom } from "./notices.js";
+import { goHome, guardBack } from "./navigation.js";
+import { notice, RECORDING, waitingRoom } from "./notices.js";
+import { Outbox } from "./outbox.js";
+import { rememberSeat } from "./storage.js";
 
 const FAR_BEHIND = 3; // updates
 const HURRIED = 0.3; // of the usual time
@@ -15,85 +20,117 @@ const HURRIED = 0.3; // of the usual time
 class Table {
   #queue = Promise.resolve();
   #backlog = 0;
-  #turn = null; // the newest, which a call needs even while earlier cards are still moving
   #asked = null;
-  #awaitsAnswer = false;
+  #movedAhead = false; // of the cards on the screen
+  #isOn = false;
+  #send = (message) => {
+    this.#movedAhead ||= message.type === "move" && this.#backlog > 0;
+    this.outbox.add(message);
+  };
+  #leave = () => (this.#isOn ? askToLeave() : goHome());
 
   constructor(root, token, menu) {
     Object.assign(this, { root, token, menu });
-    this.banner = el("p.banner", { role: "status" });
-    const lost = () => fill(this.banner, "Connection lost. Trying again...");
-    this.connection = new Connection(token, (message) => this.#receive(message), lost);
+    this.banner = el("div.banner", { role: "status" });
+    this.trouble = el("p.banner.trouble", { role: "status" });
+    this.connection = new Connection(token, (message) => this.#receive(message), () => this.#lost());
+    this.outbox = new Outbox(this.connection);
+    fill(root, this.trouble);
+  }
+
+  #lost() {
+    fill(this.trouble, "Connection lost. Trying again...");
+    this.outbox.lost();
   }
 
   #receive(message) {
-    this.#awaitsAnswer = false;
+    fill(this.trouble);
+    if (message.type === "update") this.outbox.turn = message.turn;
+    if (message.type !== "hint") this.outbox.answered();
     if (message.type === "refused") return toast(message.text);
-    if (message.type === "update") this.#turn = message.turn;
     this.#backlog++;
     this.#queue = this.#queue
-      .then(() => this[message.type](message))
+      .then(() => this.root.isConnected && this[message.type](message))
       .catch((error) => {
         this.connection.end();
-        this.closed({ text: error.message, can_return: true });
+        this.closed({ text: inWords(error), can_return: true });
       })
-      .finally(() => this.#backlog--);
+      .finally(() => {
+        if (--this.#backlog <= 1) this.#movedAhead = false;
+      });
   }
 
-  /** One at a time, so that a double tap is one move. */
-  #send(message) {
-    if (this.#awaitsAnswer) return;
-    this.#awaitsAnswer = true;
-    clearToast();
-    this.connection.send({ ...message, turn: this.#turn });
+  #show(screen) {
+    fill(this.root, screen, this.trouble);
+  }
+
+  /** A game that is on is not left unasked. */
+  #setOn(isOn) {
+    this.#isOn = isOn && this.seat !== null;
+    if (this.root.isConnected) guardBack(this.#isOn ? askToLeave : null);
   }
 
   // One method for each type of message.
 
   async welcome({ title, kit, seat, players, pace, log }) {
     Object.assign(this, { seat, players, pace, log });
-    this.board = new Board(await loadKit(kit), title, players, seat);
-    this.controls = new Controls(this.board, this.menu.longest.words, (m) => this.#send(m));
+    const people = players.flatMap(({ bot }, number) => (bot ? [] : number));
+    if (people.length > 1 && people[0] === seat) {
+      this.invitations ??= await new Invitations(this.token, players).load();
+    }
+    const board = new Board(await loadKit(kit), title, players, seat, this.#leave);
+    if (this.invitations) board.menus.prepend(roundButton("Friends' links", "link", () => this.invitations.show()));
+    if (this.menu.recording) board.addNote("Recorded", RECORDING);
+    board.stage.append(this.banner);
+    this.controls = new Controls(board, this.menu.longest.words, this.#send);
+    this.board = board;
     this.#asked = null;
+    rememberSeat(this.token);
   }
 
-  waiting({ away }) {
-    fill(this.root, waitingRoom(this.token, this.players, away));
+  waiting(presence) {
+    this.#setOn(true);
+    this.log = [];
+    this.#show(waitingRoom(this, presence, this.#leave, this.#send));
   }
 
-  async update({ turn, beats, scene, prompt, away }) {
+  async update(update) {
+    const { turn, beats, scene, prompt, ending } = update;
     const { board, controls } = this;
     if (!board.element.isConnected) {
-      fill(this.root, board.element, this.banner);
+      this.#show(board.element);
+      fill(board.log);
       board.tell(...this.log);
     }
-    const missing = away.map((seat) => this.players[seat].name).join(" and ");
-    fill(this.banner, missing && !scene.winners.length && `Waiting for ${missing} to come back...`);
+    this.#setOn(!ending);
+    fill(this.banner, absence(this, update, this.#send));
+    board.seats.forEach((seat, number) => seat.showStandIn(update.handed_over.includes(number)));
     // Somebody's coming or going must not undo a rule that is half built.
     const asked = JSON.stringify([turn, prompt]);
     if (asked === this.#asked && !beats.length && !prompt.seconds) return;
     this.#asked = asked;
     this.ending?.remove();
-    if (beats.length) controls.rest();
-    const pace = () => this.pace * (this.#backlog > FAR_BEHIND ? HURRIED : 1);
-    await perform(board, beats, scene, pace);
-    if (turn !== this.#turn) return;
+    if (beats.length) controls.rest(prompt);
+    const isBehind = () => this.#backlog > (this.#movedAhead ? 1 : FAR_BEHIND);
+    await perform(board, beats, scene, () => this.pace * (isBehind() ? HURRIED : 1));
+    if (turn !== this.outbox.turn) return;
     controls.ask(prompt);
-    if (scene.winners.length) this.#end(prompt.text, scene.winners);
+    if (ending) this.#end(update);
   }
 
   hint({ turn, hint }) {
-    if (turn === this.#turn) this.controls.showHint(hint);
+    if (turn === this.outbox.turn) this.controls.showHint(hint);
+    else toast("Too late for that hint! The game has moved on.");
   }
 
   closed({ text, can_return: canReturn }) {
-    const again = canReturn && button(".go", "Play here", "play", () => location.reload());
-    fill(this.root, again ? notice(text, again) : notice(text));
+    this.#setOn(false);
+    const action = canReturn && button(".go", "Play here", "play", () => location.reload());
+    this.#show(notice(text, { action }));
   }
 
-  #end(text, winners) {
-    const hasLost = this.seat !== null && !winners.includes(this.seat);
-    this.ending = endingPanel(this.token, text, hasLost, () => this.#send({ type: "again" }));
+  #end(update) {
+    this.ending = endingPanel(this, update, () => this.#send({ type: "again" }));
     this.board.dock.after(this.ending);
     this.ending.querySelector("button").focus();
   }
@@ -104,5 +141,6 @@ export function showTable(root, left, token, menu) {
   if (left.aborted) return;
   const table = new Table(root, token, menu);
   addEventListener("keydown", (event) => table.controls?.onKey(event), { signal: left });
+  addEventListener("resize", () => table.board?.refit(), { signal: left });
   left.addEventListener("abort", () => table.connection.end());
 }

@@ -1,0 +1,20 @@
+"""The flag that `play` and `serve` share."""
+
+import click
+
+_DEFAULT, _LONGEST = 30.0, 86_400
+
+
+def _checked(context: click.Context, flag: click.Parameter, seconds: float) -> float:
+    if not 0 < seconds <= _LONGEST:  # click's own ranges let NaN through
+        raise click.BadParameter(f"must be above 0, and at most {_LONGEST}")
+    return seconds
+
+
+move_seconds_flag = click.option(
+    "--move-seconds",
+    default=_DEFAULT,
+    show_default=True,
+    callback=_checked,
+    help="The longest that a bot of your own may take for a move.",
+)

@@ -1,0 +1,79 @@
+"""A game that is over: its replay, and the few moves of a person that mattered most."""
+
+import bisect
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from cardenvs.engine.match import Match
+from cardenvs.replays.files import read_game
+from cardenvs.replays.review import DEFAULT_PLAYOUTS, Decision, review_match
+from cardenvs.table.replay import Replay
+from cardenvs.table.web.attendance import Viewer
+from cardenvs.table.web.thinking import in_queue
+from cardenvs.views.tabletop.prompt import Refusal
+from cardenvs.views.tabletop.protocol import tabletop_of
+from cardenvs.views.tabletop.scene import Viewpoint
+
+_MOMENTS, _SHORTLIST = 3, 6
+_QUICK_PLAYOUTS = 300
+
+
+@dataclass(frozen=True)
+class Moment:
+    step: int  # of the replay, just before the move
+    played: str
+    other: str  # the best of the other moves
+    verdict: Literal["better", "worse", "close"]  # of the move that was played
+
+
+@dataclass
+class FinishedGame:
+    replay: str
+    handed_over: Mapping[int, Sequence[int]]  # as a `Host` keeps it
+    _reviews: dict[int, list[Moment]] = field(default_factory=dict, init=False)
+
+    async def review(self, viewer: Viewer) -> list[Moment]:
+        if viewer is None:
+            raise Refusal("You were watching, so you have no moves to look at.")
+        return await in_queue("review", lambda: self._review(viewer))
+
+    def _review(self, seat: int) -> list[Moment]:
+        if seat not in self._reviews:
+            self._reviews[seat] = _moments(self.replay, seat, self.handed_over.get(seat, ()))
+        return self._reviews[seat]
+
+
+def _moments(text: str, seat: int, changed_hands: Sequence[int]) -> list[Moment]:
+    """A quick look makes a shortlist. Fresh playouts judge that, since it holds the luckiest."""
+    saved = read_game(text.encode())
+    match, replay, tabletop = saved.match, Replay(saved), tabletop_of(saved.match.game)
+    viewpoint = Viewpoint(seat, [player.name for player in saved.players], saved.words)
+    positions: dict[int, Match] = {}  # by the number of the move that followed
+
+    def is_own_choice(position: Match) -> bool:
+        played = len(position.actions)
+        positions[played + 1] = position.clone()
+        return bisect.bisect(changed_hands, played) % 2 == 0 and not tabletop.mid_move(position)
+
+    def moment(decision: Decision) -> Moment:
+        played, other = (
+            tabletop.suggestion(positions[decision.move], action, viewpoint).label
+            for action in (decision.action, decision.alternative)
+        )
+        step = replay.frame_before(decision.move) + 1
+        if abs(decision.cost) <= decision.margin:
+            return Moment(step, played, other, "close")
+        return Moment(step, played, other, "worse" if decision.cost > 0 else "better")
+
+    def weightiest(decisions: list[Decision], count: int) -> list[Decision]:
+        # Two actions can begin the same gesture, and are then no choice.
+        real = [each for each in decisions if (told := moment(each)).played != told.other]
+        return sorted(real, key=lambda each: -abs(each.cost))[:count]
+
+    quick = list(review_match(match, seat, _QUICK_PLAYOUTS, 0, is_own_choice))
+    shortlist = {each.move for each in weightiest(quick, _SHORTLIST)}
+    judged = review_match(
+        match, seat, DEFAULT_PLAYOUTS // 2, 1, lambda at: len(at.actions) + 1 in shortlist
+    )
+    return [moment(each) for each in sorted(weightiest(list(judged), _MOMENTS))]

@@ -1,0 +1,60 @@
+"""A hint: one bot's move, a reason for it, and that same bot's numbers."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from cardenvs.bots.loading import resolve_bot
+from cardenvs.bots.protocol import Bot, bot_name
+from cardenvs.engine.match import Match
+from cardenvs.table.web.thinking import consult
+from cardenvs.views.tabletop.prompt import Suggestion
+from cardenvs.views.tabletop.protocol import tabletop_of
+from cardenvs.views.tabletop.scene import Viewpoint
+
+# The strongest first. Each has `scores`, and is passed over at a table that it cannot play at.
+HINT_BOTS = ("master", "search")
+
+_LAST_RESORT = "expert"  # it has no numbers, but it answers at once
+_MOST_SCORES = 5
+
+
+@dataclass(frozen=True)
+class Score:
+    label: str
+    share: float  # of wins
+
+
+@dataclass(frozen=True)
+class Hint:
+    adviser: str
+    best: Suggestion
+    scores: list[Score]  # of the best few moves, from the best down
+
+
+async def advise(
+    bots: Iterable[Bot], seconds: float, position: Match, viewpoint: Viewpoint, seed: int
+) -> Hint:
+    """From the first bot that answers within `seconds`."""
+    view = position.observe(position.seat)
+    for bot in bots:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                shares = await consult(bot, seed, lambda twin: twin.scores(*view))
+            return _ranked(bot_name(bot), shares, position, viewpoint)
+    action = resolve_bot(_LAST_RESORT, position.game, position.options, seed).act(*view)
+    best = tabletop_of(position.game).suggestion(position, action, viewpoint)
+    return Hint(_LAST_RESORT, best, [])
+
+
+def _ranked(adviser: str, shares: Any, position: Match, viewpoint: Viewpoint) -> Hint:
+    suggest = tabletop_of(position.game).suggestion
+    actions = sorted(position.legal_actions(), key=lambda action: -shares[action])
+    scores: dict[str, Score] = {}  # several actions can begin the same gesture
+    for action in actions:
+        if len(scores) < _MOST_SCORES:
+            label = suggest(position, action, viewpoint).label
+            scores.setdefault(label, Score(label, round(float(shares[action]), 3)))
+    return Hint(adviser, suggest(position, actions[0], viewpoint), list(scores.values()))

@@ -1,0 +1,130 @@
+"""The entrants that `cardenvs serve` is given, each in processes of its own."""
+
+import json
+import os
+import shutil
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from cardenvs.table.web import bot_registry
+from cardenvs.table.web.bot_registry import BotRegistry
+from tests.learn.conftest import bot_file  # noqa: F401
+from tests.refusals import refused
+from tests.serving import serving
+from tests.table.clients import INSTANT, Client, play_to_the_end
+
+REMEMBERING_FILE = Path(__file__).parent.parent / "stored" / "samples" / "bot-v2.onnx"
+AGENT = """
+import os, pathlib, time
+
+ORDERS = pathlib.Path(__file__).with_name("orders.txt")
+
+class Bot:
+    history = 4
+
+    def initial_memory(self):
+        return 0
+
+    def act(self, observation, action_mask, memory, history):
+        with ORDERS.with_name(f"{os.getpid()}.log").open("a") as log:
+            print(memory, len(history), file=log)
+        exec(ORDERS.read_text())
+        return (-1 if ORDERS.read_text() == "0" else action_mask.argmax()), memory + 1
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bots")
+    (folder / "agent.py").write_text(AGENT)
+    shutil.copy(REMEMBERING_FILE, folder / "mine.onnx")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def own_server(folder):
+    sources = [folder / "agent.py", folder / "mine.onnx", "search@8"]
+    with closing(BotRegistry(sources, 60)) as registry, serving(registry, paces=INSTANT) as running:
+        (folder / "mine.onnx").unlink()  # it was read at the start
+        yield running
+
+
+@pytest.fixture
+def own(own_server, folder):
+    (folder / "orders.txt").write_text("")
+    with Client(own_server[0]) as client:
+        yield client
+
+
+def test_a_file_plays_only_if_the_command_named_it_and_only_its_own_cards(client, own):
+    for name in (str(REMEMBERING_FILE), REMEMBERING_FILE.name):
+        assert "no bot" in client.ask_for_table(bots=(None, name)).json()["error"]
+    bots = None, "mine.onnx"
+    refusal = own.ask_for_table(bots=bots, settings={"deck": "12,4"}).json()
+    assert "another deck" in refusal["error"]
+    assert "does not know these cards" in refusal["text"]
+    assert "no bot" in own.ask_for_table("zoomout", bots).json()["error"]
+
+
+def test_every_kind_plays_and_each_seat_has_a_memory_of_its_own(own, folder):
+    for log in folder.glob("*.log"):
+        log.unlink()
+    (watcher,) = own.table(bots=("agent.py", "agent.py", "mine.onnx", "search@8"))
+    play_to_the_end([watcher])
+    assert watcher.update["scene"]["winners"]
+    logs = [log.read_text().splitlines() for log in folder.glob("*.log")]
+    assert [log == [f"{n} 4" for n in range(len(log))] for log in logs] == [True, True]
+    assert str(folder) not in own.http.get(f"/api/seats/{own.last_tokens[0]}/replay").text
+
+
+@pytest.mark.parametrize(
+    ("orders", "cause"),
+    [
+        ("1 / 0", "ZeroDivisionError"),
+        ("os._exit(3)", "exited with status 3"),
+        ("0", "-1"),
+        ("time.sleep(600)", "more than 0.1 s"),
+    ],
+)
+def test_a_bot_that_fails_forfeits_its_own_tables_game_alone(
+    own, own_server, folder, caplog, monkeypatch, orders, cause
+):
+    (folder / "orders.txt").write_text(orders)
+    (bystander,) = own.table()
+    if "sleep" in orders:
+        plan = own_server[1].seat(own.last_tokens[0])[0].host.plan
+        bot = own_server[1].registry.bot("agent.py", plan.game, plan.options)
+        monkeypatch.setattr(bot, "rules", bot.rules.model_copy(update={"move_seconds": 0.1}))
+    (seat,) = own.table(bots=(None, "agent.py"))
+    play_to_the_end([bystander])
+    play_to_the_end([seat])
+    assert bystander.update["scene"]["winners"]
+    assert seat.update["prompt"]["text"] == "Ada got stuck, so this game is over."
+    assert cause in caplog.text
+    assert json.loads(own.http.get(f"/api/seats/{own.last_tokens[0]}/replay").text)["forfeited"]
+
+
+def test_the_processes_are_limited(own, monkeypatch):
+    monkeypatch.setattr(bot_registry, "MAX_OWN_BOT_SEATS", 1)
+    assert own.ask_for_table(bots=("agent.py", "agent.py")).status_code == 503
+
+
+@pytest.mark.slow
+def test_what_is_no_bot_stops_the_start(tmp_path):
+    (path := tmp_path / "notes.onnx").write_text("hello")
+    with refused("notes.onnx is not a bot file"):
+        BotRegistry([path])
+    with refused("there is no bot 'missing.onnx'"):
+        BotRegistry(["missing.onnx"])
+
+
+def test_without_fork_an_exported_file_plays_in_the_server(bot_file, monkeypatch, caplog):  # noqa: F811
+    path = bot_file("animal_rummy", scale=float("nan"))
+    monkeypatch.delattr(os, "fork")
+    with serving(BotRegistry([path]), paces=INSTANT) as (url, _), Client(url) as client:
+        (seat,) = client.table(bots=(path.name, path.name))
+        play_to_the_end([seat])
+    assert "got stuck" in seat.update["prompt"]["text"]
+    assert "NaN" in caplog.text
