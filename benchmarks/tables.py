@@ -1,4 +1,4 @@
-"""How quickly `cardenvs serve` answers moves at 200 tables. It fills the table of docs/table.md.
+"""How quickly `cardenvs serve` answers moves at 500 tables. It fills the table of docs/table.md.
 
 python benchmarks/tables.py [SECONDS]
 """
@@ -16,17 +16,18 @@ import numpy as np
 from page import machine, publish, table
 from websockets.asyncio.client import connect
 
-TABLES = 200
+TABLES = 500
 SEARCHING = 8  # of those, in the second run: they ask for one hint after another, without a pause
 THINKING_SECONDS = (0.2, 0.8)
-WARM_UP_SECONDS = 5
+QUIET_SECONDS = 2  # after which a page asks whether the server is there
+WARM_UP_SECONDS = 10
 GOAL_SECONDS = 0.1
 SERVE = [sys.executable, "-c", "from cardenvs.cli import main; main()", "serve", "--port", "0"]
 
 
 def any_move(update, rng):
     prompt = update["prompt"]
-    if update["scene"]["winners"]:
+    if "ending" in update:
         return {"type": "again"}
     if prompt["picker"]:
         picks = [
@@ -41,22 +42,34 @@ def any_move(update, rng):
 
 async def play(address, rng, waits, only_hints):
     """One person, who does not wait for the cards to stop moving."""
-    async with connect(address, proxy=None) as socket:
+    await asyncio.sleep(rng.uniform(0, WARM_UP_SECONDS / 2))  # people do not all come at once
+    async with connect(address, proxy=None, ping_interval=None) as socket:
+
+        async def receive():
+            while True:
+                try:
+                    async with asyncio.timeout(QUIET_SECONDS):
+                        message = json.loads(await socket.recv())
+                except TimeoutError:
+                    await socket.send(json.dumps({"type": "ping"}))
+                else:
+                    if message["type"] != "pong":
+                        return message
 
         async def ask(message):
             start = time.perf_counter()
             await socket.send(json.dumps({**message, "turn": update["turn"]}))
-            answer = json.loads(await socket.recv())
+            answer = await receive()
             if answer["type"] not in ("update", "hint"):
                 raise SystemExit(f"the server said: {answer}")
             waits.append(time.perf_counter() - start)
             return answer
 
-        await socket.recv()  # the welcome
-        update = json.loads(await socket.recv())
+        await receive()  # the welcome
+        update = await receive()
         while True:
             if (move := any_move(update, rng)) is None:
-                update = json.loads(await socket.recv())
+                update = await receive()
             elif only_hints and move["type"] == "move":
                 await ask({"type": "hint"})
             else:

@@ -14,14 +14,14 @@ class Relay:
         self.is_stalled = False
 
     def __enter__(self):
-        self._server = self._loop.run_until_complete(asyncio.start_server(self._carry, "127.0.0.1"))
-        self.url = f"http://127.0.0.1:{self._server.sockets[0].getsockname()[1]}/"
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
+        self._server = self._run(asyncio.start_server(self._carry, "127.0.0.1"))
+        self.url = f"http://127.0.0.1:{self._server.sockets[0].getsockname()[1]}/"
         return self
 
     def __exit__(self, *error):
-        asyncio.run_coroutine_threadsafe(self._close(), self._loop).result()
+        self._run(self._close())
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
@@ -30,6 +30,9 @@ class Relay:
         """The present connections never recover. New ones are turned away while `is_stalled`."""
         self._stalls += 1
         self.is_stalled = True
+
+    def _run(self, work):
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     async def _close(self):
         self._server.close()

@@ -40,7 +40,9 @@ def test_a_hinted_game_is_recorded_reviewed_and_counted_apart(visit, lobby, tmp_
     player.press(page.locator(".moment").last)
     expect(page.locator(".prompt")).to_have_text(re.compile(r"Step ([2-9]|\d\d+) of"))
     player.press(player.button("Step forward"))
-    expect(player.log.locator("p").last).to_contain_text(f"Player 1 {verb.lower().replace('add', 'lay')}s")
+    expect(player.log.locator("p").last).to_contain_text(
+        f"Player 1 {verb.lower().replace('add', 'lay')}s"
+    )
     page.evaluate("history.back()")
     expect(page.get_by_role("region", name="Game over")).to_be_visible()
 

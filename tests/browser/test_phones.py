@@ -68,11 +68,13 @@ def test_all_that_is_on_a_clock_is_in_sight(dealt, monkeypatch, seats, cards):
     player = dealt(*hands, choices=["Real time", "I press the buttons"])
     player.press(player.card("ZOOM"))
     expect(player.page.locator(".prompt")).to_have_text("Race! Play your Z!")
+    hidden = {}
     for width, height in SIZES:
         player.page.set_viewport_size({"width": width, "height": height})
         player.page.evaluate("new Promise(done => setTimeout(done, 400))")  # the cards slide
         urgent = ".calls button, .near .card, .prompt, .track [aria-current], .pile, .far .count"
-        assert player.out_of_sight(urgent) == [], (width, height)
+        hidden[width, height] = player.out_of_sight(urgent)
+    assert hidden == {size: [] for size in SIZES}
 
 
 def test_enter_plays_the_race_card_and_the_arrows_stay_in_the_rule_picker(dealt):

@@ -9,9 +9,10 @@ from playwright.sync_api import expect
 
 from cardenvs.table.web import server as web_server
 from cardenvs.table.web.invitations import qr_code
-from tests.browser.player import INVITING, MARKUP, PHONE, SMALLEST, two_people
+from tests.browser.player import MARKUP, PHONE, SMALLEST, two_people
 from tests.browser.relay import Relay
 from tests.serving import serving
+from tests.table.clients import Client, play_to_the_end
 
 pytestmark = pytest.mark.browser
 
@@ -49,16 +50,12 @@ def test_a_bot_stands_in_for_whoever_has_left_until_they_take_their_seat_back(vi
     expect(guest.page.get_by_role("link", name="Save")).to_have_count(0)
 
 
-def test_each_keeps_the_result_until_they_choose_to_play_again(visit):
-    host, guest = players = two_people(visit, RUMMY, 3)
-    while not host.on_show([".ending"]):
-        for player in players:
-            if (
-                inviting := player.on_show(INVITING[2:])
-                if not player.on_show([".ending"])
-                else None
-            ):
-                player.move(inviting, watchers=players)
+def test_each_keeps_the_result_until_they_choose_to_play_again(visit, server):
+    url, lobby = server
+    lobby.draw_seed = lambda: 3
+    with Client(url) as client:
+        play_to_the_end(client.table(bots=(None, None)))
+    host, guest = players = [visit(f"{url}#seat={each}", 3, PHONE) for each in client.last_tokens]
     score = guest.page.get_by_role("list", name="Final score").get_by_role("listitem")
     expect(score).to_have_text([re.compile("0 cards left"), re.compile("[1-9] cards? left")])
     host.press(host.button("Play again"))
