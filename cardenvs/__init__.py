@@ -15,13 +15,18 @@ from cardenvs.core.extras import needs_extra
 from cardenvs.core.game import Game
 from cardenvs.engine.batch import Batch
 from cardenvs.engine.match import Match
+from cardenvs.engine.positions import completed
 from cardenvs.engine.saves import Deal, parse_save
 from cardenvs.envs.aec import CardEnv, parallel_env
 from cardenvs.envs.registration import register
-from cardenvs.games import GAMES, find_game, game_with
+from cardenvs.games import BUILT_IN_GAMES, add_game, find_game, for_each_game, game_with
+from cardenvs.games import GAMES as GAMES
 
 if TYPE_CHECKING:
     from cardenvs.arena.report import Report
+    from cardenvs.bots.text import TextBot
+    from cardenvs.envs.open_spiel.bot import OpenSpielBot
+    from cardenvs.envs.open_spiel.game import OpenSpielGame
     from cardenvs.envs.versus import Opponents
     from cardenvs.learn.libraries.sb3_env import CardVecEnv
     from cardenvs.learn.networks.actor_critic import ActorCritic
@@ -34,6 +39,7 @@ __all__ = [
     "IllegalActionError",
     "add_game",
     "batch",
+    "check_game",
     "compare",
     "decode",
     "env",
@@ -41,15 +47,21 @@ __all__ = [
     "load_bot",
     "match",
     "network",
+    "open_spiel_bot",
+    "open_spiel_game",
     "parallel_env",
+    "position",
     "restore",
     "review",
+    "rules",
     "sb3_vec_env",
     "seat_advantages",
+    "text_bot",
     "train",
 ]
 
-_VERSIONED = dict(map(register, GAMES))
+_VERSIONED: dict[str, SimpleNamespace] = {}
+for_each_game(lambda game: _VERSIONED.update([register(game, game in BUILT_IN_GAMES)]))
 
 
 def __getattr__(name: str) -> SimpleNamespace:
@@ -58,12 +70,21 @@ def __getattr__(name: str) -> SimpleNamespace:
     return _VERSIONED[name]
 
 
-def add_game(game: Game) -> None:
-    """Make a game of your own known to every function here, and to both registries."""
-    if any(known.id == game.id for known in GAMES):
-        raise CardEnvsError(f"there is already a game {game.id}")
-    GAMES.append(game)
-    _VERSIONED.update([register(game, built_in=False)])
+def check_game(
+    game: str | Game,
+    *,
+    games: int = 120,
+    invariant: Callable[[Match], object] | None = None,
+    **options: Any,
+) -> None:
+    """Run the suite that every game must pass. The first fault raises an AssertionError.
+
+    It plays `games` random games under `options`, at each number of players unless one is given.
+    `invariant` is called with many positions, and raises an error if one is wrong.
+    """
+    from cardenvs.checks.suite import run_suite
+
+    run_suite(find_game(game), options, games, invariant)
 
 
 def env(
@@ -124,9 +145,54 @@ def sb3_vec_env(
     return CardVecEnv(games, seed, render_mode=render_mode)
 
 
+def open_spiel_game(game: str, *, seed: int | None = None, **options: Any) -> "OpenSpielGame":
+    """A `pyspiel.Game`. `seed` fixes its series of deals."""
+    with needs_extra("open-spiel"):
+        from cardenvs.envs.open_spiel.game import load_game
+
+    return load_game(*game_with(game, options), seed)
+
+
+def open_spiel_bot(
+    bot: Any,
+    game: "OpenSpielGame",
+    *,
+    player: int | None = None,
+    seed: int | None = None,
+    name: str | None = None,
+) -> "OpenSpielBot":
+    """An OpenSpiel bot or policy for `game`, as a bot of ours. It sees only what its seat may see.
+
+    `player` is the one that it was made for, if it cannot play them all and does not say so.
+    """
+    with needs_extra("open-spiel"):
+        from cardenvs.envs.open_spiel.bot import OpenSpielBot
+
+    return OpenSpielBot(bot, game, player, seed, name)
+
+
 def match(game: str, *, seed: int | None = None, **options: Any) -> Match:
     """One game without an environment around it, to step, clone, save or resample."""
     return Match(*game_with(game, options), Deal(seed=checked_seed(seed)))
+
+
+def position(
+    game: str,
+    *,
+    hands: Any = None,
+    top: str | None = None,
+    sets: Any = None,
+    seat: int = 0,
+    seed: int | None = None,
+    **options: Any,
+) -> Match:
+    """A match that starts from these cards, with `seat` to act. The rest is dealt.
+
+    `hands` and `sets` are by seat. Cards go by name, and "?" is one to be dealt.
+    """
+    found, checked = game_with(game, options)
+    origin = completed(found, checked, hands, sets, top, seat, checked_seed(seed))
+    return Match(found, checked, origin)
 
 
 def restore(saved: str | bytes) -> Match:
@@ -149,6 +215,33 @@ def review(
     from cardenvs.replays.review import review_match, reviewable
 
     return list(review_match(reviewable(played), seat, playouts, seed))
+
+
+def rules(game: str, **options: Any) -> str:
+    """The rules under these options, in words."""
+    from cardenvs.views import prose
+
+    return prose.rules(*game_with(game, options))
+
+
+def text_bot(
+    ask: Callable[[str], str],
+    game: str,
+    *,
+    retries: int = 2,
+    fallback: str | None = "random",
+    history: int = 64,
+    seed: int | None = None,
+    **options: Any,
+) -> "TextBot":
+    """A bot that gives `ask` the rules and its view in words, and plays the move in the answer.
+
+    After a failed answer it asks again, up to `retries` times. Then the bot named `fallback`
+    moves, or with None it raises. `history` is how many entries the story goes back.
+    """
+    from cardenvs.bots.text import TextBot
+
+    return TextBot(ask, *game_with(game, options), retries, fallback, history, seed)
 
 
 def decode(game: str, observation: Any) -> dict[str, Any]:

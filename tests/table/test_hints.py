@@ -54,6 +54,18 @@ def test_a_bot_that_is_too_slow_gives_way_to_the_expert(client, lobby, monkeypat
     assert lobby.seat(client.last_tokens[0])[0].host.hinted == {mover.received[0]["seat"]}
 
 
+def empties_the_hand(match, action):
+    """Such a card may still need a Wild's color, or the rest of its set."""
+    seat, after, tabletop = match.seat, match.clone(), tabletop_of(match.game)
+    after.step(action)
+    while not after.over and tabletop.mid_move(after):
+        after.step(after.legal_actions()[0])
+    before, now = (
+        tabletop.scene(m, Viewpoint(None, NAMES, {})).places[seat] for m in (match, after)
+    )
+    return now.count == 0 or now.stars > before.stars
+
+
 def test_every_move_has_a_reason_and_what_it_says_of_the_hand_is_true(game):
     tabletop, rng, claims = tabletop_of(game), random.Random(0), 0
     for seed in range(3):
@@ -65,6 +77,8 @@ def test_every_move_has_a_reason_and_what_it_says_of_the_hand_is_true(game):
             for action in [] if tabletop.mid_move(match) else match.legal_actions()[:12]:
                 reason = tabletop.suggestion(match, action, viewpoint).reason
                 assert re.fullmatch(r"[A-Z].{8,70}[.!]", reason)
+                if "you win" in reason:
+                    assert empties_the_hand(match, action), reason
                 if (claim := HOLDING.search(reason)) and claim[1] in NUMBERS:
                     nouns = {
                         claim[3],

@@ -5,8 +5,10 @@ import random
 
 import pytest
 
-from cardenvs.games.zoomout.cards import FACE_NAMES
+from cardenvs.core.bits import only
+from cardenvs.games.zoomout.cards import FACE_NAMES, TRAIT_NAMES
 from cardenvs.games.zoomout.tabletop.reflexes import RACE_SECONDS, reflexes_of
+from cardenvs.games.zoomout.vocabulary import Effect
 from cardenvs.replays.files import read_game
 from cardenvs.table.replay import Replay, write_replay
 from cardenvs.views.tabletop.prompt import Gesture, Refusal
@@ -128,6 +130,15 @@ def test_a_missed_shout_is_caught_by_a_bot_and_a_shout_saves_it():
         follow_cues(host)
     assert "Ada catches Kim forgetting!" in told(silent)
     assert (len(hand(silent, 0)), len(hand(loud, 0))) == (5, 1)
+
+
+def test_a_forgotten_stunt_is_named_with_the_card_that_asked_for_it():
+    hands = ["red 5", "blue 9", "blue 8"], ["red 4", "blue 5"]
+    host = staged(*hands, bots=(None, "expert"), calls="manual", clock="on")
+    host.match.states["rules"][0, Effect.STUNT] = only(TRAIT_NAMES.index("5"))
+    play(host, 0, "red 5")
+    follow_cues(host)
+    assert 'Kim played the red 5, and forgot its stunt: "whistle".' in told(host)
 
 
 def test_a_person_cannot_be_caught_before_they_have_had_a_moment():

@@ -21,7 +21,6 @@ from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, printable, quoted
 from cardenvs.core.files import is_file
 from cardenvs.core.game import Game, Options
-from cardenvs.core.state import MIN_PLAYERS
 from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal
 from cardenvs.table.web.catalog import offered_games, options_for
@@ -195,4 +194,4 @@ def _decks(game: Game) -> Iterator[Options]:
     settings = tabletop_of(game).BOX.settings
     choices = {s.name: s.choices for s in settings if s.name in game.deck_options}
     for values in itertools.product(*choices.values()):
-        yield options_for(game, MIN_PLAYERS, dict(zip(choices, values, strict=True)))
+        yield options_for(game, game.player_counts[0], dict(zip(choices, values, strict=True)))
