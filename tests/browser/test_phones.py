@@ -73,6 +73,10 @@ def test_all_that_is_on_a_clock_is_in_sight(dealt, monkeypatch, seats, cards):
         player.page.set_viewport_size({"width": width, "height": height})
         player.page.evaluate("new Promise(done => setTimeout(done, 400))")  # the cards slide
         urgent = ".calls button, .near .card, .prompt, .track [aria-current], .pile, .far .count"
+        assert (
+            player.page.locator(".near").evaluate("near => near.scrollWidth - near.clientWidth")
+            <= 4
+        )
         hidden[width, height] = player.out_of_sight(urgent)
     assert hidden == {size: [] for size in SIZES}
 

@@ -59,7 +59,7 @@ def test_each_keeps_the_result_until_they_choose_to_play_again(visit, server):
     score = guest.page.get_by_role("list", name="Final score").get_by_role("listitem")
     expect(score).to_have_text([re.compile("0 cards left"), re.compile("[1-9] cards? left")])
     host.press(host.button("Play again"))
-    expect(host.page.get_by_role("heading")).to_have_text("Waiting for friends")
+    expect(host.page.get_by_role("heading", name="Waiting for friends")).to_be_visible()
     guest.page.reload()
     with guest.page.expect_download() as download:
         guest.press(guest.page.get_by_role("link", name="Save"))

@@ -65,11 +65,12 @@ export class Board {
   }
 
   /**
-   * Shrink the cards until the table fits the window, and then put the others' hidden ones away.
+   * Until the table fits the window: close its gaps, shrink the cards, and hide the others' backs.
    * They do not grow back, which would jitter.
    */
   fit() {
     const overflows = () => this.element.offsetHeight > innerHeight + 1;
+    if (overflows()) this.element.classList.add("snug");
     while (overflows() && this.#scale > SMALLEST_SCALE) {
       withVariables(this.element, { fit: (this.#scale -= 0.04) });
     }
@@ -78,7 +79,7 @@ export class Board {
 
   /** For a window of a new size. */
   refit() {
-    withVariables(this.element, { fit: (this.#scale = 1) }).classList.remove("cramped");
+    withVariables(this.element, { fit: (this.#scale = 1) }).classList.remove("snug", "cramped");
     if (this.scene) this.show(this.scene);
   }
 
