@@ -81,6 +81,7 @@ export class Board {
   refit() {
     withVariables(this.element, { fit: (this.#scale = 1) }).classList.remove("snug", "cramped");
     if (this.scene) this.show(this.scene);
+    this.log.scrollTop = this.log.scrollHeight;
   }
 
   /** A word that stays on the table, and is explained when it is pressed. */
