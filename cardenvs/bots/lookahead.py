@@ -1,0 +1,94 @@
+"""Tries moves in determinizations of an observation, with a network playing on from there."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardenvs.bots.playouts import MOST_ROWS, Playouts
+from cardenvs.bots.protocol import Bot
+from cardenvs.bots.seating import seated
+from cardenvs.core.game import NO_FORECAST
+from cardenvs.core.state import repeated
+from cardenvs.engine.batch import Batch
+from cardenvs.engine.rows import WAIT
+
+if TYPE_CHECKING:
+    from cardenvs.bots.exported import ExportedBot
+
+_HORIZON = 8  # decisions, of all seats together
+
+
+class Lookahead:
+    """The network takes its best moves, in the others' seats too unless a `rival` is known.
+
+    A playout ends at one of the observer's decisions, where the value head judges it. Without a
+    value head it goes on until the game can tell the result.
+    """
+
+    def __init__(
+        self, playouts: Playouts, network: "ExportedBot", memory: Any, rival: Bot | None
+    ) -> None:
+        self._playouts, self._network, self._memory, self._rival = playouts, network, memory, rival
+        self._players = playouts.options.players
+
+    def shares(self, actions: NDArray[np.int64], worlds: int) -> NDArray[np.float64]:
+        """[world, action], in new worlds. In each, every action meets the same luck."""
+        most = MOST_ROWS // len(actions)
+        counts = [min(worlds - done, most) for done in range(0, worlds, most)]
+        return np.concatenate([self._play(actions, count) for count in counts])
+
+    def _play(self, actions: NDArray[np.int64], count: int) -> NDArray[np.float64]:
+        worlds, seats = self._playouts.draw(count)
+        worlds["shaping"] = self._network.shaping
+        home, rows = seats.repeat(len(actions)), count * len(actions)
+        batch, memories = self._new_batch(rows), self._memories(home)
+        step = batch.play_out(repeated(worlds, len(actions)), home, np.tile(actions, count))
+        shares, paid, live = np.zeros(rows), np.zeros(rows), np.arange(rows)
+        own_decisions_left = np.full(rows, _HORIZON // self._players)
+        while len(live):
+            paid[live] += step.rewards[live, home[live]]
+            shares[live] = batch.results.share[live]
+            if not len(live := live[shares[live] == NO_FORECAST]):
+                break
+            outputs, commands = self._ask(batch, live, memories), np.full(rows, WAIT)
+            commands[live] = outputs["logits"].argmax(axis=1)
+            if "value" in outputs:
+                rewards = paid[live] + outputs["value"]
+                shares[live] = (1 + (self._players - 1) * rewards) / self._players
+                own_decisions_left[live] -= step.seat[live] == home[live]
+                commands[own_decisions_left == 0] = WAIT
+                live = live[own_decisions_left[live] > 0]
+            batch.step_unchecked(commands)
+        return shares.reshape(count, -1)
+
+    def _new_batch(self, rows: int) -> Batch:
+        rivals = [seated(self._rival)] if self._rival else []
+        batch = Batch(
+            self._network.game,
+            self._playouts.options,
+            rows,
+            skip_forced=True,
+            holders=[None, *rivals],
+            auto_reset=False,
+            history=self._network.history,
+        )
+        batch.set_lineups([0] + [len(rivals)] * (self._players - 1))
+        return batch
+
+    def _memories(self, home: Any) -> Any:
+        """[row, seat]. What the others remember is not known, so they start afresh."""
+        if self._memory is None:
+            return None
+        memories = np.tile(self._network.initial_memory(), (len(home), self._players, 1))
+        memories[np.arange(len(home)), home] = self._memory
+        return memories
+
+    def _ask(self, batch: Batch, rows: Any, memories: Any) -> dict[str, Any]:
+        observations, masks, seats = (output[rows] for output in batch.output[:3])
+        memory = None if memories is None else memories[rows, seats]
+        history = batch.history_of(rows, batch.history_length) if batch.history_length else None
+        outputs = self._network.evaluate(observations, masks, memory, history)[0]
+        if memories is not None:
+            memories[rows, seats] = outputs["next_memory"]
+        return outputs
