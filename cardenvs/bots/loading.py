@@ -29,9 +29,7 @@ _BUILT_IN_NAME = re.compile(
 
 
 def is_built_in(source: str) -> bool:
-    return bool(_BUILT_IN_NAME.fullmatch(source.lower())) and not (
-        "@" in source and is_file(source)
-    )
+    return _built_in_name(source) is not None
 
 
 def resolve_bot(

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from cardenvs.cli import main
+from cardenvs.table.web import bot_registry
 from cardenvs.table.web.bot_registry import BotRegistry
 from cardenvs.table.web.recording import Recorder
 from tests.browser.conftest import HURRIED
@@ -18,6 +19,7 @@ pytestmark = pytest.mark.browser
 
 
 def test_a_hinted_game_is_recorded_reviewed_and_counted_apart(visit, lobby, tmp_path, monkeypatch):
+    monkeypatch.setattr(bot_registry, "HINT_BOTS", ["search"])  # which rates every move
     monkeypatch.setattr(lobby, "recorder", Recorder(tmp_path))
     player = visit(seed=3, device=PHONE)
     page = player.page

@@ -25,17 +25,29 @@ def mover_at(client, **fields):
     return next(seat for seat in client.table(bots=(None, None), **fields) if seat.first_move())
 
 
-@pytest.mark.parametrize("deck", ["8,6", "4,12"])
-def test_a_hint_is_the_legal_move_that_its_own_numbers_rate_highest(client, deck):
-    mover = mover_at(client, settings={"deck": deck})
-    for choices in (2, 5):
+@pytest.mark.parametrize(
+    ("name", "settings", "adviser"),
+    [
+        ("zoomout", {"rounds": "1", "calls": "manual"}, "master"),
+        ("animal_rummy", {}, "master"),
+        ("animal_rummy", {"deck": "4,12"}, "search"),
+    ],
+)
+def test_a_hint_is_the_legal_move_that_its_own_numbers_rate_highest(
+    client, monkeypatch, name, settings, adviser
+):
+    if adviser == "search":  # whatever decks the champions know
+        monkeypatch.setattr(bot_registry, "HINT_BOTS", HINT_BOTS[1:])
+    mover = mover_at(client, game=name, settings=settings)
+    for choices in (2, 5) if name == "animal_rummy" else (5,):
         mover.send("hint")
         hint = mover.expect("hint")["hint"]
         shares = [score["share"] for score in hint["scores"]]
-        assert hint["adviser"] in HINT_BOTS
+        assert hint["adviser"] == adviser
         assert hint["scores"][0]["label"] == hint["best"]["label"]
         assert shares == sorted(shares, reverse=True)
-        assert [0 <= share <= 1 for share in shares] == [True] * choices
+        assert all(0 <= share <= 1 for share in shares)
+        assert len(shares) in ([choices] if adviser == "search" else range(1, choices + 1))
         mover.send(**hint["best"]["gesture"])
         mover.expect("update")
 

@@ -38,7 +38,7 @@ class _TooLargeError(Refusal):
     pass
 
 
-_STATUS = {NotFoundError: 404, _TooLargeError: 413, OverLimitError: 503}
+_STATUS: dict[type, int] = {NotFoundError: 404, _TooLargeError: 413, OverLimitError: 503}
 
 
 def create_app(lobby: Lobby, network_url: str | None = None) -> FastAPI:

@@ -16,7 +16,7 @@ from cardenvs.arena.threads import Pool
 from cardenvs.bots.exported import ExportedBot
 from cardenvs.bots.loading import BUILT_IN, is_built_in, resolve_bot
 from cardenvs.bots.metadata import Metadata, check_fit
-from cardenvs.bots.protocol import Bot
+from cardenvs.bots.protocol import Bot, bot_name
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, printable, quoted
 from cardenvs.core.files import is_file
@@ -24,7 +24,7 @@ from cardenvs.core.game import Game, Options
 from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal
 from cardenvs.table.web.catalog import offered_games, options_for
-from cardenvs.table.web.hints import HINT_BOTS
+from cardenvs.table.web.hints import HINT_BOTS, scores_of
 from cardenvs.table.web.limits import MAX_OWN_BOT_SEATS, OverLimitError
 from cardenvs.table.web.own_bots import IsolatedSeat
 from cardenvs.table.web.thinking import BotSeat, LocalSeat
@@ -48,8 +48,8 @@ class BotRegistry:
     def __init__(
         self, sources: Sequence[str | Path] = (), move_seconds: float | None = None
     ) -> None:
-        # None stands for a built-in bot that is made for each table's options.
-        self._offered: dict[Game, dict[str, _Loaded | None]] = {g: {} for g in offered_games()}
+        # A string names a built-in bot, which is made for each table's options.
+        self._offered: dict[Game, dict[str, _Loaded | str]] = {g: {} for g in offered_games()}
         self._seats: set[IsolatedSeat] = set()
         self._rules = Isolation(move_seconds=move_seconds, on_failure="forfeit")
         given = list(dict.fromkeys(map(str, sources)))
@@ -57,7 +57,7 @@ class BotRegistry:
             with contextlib.suppress(CardEnvsError):  # a game may have no champion
                 self._add_built_in(name)
         for name in filter(is_built_in, given):
-            self._add_built_in(name.lower())
+            self._add_built_in(name)
         own = {source: self._prepare(source) for source in given if not is_built_in(source)}
         self._processes = Processes(
             [Entrant(source, each.bot) for source, games in own.items() for each in games.values()]
@@ -67,7 +67,7 @@ class BotRegistry:
             for source, games in own.items():
                 self._add_own(source, games)
             for game in self._offered:
-                self._warm_up(game)
+                self._warm_up(game, bool(own))
         except BaseException:
             self.close()
             raise
@@ -87,8 +87,8 @@ class BotRegistry:
             raise CardEnvsError(f"there is no bot {quoted(name)} here; there are {known}")
         misfit = f"The bot {name} does not know these cards. Pick other cards, or another bot."
         with in_plain_words(misfit), _any_options():
-            if (loaded := self._offered[game][name]) is None:
-                return _built_in(name, game, options)
+            if isinstance(loaded := self._offered[game][name], str):
+                return _built_in(loaded, game, options)
             if loaded.metadata:
                 check_fit(loaded.metadata, f"the bot {name}", game, options)
             return loaded.bot
@@ -115,15 +115,17 @@ class BotRegistry:
         self._seats.add(seat := IsolatedSeat(bot, self._seats.discard))
         return seat
 
-    def _add_built_in(self, name: str) -> None:
+    def _add_built_in(self, source: str) -> None:
         refusals = []
         for game, offered in self._offered.items():
             try:
-                bot = _built_in(name, game, game.options())
+                bot = _built_in(source, game, game.options())
             except CardEnvsError as error:
                 refusals.append(str(error))
-            else:  # all tables share a network
-                offered[name] = _Loaded(bot, bot.metadata) if isinstance(bot, ExportedBot) else None
+                continue
+            name = bot_name(bot) if "+" in source else source.lower()  # without a file's folder
+            # All tables share a network.
+            offered[name] = _Loaded(bot, bot.metadata) if isinstance(bot, ExportedBot) else source
         if len(refusals) == len(self._offered):
             raise CardEnvsError("; ".join(dict.fromkeys(refusals)))
 
@@ -139,7 +141,7 @@ class BotRegistry:
         return {
             game: _Loaded(
                 isolated_entrant(source, game, options or game.options(), self._rules).bot,
-                exported and exported.metadata,
+                exported.metadata if exported else None,
             )
             for game in ([exported.game] if exported else self._offered)
         }
@@ -158,14 +160,14 @@ class BotRegistry:
             why = "; ".join(dict.fromkeys(causes))
             raise CardEnvsError(printable(f"cannot load {source}: {why}"))
 
-    def _warm_up(self, game: Game) -> None:
+    def _warm_up(self, game: Game, has_own_bots: bool) -> None:
         """Compile now, since later it would hold up every table."""
         match = Match(game, game.options(), Deal(seed=0))
         while len(legal := match.legal_actions()) == 1 and not match.over:
             match.step(legal[0])
         for bot in self.hint_bots(game, match.options):
-            bot.act(*match.observe(match.seat))
-        if any(isinstance(each.bot, IsolatedBot) for each in self._offered[game].values() if each):
+            scores_of(bot, match)
+        if has_own_bots:
             match.history(match.seat)
             match.forfeit()
 

@@ -2,12 +2,15 @@
 
 import asyncio
 import contextlib
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from cardenvs.bots.calling import history_length
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.protocol import Bot, bot_name
+from cardenvs.core.history import last_entries
 from cardenvs.engine.match import Match
 from cardenvs.table.web.thinking import consult
 from cardenvs.views.tabletop.prompt import Suggestion
@@ -38,20 +41,28 @@ async def advise(
     bots: Iterable[Bot], seconds: float, position: Match, viewpoint: Viewpoint, seed: int
 ) -> Hint:
     """From the first bot that answers within `seconds`."""
-    view = position.observe(position.seat)
     for bot in bots:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                shares = await consult(bot, seed, lambda twin: twin.scores(*view))
+                shares = await consult(bot, seed, lambda twin: scores_of(twin, position))
             return _ranked(bot_name(bot), shares, position, viewpoint)
-    action = resolve_bot(_LAST_RESORT, position.game, position.options, seed).act(*view)
+    last_resort = resolve_bot(_LAST_RESORT, position.game, position.options, seed)
+    action = last_resort.act(*position.observe(position.seat))
     best = tabletop_of(position.game).suggestion(position, action, viewpoint)
     return Hint(_LAST_RESORT, best, [])
 
 
+def scores_of(bot: Any, position: Match) -> Any:
+    """NaN for each move that the bot did not try."""
+    seat, length = position.seat, history_length(bot)
+    history = {"history": last_entries(position.history(seat), length)} if length else {}
+    return bot.scores(*position.observe(seat), **history)
+
+
 def _ranked(adviser: str, shares: Any, position: Match, viewpoint: Viewpoint) -> Hint:
     suggest = tabletop_of(position.game).suggestion
-    actions = sorted(position.legal_actions(), key=lambda action: -shares[action])
+    tried = [action for action in position.legal_actions() if not math.isnan(shares[action])]
+    actions = sorted(tried, key=lambda action: -shares[action])
     scores: dict[str, Score] = {}  # several actions can begin the same gesture
     for action in actions:
         if len(scores) < _MOST_SCORES:

@@ -81,7 +81,7 @@ class Room:
             log=list(self._logs[viewer]),
         )
         if viewer in attendance.results:
-            connection.send("update", **attendance.results[viewer])
+            connection.send("update", beats=[], **attendance.results[viewer])
         else:
             self._publish()
 
@@ -264,17 +264,14 @@ class Room:
         if game and recorder:
             recorder.save(self._config.game.name, game.replay)
         for viewer in [each for each in attendance.viewers if each not in attendance.results]:
-            view = self._view(viewer) | {"away": [], "ending": {"has_replay": bool(game)}}
-            attendance.results[viewer] = view | {
-                "beats": [],
-                "prompt": Prompt(text or view["prompt"].text),
-            }
+            result = self._view(viewer) | {"away": [], "ending": {"has_replay": bool(game)}}
+            if text:
+                result["prompt"] = Prompt(text)
             if game:
                 self._last_games[viewer] = game
             if connection := attendance.connections.get(viewer):
-                connection.send(
-                    "update", **attendance.results[viewer] | {"beats": told.get(viewer, [])}
-                )
+                connection.send("update", beats=told.get(viewer, []), **result)
+            attendance.results[viewer] = result
 
     def _go_on(self) -> None:
         """Bots and clocks wait for anyone who has lost their connection."""

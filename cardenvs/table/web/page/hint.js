@@ -23,6 +23,6 @@ export function hintPanel({ adviser, best, scores }, close) {
       el("p", {}, el("b", {}, best.label), el("span.reason", {}, best.reason)),
       roundButton("Close the hint", "close", close),
     ),
-    scores.length > 1 && el("details", {}, numbers),
+    scores.length > 0 && el("details", {}, numbers),
   );
 }
