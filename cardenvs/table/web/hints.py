@@ -10,6 +10,7 @@ from typing import Any
 from cardenvs.bots.calling import history_length
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.protocol import Bot, bot_name
+from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.history import last_entries
 from cardenvs.engine.match import Match
 from cardenvs.table.web.thinking import consult
@@ -42,7 +43,7 @@ async def advise(
 ) -> Hint:
     """From the first bot that answers within `seconds`."""
     for bot in bots:
-        with contextlib.suppress(TimeoutError):
+        with contextlib.suppress(TimeoutError, CardEnvsError):
             async with asyncio.timeout(seconds):
                 shares = await consult(bot, seed, lambda twin: scores_of(twin, position))
             return _ranked(bot_name(bot), shares, position, viewpoint)

@@ -10,7 +10,7 @@ function score({ label, share }) {
 export function hintPanel({ adviser, best, scores }, close) {
   const numbers = [
     el("summary", {}, "Show the numbers"),
-    el("small", {}, `How often you win after each move, the ${adviser} bot thinks`),
+    el("small", {}, `Your chance to win, says the ${adviser} bot`),
     el("ul", {}, scores.map(score)),
   ];
   return el(
