@@ -120,6 +120,13 @@ def test_what_is_no_bot_stops_the_start(tmp_path):
         BotRegistry(["missing.onnx"])
 
 
+@pytest.mark.slow
+def test_what_a_bot_printed_is_kept_for_each_game(tmp_path):
+    (path := tmp_path / "loud.py").write_text("print('hello')\ndef act(*seen): pass\n")
+    printed = BotRegistry([path]).close()
+    assert printed == {f"{path} in {game}": "hello\n" for game in ("zoomout", "animal_rummy")}
+
+
 def test_without_fork_an_exported_file_plays_in_the_server(bot_file, monkeypatch, caplog):  # noqa: F811
     path = bot_file("animal_rummy", scale=float("nan"))
     monkeypatch.delattr(os, "fork")

@@ -60,7 +60,11 @@ class BotRegistry:
             self._add_built_in(name)
         own = {source: self._prepare(source) for source in given if not is_built_in(source)}
         self._processes = Processes(
-            [Entrant(source, each.bot) for source, games in own.items() for each in games.values()]
+            [
+                Entrant(f"{source} in {game.name}", loaded.bot)
+                for source, games in own.items()
+                for game, loaded in games.items()
+            ]
         )
         try:
             self._processes.start(checked_seed(None), Pool(1))
