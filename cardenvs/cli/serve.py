@@ -1,5 +1,6 @@
 """`cardenvs serve`."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -60,6 +61,7 @@ def serve(
             click.echo(f"If a phone cannot open that, try {' or '.join(others)}")
         if record:
             click.echo(printable(f"Finished games are saved in {record}"))
+        gc.freeze()  # or each full collection would hold up all tables to walk the imports
         server.run()
     finally:
         for name, output in registry.close().items():
