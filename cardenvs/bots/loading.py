@@ -28,6 +28,10 @@ _BUILT_IN_NAME = re.compile(
 )
 
 
+def is_built_in(source: str) -> bool:
+    return _built_in_name(source) is not None
+
+
 def resolve_bot(
     source: BotSource,
     game: Game,
