@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from cardenvs.cli import arena, exploit, export, play, replay, review, serve, train
+from cardenvs.cli import arena, dataset, exploit, export, play, replay, review, serve, tally, train
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.extras import MissingExtraError
 
@@ -34,12 +34,14 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         arena.arena,
+        dataset.dataset,
         exploit.exploit,
         export.export,
         play.play,
         replay.replay,
         review.review,
         serve.serve,
+        tally.tally,
         train.train,
     ],
 )
