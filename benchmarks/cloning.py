@@ -13,7 +13,7 @@ from cardenvs.games import GAMES
 
 SCRIPT = Path(__file__).parent.parent / "training" / "behavior_cloning.py"
 GAMES_PLAYED = 1000
-NETWORKS = {"zoomout": "groups", "animal_rummy": "hand"}  # as the champions' own
+NETWORKS = {"zoomout": "groups", "animal_rummy": "hand"}  # as champion-v0's own
 
 
 def cpu_seconds(*words: object) -> str:

@@ -103,3 +103,10 @@ def test_scores_foretell_the_results(game):
     won = np.array([(match.seat in winners) / len(winners) for match, winners in positions])
     assert abs(foretold.mean() - won.mean()) < 0.07
     assert np.corrcoef(foretold, won)[0, 1] > 0.35
+
+
+def test_the_champion_plays_under_any_options_without_a_warning(game, recwarn):
+    for match in sample_positions(game, 1):
+        bot = cardenvs.load_bot("champion-v1", game.name, **match.options.model_dump())
+        assert bot.act(*match.observe(match.seat)) in match.legal_actions()
+    assert not recwarn

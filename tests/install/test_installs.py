@@ -62,7 +62,7 @@ def test_the_wheel_holds_every_file_of_the_package(wheel, repository):
     shipped = set(zipfile.ZipFile(wheel).namelist())
     files = [path for path in (repository / "cardenvs").rglob("*") if path.is_file()]
     assert {path.relative_to(repository).as_posix() for path in files} <= shipped
-    assert {"cardenvs/py.typed", "cardenvs/policies/zoomout-champion-v0.onnx"} <= shipped
+    assert {"cardenvs/py.typed", "cardenvs/policies/zoomout-champion-v1.onnx"} <= shipped
     assert {name.partition("/")[0].partition("-")[0] for name in shipped} == {"cardenvs"}
 
 

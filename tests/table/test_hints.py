@@ -36,7 +36,7 @@ def mover_at(client, **fields):
 def test_a_hint_is_the_legal_move_that_its_own_numbers_rate_highest(
     client, monkeypatch, name, settings, adviser
 ):
-    if adviser == "search":  # whatever decks the champions know
+    if adviser == "search":  # as in a game that has no champion
         monkeypatch.setattr(bot_registry, "HINT_BOTS", HINT_BOTS[1:])
     mover = mover_at(client, game=name, settings=settings)
     for choices in (2, 5) if name == "animal_rummy" else (5,):
