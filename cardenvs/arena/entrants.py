@@ -1,8 +1,6 @@
 """The bots of an arena run, with what a report records of each."""
 
 import copy
-import pkgutil
-import re
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -10,16 +8,15 @@ from itertools import count
 from os import PathLike
 from typing import Any, cast
 
-from cardenvs.arena.python_files import PythonFile, python_file
+from cardenvs.arena.python_files import PythonFile, imported, is_importable, python_file
 from cardenvs.arena.tracebacks import cause_of
 from cardenvs.bots.loading import resolve_bot
+from cardenvs.bots.models import opened_if_saved
 from cardenvs.bots.protocol import Bot, bot_name, can_reseed
 from cardenvs.core.errors import CardEnvsError, printable
-from cardenvs.core.files import is_file
 from cardenvs.core.game import Game, Options
 
 MAX_ENTRANTS = 32
-_IMPORTABLE = re.compile(r"[\w.]{2,}:[\w.]+")  # not a Windows drive
 
 
 @dataclass(frozen=True)
@@ -56,7 +53,8 @@ def enter(sources: Sequence[Any], load: Callable[[Any], Entrant]) -> list[Entran
 
 def with_distinct_name(entrant: Entrant, others: Sequence[Entrant]) -> Entrant:
     taken = {other.name for other in others}
-    names = (f"{entrant.name} #{number}" if number > 1 else entrant.name for number in count(1))
+    given = entrant.name.encode(errors="backslashreplace").decode()  # a path need not be UTF-8
+    names = (f"{given} #{number}" if number > 1 else given for number in count(1))
     return replace(entrant, name=next(name for name in names if name not in taken))
 
 
@@ -76,17 +74,13 @@ def as_bot_source(source: Any) -> Any:
     return _built_or_refused(source, file)
 
 
-def is_importable(source: Any) -> bool:
-    return isinstance(source, str) and bool(_IMPORTABLE.fullmatch(source)) and not is_file(source)
-
-
 def built(source: Any, file: PythonFile | None) -> Any:
-    """Beyond what `load_bot` takes: a class, a Python file, or `module:name`."""
+    """Beyond what `load_bot` takes: a class, a Python file, `module:name` or a saved model."""
     if file:
         source = file.load()
     elif is_importable(source):
-        source = pkgutil.resolve_name(source)
-    return source() if isinstance(source, type) else source
+        source = imported(source)
+    return source() if isinstance(source, type) else opened_if_saved(source)
 
 
 def _built_or_refused(source: Any, file: PythonFile | None) -> Any:

@@ -1,10 +1,11 @@
-"""Entrants that are Python files: `agent.py`, or `agent.py:name`."""
+"""Entrants that are Python code: `agent.py`, `agent.py:name` or `module:name`."""
 
 import hashlib
 import importlib.util
 import pkgutil
 import re
 import sys
+import warnings
 from os import PathLike
 from pathlib import Path
 from types import ModuleType
@@ -12,17 +13,20 @@ from typing import Any
 
 from cardenvs.bots.protocol import Bot
 from cardenvs.core.errors import CardEnvsError, printable
-from cardenvs.core.files import is_file
+from cardenvs.core.files import as_path, is_file
 
 _SOURCE = re.compile(r"(?P<path>.+\.py)(:(?P<name>[\w.]+))?", re.DOTALL)
+_IMPORTABLE = re.compile(r"[\w.]{2,}:[\w.]+")  # not a Windows drive
 
 
 class PythonFile:
     """Inside `with`, imports find the file's neighbors, and nobody else's of the same names."""
 
     def __init__(self, path: Path, name: str | None) -> None:
-        self.path, self.name = path.absolute(), name
-        self.identity = {"sha256": hashlib.sha256(path.read_bytes()).hexdigest()}
+        # As for a script, the neighbors of a link are those of its target.
+        self.path = target if (target := path.resolve()).suffix == ".py" else path.absolute()
+        self.name, self.identity = name, _identity(path, name)
+        path = self.path
         self._folder = str(self.path.parent)
         self._names = _importable_from(self.path.parent)
         self._module_name = path.stem if path.stem in self._names else "cardenvs_entrant"
@@ -64,15 +68,55 @@ class PythonFile:
 
 def python_file(source: Any) -> PythonFile | None:
     """None if the source names anything else."""
+    if is_importable(source):
+        module, _, name = source.partition(":")
+        if module in sys.stdlib_module_names and is_file(f"{module}.py"):
+            source = f"{module}.py:{name}"  # an import would find Python's own module
     named = _SOURCE.fullmatch(str(source)) if isinstance(source, str | PathLike) else None
     if not named:
         return None
     if not is_file(named["path"]):
         raise CardEnvsError(f"there is no file {named['path']!r:.200}")
     try:
-        return PythonFile(Path(named["path"]), named["name"])
+        return PythonFile(as_path(named["path"]), named["name"])
     except OSError as error:
         raise CardEnvsError(f"cannot read {printable(named['path'])}: {error.strerror}") from None
+
+
+def is_importable(source: Any) -> bool:
+    return isinstance(source, str) and bool(_IMPORTABLE.fullmatch(source)) and not is_file(source)
+
+
+def imported(source: str) -> Any:
+    """What `module:name` names."""
+    top = re.split("[.:]", source)[0]
+    own = next(filter(is_file, (f"{top}.py", f"{top}/__init__.py")), None)
+    if own and (found := _origin(top)) and Path(found).resolve() != Path(own).resolve():
+        clash = f"the module {top} is {found}, and not {own} in this folder"
+        warnings.warn(printable(f"{clash}; to play that one, rename it"), stacklevel=1)
+    return pkgutil.resolve_name(source)
+
+
+def code_identity(source: Any) -> dict[str, str] | None:
+    """What tells one bot in Python from another of the same name. None for any other source."""
+    if file := python_file(source):
+        return file.identity
+    if not is_importable(source):
+        return None
+    found = _origin(source.partition(":")[0])
+    return _identity(Path(found), source) if found and is_file(found) else {"name": source}
+
+
+def _origin(module: str) -> str | None:
+    try:
+        return getattr(importlib.util.find_spec(module), "origin", None)
+    except (ImportError, ValueError):
+        return None
+
+
+def _identity(path: Path, name: str | None) -> dict[str, str]:
+    named = {"name": name} if name else {}
+    return {"sha256": hashlib.sha256(path.read_bytes()).hexdigest(), **named}
 
 
 def _importable_from(folder: Path) -> set[str]:

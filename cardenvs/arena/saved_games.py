@@ -13,7 +13,7 @@ import numpy as np
 from cardenvs.arena.matches import NOBODY, Games
 from cardenvs.arena.results import Failure
 from cardenvs.core.errors import CardEnvsError, printable, quoted, whole_number
-from cardenvs.core.files import check_writable, replacing
+from cardenvs.core.files import as_path, check_writable, replacing
 from cardenvs.core.game import Game, Options
 from cardenvs.engine.batch import Batch
 from cardenvs.engine.match import Match
@@ -43,7 +43,7 @@ class GameSaver:
         if losses_of is not None and losses_of not in names:
             known = printable(", ".join(names))
             raise CardEnvsError(f"losses_of must be one of {known}, not {quoted(losses_of)}")
-        self._folder, self._names = Path(folder), names
+        self._folder, self._names = as_path(folder), names
         self._loser = None if losses_of is None else names.index(losses_of)
         self._limit = whole_number(
             "max_saved", DEFAULT_SAVED if limit is None else limit, 1, MAX_SAVED

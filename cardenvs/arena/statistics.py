@@ -58,5 +58,25 @@ def ratings(
     evenly = np.full(len(blocks), 1 / len(blocks))
     redraws = np.random.default_rng(0).multinomial(len(blocks), evenly, _BOOTSTRAP_DRAWS)
     best = fit(np.ones(len(blocks), np.int64))
-    margin = _Z95 * np.std([fit(weights) for weights in redraws], axis=0, ddof=1)
+    variance = np.var([fit(weights) for weights in redraws], axis=0, ddof=1)
+    variance += _variance_of_extremes(best, ones, others, played.sum(), anchor)
+    margin = _Z95 * np.sqrt(variance)
     return np.stack([best, best - margin, best + margin], axis=1)
+
+
+def _variance_of_extremes(
+    elo: NDArray[np.float64], ones: Any, others: Any, deals: int, anchor: int
+) -> NDArray[np.float64]:
+    """What one made-up win and one loss in each pair add to each rating's variance.
+
+    Deals that happen to agree give the bootstrap nothing to vary. This is the sandwich estimate
+    for the made-up ones, which fades as the real ones grow in number.
+    """
+    chance = 1 / (1 + np.exp((elo[others] - elo[ones]) / _ELO_PER_LOGIT))
+    is_free = np.arange(len(elo)) != anchor
+    pairs = (np.eye(len(elo))[ones] - np.eye(len(elo))[others])[:, is_free]
+    information = pairs.T * ((deals + 1) * chance * (1 - chance)) @ pairs
+    influence = np.linalg.solve(information, pairs.T) * _ELO_PER_LOGIT
+    variance = np.zeros(len(elo))
+    variance[is_free] = influence**2 @ (chance**2 + (1 - chance) ** 2)
+    return variance

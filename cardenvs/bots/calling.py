@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cardenvs.bots.protocol import Bot
 from cardenvs.core.actions import checked_actions
-from cardenvs.core.errors import CardEnvsError, quoted, whole_number
+from cardenvs.core.errors import CardEnvsError, as_array, quoted, whole_number
 from cardenvs.core.history import MAX_HISTORY, last_entries
 from cardenvs.engine.match import Match
 
@@ -46,13 +46,14 @@ def answers(
     """The actions, not yet checked against the masks, and the memories that follow them.
 
     A bot with memory is never asked for a forced move, so that it remembers the same wherever it
-    plays. `on_row` is told each row before a bot that takes one at a time is asked.
+    plays. If this raises, the row that `on_row` was told last is the one to blame.
     """
     if not has_memory(bot):
         return _call(bot, asked, range(len(asked.masks)), on_row)[0], []
     actions, memories = asked.masks.argmax(axis=1).astype(np.int64), list(asked.memories)
     rows = np.flatnonzero(np.count_nonzero(asked.masks, axis=1) > 1).tolist()
     if rows:
+        on_row(rows[0])
         begin = bot.initial_memory  # type: ignore[attr-defined]
         before = [begin() if memories[row] is NO_MEMORY_YET else memories[row] for row in rows]
         histories = None if asked.histories is None else asked.histories[rows]
@@ -92,14 +93,28 @@ def _call(
         actions, memories = act(slice(None), _together(asked.memories))
         if remembers and (not hasattr(memories, "__len__") or len(memories) != len(rows)):
             raise CardEnvsError(f"a batched bot returns a memory for each of its {len(rows)} rows")
+        if isinstance(actions, list | tuple) and len(actions) == len(rows):
+            actions = [_one_action(*each, on_row) for each in zip(actions, rows, strict=True)]
         # A row of an array would keep the whole array alive, and the bot may reuse it.
         return checked_actions(actions, len(rows)), list(map(_own, memories)) if remembers else []
     results = []
     for place, row in enumerate(rows):
         on_row(row)
-        results.append(act(place, asked.memories[place] if remembers else None))
+        action, memory = act(place, asked.memories[place] if remembers else None)
+        results.append((_one_action(action, row, on_row), memory))
     actions, memories = zip(*results, strict=True)
-    return checked_actions(actions, len(rows)), memories
+    return np.array(actions, np.int64), memories
+
+
+def _one_action(answer: Any, row: int, on_row: Callable[[int], None]) -> np.int64:
+    """Checked alone, since among other answers a True would pass for 1."""
+    if type(answer) is np.int64:
+        return answer
+    given = as_array(answer)
+    if given.ndim or given.dtype.kind not in "iu":
+        on_row(row)
+        raise CardEnvsError(f"actions must be whole numbers, one for each row, not {quoted(answer)}")
+    return np.int64(given.astype(np.int64))
 
 
 def _together(memories: Sequence[Any]) -> Any:

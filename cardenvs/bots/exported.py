@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from cardenvs.bots.metadata import METADATA_KEY, Metadata, check_fit, parse_metadata
 from cardenvs.bots.protocol import PackagedBot, checked_rows
-from cardenvs.bots.runtime import open_session
+from cardenvs.bots.runtime import names_other_files, open_session
 from cardenvs.bots.signature import checked_outputs
 from cardenvs.bots.values import win_share
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, as_array, printable
+from cardenvs.core.files import as_path
 from cardenvs.core.game import Game, Options
 from cardenvs.core.history import DTYPE, FIELDS
 
@@ -37,7 +38,7 @@ class ExportedBot(PackagedBot):
         self.game = game
         self.name = printable(path.name)
         self._subject = printable(str(path))
-        self.graph = _read(path, self._subject)
+        self.graph = _read(as_path(path), self._subject)
         self._session = _open(self.graph, self._subject)
         self.metadata = _metadata_of(self._session, self._subject)
         check_fit(self.metadata, self._subject, game, options)
@@ -175,12 +176,14 @@ def _read(path: Path, subject: str) -> bytes:
 
 
 def _open(graph: bytes, subject: str) -> Any:
+    if names_other_files(graph):
+        raise CardEnvsError(
+            f"{subject} is not a bot file: it keeps weights in another file, which is never read"
+        )
     try:
         return open_session(graph)
     except Exception as error:  # onnxruntime's errors share no narrower base
-        if "external data" in str(error).lower():
-            cause = "it keeps weights in another file, which is never read"
-        elif not graph or "protobuf" in str(error).lower():
+        if not graph or "protobuf" in str(error).lower():
             cause = "it is not ONNX, or it is damaged or cut short"
         else:
             cause = f"onnxruntime says: {printable(str(error).strip()):.300}"

@@ -7,6 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, TypeAlias
 
+from cardenvs.bots.models import exported_if_model
 from cardenvs.bots.protocol import Bot
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.bots.search import SearchBot, checked_budget
@@ -36,6 +37,7 @@ def resolve_bot(
     """An object that is already a bot is returned as it is."""
     if deterministic is not None:
         deterministic = yes_or_no("deterministic", deterministic)
+    source = exported_if_model(source, game, options)
     named = _BUILT_IN_NAME.fullmatch(source.lower()) if isinstance(source, str) else None
     if named and named["budget"] is not None and is_file(str(source)):
         named = None  # such as champion@step100.onnx

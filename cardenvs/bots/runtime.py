@@ -1,13 +1,21 @@
 """The only module that imports onnxruntime. It runs a graph on one thread, with no other file."""
 
-import os
 from typing import Any
-
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, on import
 
 import onnxruntime
 
+# The variable that this package sets does nothing on Windows, or after onnxruntime has started.
+onnxruntime.disable_telemetry_events()
+
 _FATAL_ONLY = 4  # errors reach the caller as exceptions, so they need no log line too
+
+
+def names_other_files(graph: bytes) -> bool:
+    """Whether a tensor has the key `location`, of external data, however its length is encoded.
+
+    Older releases of onnxruntime would read that file, even from an absolute path.
+    """
+    return b"\x08location" in graph or b"\x00location" in graph
 
 
 def open_session(graph: bytes) -> Any:
@@ -18,8 +26,7 @@ def open_session(graph: bytes) -> Any:
         "session.intra_op.allow_spinning": "0",
         "session.inter_op.allow_spinning": "0",
         "session.load_model_format": "ONNX",
-        # A graph may name files that hold its weights, and onnxruntime would look for them in the
-        # working directory. It is sent to a path that is no folder, and so holds nothing.
+        # A second guard against external data: it is sought in a path that is no folder.
         "session.model_external_initializers_file_folder_path": __file__,
     }.items():
         settings.add_session_config_entry(key, value)

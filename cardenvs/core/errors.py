@@ -26,14 +26,18 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
     if type(value) is int and low <= value <= high:  # the usual case, on every step
         return value
     try:
-        if (
-            not isinstance(value, bool | np.bool_)
-            and low <= (number := operator.index(value)) <= high
-        ):
+        if not _is_bool(value) and low <= (number := operator.index(value)) <= high:
             return number
     except TypeError:
         pass
     raise CardEnvsError(f"{name} must be a whole number from {low} to {high}, not {quoted(value)}")
+
+
+def _is_bool(value: Any) -> bool:
+    """Python's, NumPy's or torch's."""
+    if isinstance(value, np.integer):  # the usual case, and naming a dtype is slow
+        return False
+    return isinstance(value, bool) or str(getattr(value, "dtype", "")).endswith("bool")
 
 
 def yes_or_no(name: str, value: Any) -> bool:
@@ -58,6 +62,10 @@ def as_array(value: Any) -> NDArray[Any]:
         return np.asarray(value)
     except ValueError:
         return np.fromiter(value, object)
+    except (RuntimeError, TypeError):
+        if not hasattr(value, "detach"):
+            raise
+        return np.asarray(value.detach().cpu())  # a tensor on a GPU, or with a gradient
 
 
 def quoted(value: Any) -> str:

@@ -2,35 +2,81 @@
 
 import os
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from cardenvs.core.errors import CardEnvsError, printable
+from cardenvs.core.errors import CardEnvsError, printable, quoted
+
+_RENAME_PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0)  # seconds
+
+
+class WriteError(CardEnvsError, OSError):
+    """A file could not be written. Any earlier one of that name is as it was."""
+
+
+def as_path(given: str | os.PathLike[str]) -> Path:
+    """A user's path, with a leading `~` expanded. `Path.expanduser` raises for `~no_such_user`."""
+    if not isinstance(given, str | os.PathLike) or "\0" in os.fspath(given):
+        raise CardEnvsError(f"{quoted(given)} is not a path")
+    return Path(os.path.expanduser(given))  # noqa: PTH111
 
 
 def is_file(path: str | os.PathLike[str]) -> bool:
     """`Path.is_file` raises for a name that is too long, or in a folder that may not be read."""
-    return os.path.isfile(path)  # noqa: PTH113
+    return "\0" not in os.fspath(path) and os.path.isfile(as_path(path))  # noqa: PTH113
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Says which file an error is about. That of a full disk does not."""
+    try:
+        yield
+    except WriteError:
+        raise
+    except OSError as error:
+        is_missing = isinstance(error, FileNotFoundError)
+        cause = "its folder is missing" if is_missing else error.strerror or error
+        named = WriteError(printable(f"cannot write {path}: {cause}"))
+        named.errno = error.errno
+        raise named from None
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path. What is written there replaces `path` if the block succeeds."""
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".cardenvs-") as folder:
-        draft = Path(folder) / path.name
+    """Yield a scratch path. What is written there replaces `path` if the block succeeds.
+
+    If `path` is a symbolic link, it stays one, and its target is replaced.
+    """
+    with _draft_for(path) as (draft, target):
         yield draft
         with draft.open("r+b") as written:
             os.fsync(written.fileno())
-        draft.replace(path)
+        _rename(draft, target)
 
 
 def check_writable(path: Path) -> None:
-    try:
-        if path.exists() and not path.is_file():
+    with _draft_for(path) as (draft, target):
+        if target.exists() and not target.is_file():
             raise CardEnvsError(f"cannot write {printable(str(path))}: it is not a regular file")
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".cardenvs-") as folder:
-            (Path(folder) / path.name).touch()
-    except OSError as error:
-        cause = "its folder is missing" if isinstance(error, FileNotFoundError) else error.strerror
-        raise CardEnvsError(f"cannot write {printable(str(path))}: {cause}") from None
+        draft.touch()
+
+
+@contextmanager
+def _draft_for(path: Path) -> Iterator[tuple[Path, Path]]:
+    target = Path(os.path.realpath(as_path(path)))
+    with writing(path), tempfile.TemporaryDirectory(prefix=".cardenvs-", dir=target.parent) as home:
+        yield Path(home) / target.name, target
+
+
+def _rename(draft: Path, target: Path) -> None:
+    """Windows refuses while any program has either file open, as a virus scanner briefly does."""
+    for pause in (0, *_RENAME_PAUSES):
+        time.sleep(pause)
+        try:
+            draft.replace(target)
+            return
+        except PermissionError as error:
+            number, cause = error.errno, error.strerror
+    raise PermissionError(number, f"{cause}; is it open in another program?")

@@ -8,7 +8,6 @@ estimates is the luckiest too. The third has to agree before a move is called a 
 import math
 from collections.abc import Iterator
 from os import PathLike
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ from numpy.typing import NDArray
 from cardenvs.bots.playouts import Playouts
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, quoted, whole_number
-from cardenvs.core.files import is_file
+from cardenvs.core.files import as_path, is_file
 from cardenvs.engine.match import Match
 from cardenvs.replays.files import open_game
 
@@ -45,7 +44,7 @@ def reviewable(played: Any) -> Match:
         return played
     if not (isinstance(played, str | PathLike) and is_file(played)):
         raise CardEnvsError(f"review takes a match or the path of a replay, not {quoted(played)}")
-    return open_game(Path(played)).match
+    return open_game(as_path(played)).match
 
 
 def review_match(

@@ -6,11 +6,11 @@ from typing import Any
 
 import cloudpickle
 
-from cardenvs.arena.entrants import Entrant, is_importable, load_entrant
+from cardenvs.arena.entrants import Entrant, load_entrant
 from cardenvs.arena.isolation.children import Child, ChildLost, Supervisor
 from cardenvs.arena.isolation.messages import Fault, Load, Loaded, Reply
 from cardenvs.arena.isolation.output import Output
-from cardenvs.arena.python_files import python_file
+from cardenvs.arena.python_files import is_importable, python_file
 from cardenvs.arena.results import Isolation
 from cardenvs.arena.threads import Pool, result_of, waiting_for
 from cardenvs.arena.tracebacks import cause_of

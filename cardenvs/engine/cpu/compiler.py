@@ -8,11 +8,11 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numba
 from numba.core import compiler
-from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 
 from cardenvs.core.game import Game
 from cardenvs.core.kernels import inline_kernel
+from cardenvs.engine.cpu.cache import CodeCache
 from cardenvs.engine.cpu.translation import OPTIONS, link_kernels
 from cardenvs.engine.interpreter import interpreted
 from cardenvs.engine.sources import cache_name
@@ -42,8 +42,8 @@ def compiled(
     link_kernels(game)
     dispatcher = numba.njit(nogil=True, pipeline_class=_Compiler, **OPTIONS)(entry)
     with contextlib.suppress(RuntimeError):  # no folder may be written, so each process compiles
-        dispatcher._cache = _QuickCache(entry)
-    vars(entry).update(game=game, is_cached=isinstance(dispatcher._cache, _QuickCache))
+        dispatcher._cache = CodeCache(entry)
+    vars(entry).update(game=game, is_cached=isinstance(dispatcher._cache, CodeCache))
     return dispatcher  # type: ignore[no-any-return]
 
 
@@ -76,17 +76,3 @@ class _ClosedLibrary(JITCodeLibrary):  # type: ignore[misc]
         for function in self._final_module.functions:
             if function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
-
-
-class _QuickCache(FunctionCache):  # type: ignore[misc]
-    """Numba's disk cache, less its first step of importing all that a compilation could need.
-
-    That takes a third of a start, and finished machine code has no use for it.
-    """
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
-
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        return signature, codegen.magic_tuple()  # the file's name stands for the code

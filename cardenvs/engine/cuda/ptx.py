@@ -13,6 +13,7 @@ from numba.core.caching import FunctionCache
 
 from cardenvs.core.files import replacing
 from cardenvs.core.game import Game
+from cardenvs.engine.cpu.cache import verified, with_checksum
 from cardenvs.engine.cpu.device import RowKernel
 from cardenvs.engine.cuda.retargeting import gpu_module, target_machine
 from cardenvs.engine.sources import cache_name
@@ -39,8 +40,8 @@ def kept_on_disk(name: str, make: Callable[[], str]) -> str:
     except RuntimeError:  # no folder may be written, so each process compiles
         return make()
     with contextlib.suppress(OSError):
-        return path.read_text(encoding="utf-8")
+        return verified(path.read_bytes()).decode()
     text = make()
     with contextlib.suppress(OSError), replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_bytes(with_checksum(text.encode()))
     return text

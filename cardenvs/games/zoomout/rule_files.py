@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 import pydantic
 
 from cardenvs.core.errors import FIRST_FAULT_ONLY, CardEnvsError, explained, quoted
-from cardenvs.core.files import is_file
+from cardenvs.core.files import as_path, is_file
 from cardenvs.games.zoomout.cards import TRAIT_NAMES
 from cardenvs.games.zoomout.vocabulary import Effect
 
@@ -96,12 +96,11 @@ class _RuleFile(_Table):
 
 def read_strips(source: str | Path) -> tuple[Strip, ...]:
     """The strips of a built-in set, or of the file at this path."""
-    path = (
-        Path(__file__).parent / "strips" / f"{source}.toml" if source in BUILT_IN else Path(source)
-    )
+    path = Path(__file__).parent / "strips" / f"{source}.toml" if source in BUILT_IN else source
     subject = f"rule file {str(source)!r:.200}"
     if not is_file(path):
         raise CardEnvsError(f"there is no {subject}; give invented, beginner, advanced or a path")
+    path = as_path(path)
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise ValueError(f"it is larger than {MAX_FILE_BYTES:,} bytes")
