@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from os import PathLike
-from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import cardenvs.moved  # noqa: F401  First, so that it sees every other module load.
+from cardenvs.bots import models
 from cardenvs.bots.epsilon_random import EpsilonRandomBot
 from cardenvs.bots.loading import BotSource, resolve_bot
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, IllegalActionError
 from cardenvs.core.extras import needs_extra
+from cardenvs.core.files import as_path
 from cardenvs.core.game import Game
 from cardenvs.engine.batch import Batch
 from cardenvs.engine.match import Match
@@ -19,6 +20,7 @@ from cardenvs.engine.saves import Deal, parse_save
 from cardenvs.envs.aec import CardEnv, parallel_env
 from cardenvs.envs.registration import register
 from cardenvs.games import GAMES, find_game, game_with
+from cardenvs.learn.conversion import exported_bot
 
 if TYPE_CHECKING:
     from cardenvs.arena.report import Report
@@ -49,6 +51,7 @@ __all__ = [
     "train",
 ]
 
+models.exporter = exported_bot
 _VERSIONED = dict(map(register, GAMES))
 
 
@@ -95,7 +98,7 @@ def batch(
     With `device="cuda"` they are played on a GPU, and the outputs are torch tensors there.
     `history` is how many entries `history()` gives for each game.
     """
-    found, checked = game_with(game, options)
+    found, checked = game_with(game, options, batch)
     return Batch(
         found, checked, num_envs, seed, threads, skip_forced, device=device, history=history
     )
@@ -112,6 +115,7 @@ def sb3_vec_env(
     skip_forced: bool = True,
     on_illegal: str = "forfeit",
     history: int = 0,
+    max_episode_steps: int | None = None,
     **options: Any,
 ) -> "CardVecEnv":
     """The Gymnasium task as a Stable-Baselines3 VecEnv that steps all its games together."""
@@ -119,14 +123,24 @@ def sb3_vec_env(
         from cardenvs.learn.libraries.sb3_env import CardVecEnv
     from cardenvs.envs.versus import VersusBots
 
-    found, checked = game_with(game, options)
-    games = VersusBots(found, checked, num_envs, opponents, seat, skip_forced, on_illegal, history)
+    found, checked = game_with(game, options, sb3_vec_env)
+    games = VersusBots(
+        found,
+        checked,
+        num_envs,
+        opponents,
+        seat,
+        skip_forced,
+        on_illegal,
+        history,
+        max_episode_steps,
+    )
     return CardVecEnv(games, seed, render_mode=render_mode)
 
 
 def match(game: str, *, seed: int | None = None, **options: Any) -> Match:
     """One game without an environment around it, to step, clone, save or resample."""
-    return Match(*game_with(game, options), Deal(seed=checked_seed(seed)))
+    return Match(*game_with(game, options, match), Deal(seed=checked_seed(seed)))
 
 
 def restore(saved: str | bytes) -> Match:
@@ -166,14 +180,14 @@ def load_bot(
     budget: int | None = None,
     **options: Any,
 ) -> Any:
-    """A built-in bot by name, or an exported file.
+    """A built-in bot by name, an exported file, or a model that `export` takes.
 
     `deterministic` makes a network take its best move, or sample; the default is the file's.
     `mistakes` is the chance that a move is replaced by a random legal one.
     `budget` is the most playouts that `search` spends on a move; `search@N` says the same.
     """
-    found = find_game(game)
-    loaded = resolve_bot(bot, found, found.checked_options(options), seed, deterministic, budget)
+    found, checked = game_with(game, options, load_bot)
+    loaded = resolve_bot(bot, found, checked, seed, deterministic, budget)
     return loaded if mistakes == 0 else EpsilonRandomBot(loaded, found, mistakes, seed)
 
 
@@ -193,7 +207,7 @@ def network(
     with needs_extra("train"):
         from cardenvs.learn.networks.config import chosen_network
 
-    return chosen_network(*game_with(game, options), kind, width, weights)
+    return chosen_network(*game_with(game, options, network), kind, width, weights)
 
 
 def train(
@@ -213,8 +227,8 @@ def train(
     with needs_extra("train"):
         from cardenvs.learn import request, training
 
-    given = request.with_config(None if config is None else Path(config), keywords)
-    return training.train(find_game(game), Path(out), given, callback, resume)
+    given = request.with_config(None if config is None else as_path(config), keywords)
+    return training.train(find_game(game), as_path(out), given, callback, resume)
 
 
 def seat_advantages(
@@ -251,7 +265,7 @@ def export(
     with needs_extra("train"):
         from cardenvs.learn.export.bot_file import export_model
 
-    found, checked = game_with(game, options)
+    found, checked = game_with(game, options, export)
     export_model(model, path, found, checked, normalizer, deterministic, None, memory, history)
 
 
@@ -289,7 +303,7 @@ def compare(
     from cardenvs.arena.tournament import ArenaConfig, play_arena
     from cardenvs.learn.export.entrants import with_models_exported
 
-    found, checked = game_with(game, options)
+    found, checked = game_with(game, options, compare)
     config = ArenaConfig(
         games,
         precision,

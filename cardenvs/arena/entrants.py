@@ -8,13 +8,20 @@ from itertools import count
 from os import PathLike
 from typing import Any, cast
 
-from cardenvs.arena.python_files import PythonFile, imported, is_importable, python_file
+from cardenvs.arena.python_files import (
+    PythonFile,
+    code_identity,
+    imported,
+    is_importable,
+    python_file,
+)
 from cardenvs.arena.tracebacks import cause_of
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.models import opened_if_saved
 from cardenvs.bots.protocol import Bot, bot_name, can_reseed
 from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.game import Game, Options
+from cardenvs.core.streams import output_to_stderr
 
 MAX_ENTRANTS = 32
 
@@ -24,6 +31,7 @@ class Entrant:
     name: str
     bot: Any  # a `Bot`, or an `IsolatedBot`
     file: PythonFile | None = None
+    code: dict[str, str] | None = None  # which Python code it is, if it was given as text
 
     def seeded(self, seed: int) -> Bot:
         """A copy with randomness of its own, so that no thread's work depends on another's."""
@@ -36,8 +44,8 @@ class Entrant:
 
     def identity(self) -> dict[str, Any]:
         """What is needed to find the same bot again, as far as it tells."""
-        told = getattr(self.file or self.bot, "identity", {})
-        return {"bot": self.name, **told} | {"bot": self.name}
+        told = {} if self.file else getattr(self.bot, "identity", {})
+        return {"bot": self.name, **(self.code or {}), **told} | {"bot": self.name}
 
 
 def enter(sources: Sequence[Any], load: Callable[[Any], Entrant]) -> list[Entrant]:
@@ -63,9 +71,11 @@ def load_entrant(source: Any, game: Game, options: Options) -> Entrant:
     file = python_file(source)
     with file or nullcontext():
         bot = resolve_bot(_built_or_refused(source, file), game, options)
-    return Entrant(str(source) if isinstance(source, str | PathLike) else bot_name(bot), bot, file)
+    name = str(source) if isinstance(source, str | PathLike) else bot_name(bot)
+    return Entrant(name, bot, file, code_identity(source))
 
 
+@output_to_stderr()
 def as_bot_source(source: Any) -> Any:
     """For a process with one such bot, so that a file's neighbors may stay importable."""
     file = python_file(source)

@@ -6,6 +6,7 @@ import pkgutil
 import re
 import sys
 import warnings
+from importlib.machinery import PathFinder
 from os import PathLike
 from pathlib import Path
 from types import ModuleType
@@ -26,10 +27,9 @@ class PythonFile:
         # As for a script, the neighbors of a link are those of its target.
         self.path = target if (target := path.resolve()).suffix == ".py" else path.absolute()
         self.name, self.identity = name, _identity(path, name)
-        path = self.path
         self._folder = str(self.path.parent)
         self._names = _importable_from(self.path.parent)
-        self._module_name = path.stem if path.stem in self._names else "cardenvs_entrant"
+        self._module_name = self.path.stem if self.path.stem in self._names else "cardenvs_entrant"
         self._names.add(self._module_name)
         self._own: dict[str, ModuleType] = {}
 
@@ -108,10 +108,15 @@ def code_identity(source: Any) -> dict[str, str] | None:
 
 
 def _origin(module: str) -> str | None:
+    """The module's file. It imports no package, since an isolated bot's code must not run here."""
+    top, *inner = module.split(".")
     try:
-        return getattr(importlib.util.find_spec(module), "origin", None)
+        spec = importlib.util.find_spec(top)
     except (ImportError, ValueError):
         return None
+    for name in inner:
+        spec = spec and PathFinder.find_spec(name, list(spec.submodule_search_locations or ()))
+    return spec.origin if spec else None
 
 
 def _identity(path: Path, name: str | None) -> dict[str, str]:

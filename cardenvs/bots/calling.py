@@ -113,7 +113,9 @@ def _one_action(answer: Any, row: int, on_row: Callable[[int], None]) -> np.int6
     given = as_array(answer)
     if given.ndim or given.dtype.kind not in "iu":
         on_row(row)
-        raise CardEnvsError(f"actions must be whole numbers, one for each row, not {quoted(answer)}")
+        raise CardEnvsError(
+            f"actions must be whole numbers, one for each row, not {quoted(answer)}"
+        )
     return np.int64(given.astype(np.int64))
 
 

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from cardenvs.core.files import as_path, is_file
 from cardenvs.core.game import Game, Options
 
+CAUTION = "Opening a checkpoint can run code from it: open only those you trust."
+
 _SAVED_SUFFIXES = (".zip", ".pt")
 
 # The exporter needs the layers below this one, so the package hands it over when it is imported.

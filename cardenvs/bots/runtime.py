@@ -4,7 +4,7 @@ from typing import Any
 
 import onnxruntime
 
-# The variable that this package sets does nothing on Windows, or after onnxruntime has started.
+# For when ORT_DISABLE_TELEMETRY, which `cardenvs.bots` sets, came too late or is not read.
 onnxruntime.disable_telemetry_events()
 
 _FATAL_ONLY = 4  # errors reach the caller as exceptions, so they need no log line too

@@ -1,6 +1,7 @@
 """The `cardenvs` command. Each subcommand has a module here."""
 
 import io
+import os
 import sys
 import warnings
 from typing import Any
@@ -10,18 +11,39 @@ import click
 from cardenvs.cli import arena, exploit, export, play, replay, review, serve, train
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.extras import MissingExtraError
+from cardenvs.core.streams import expendable
 
 
 def _show_warning(message: Warning | str, *source: Any, **more: Any) -> None:
     click.echo(f"Warning: {message}", err=True)
 
 
+class _FromHome(click.ParamType):
+    """Expands `~`. A shell leaves it in `--out=~/bot.onnx`, and those of Windows everywhere."""
+
+    def __init__(self, path: click.Path) -> None:
+        self._path, self.name = path, path.name
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        return self._path.convert(os.path.expanduser(value), param, ctx)  # noqa: PTH111
+
+    def shell_complete(self, ctx: Any, param: Any, incomplete: str) -> Any:
+        return self._path.shell_complete(ctx, param, incomplete)
+
+
 class _Commands(click.Group):
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        command = super().get_command(context, name)
+        for parameter in command.params if command else ():
+            if isinstance(parameter.type, click.Path):
+                parameter.type = _FromHome(parameter.type)
+        return command
+
     def invoke(self, context: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # a name or a stunt may be in any alphabet
         try:
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(), expendable("stderr"):
                 warnings.showwarning = _show_warning
                 return super().invoke(context)
         except BrokenPipeError:

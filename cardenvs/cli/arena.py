@@ -1,7 +1,7 @@
 """`cardenvs arena`."""
 
 import sys
-from contextlib import redirect_stdout
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -11,6 +11,7 @@ from cardenvs.cli.game_flags import chosen_game, game_flags
 from cardenvs.cli.train import INTERRUPTED
 from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.files import check_writable, replacing
+from cardenvs.core.streams import output_to_stderr
 
 _SUFFIXES = (".json", ".csv", ".html")
 
@@ -90,7 +91,8 @@ def arena(
             raise CardEnvsError(printable(f"{out} must end in one of {', '.join(_SUFFIXES)}"))
         check_writable(out)
     sys.path.append(str(Path.cwd()))  # for module:callable
-    sources = with_models_exported(bots, found, options)
+    with output_to_stderr():
+        sources = with_models_exported(bots, found, options)
     config = ArenaConfig(
         games,
         precision,
@@ -108,7 +110,8 @@ def arena(
     )
     errors, failure = Console(stderr=True), None
     bar = Progress(console=errors, transient=True, disable=not errors.is_interactive)
-    with redirect_stdout(sys.stderr), bar:  # what a bot prints must not spoil the report
+    # What a bot prints must not spoil the report. Before 14.3, rich's hidden bar prints a line.
+    with output_to_stderr(), nullcontext() if bar.disable else bar:
         task = bar.add_task("Playing", total=None)
         try:
             report = play_arena(

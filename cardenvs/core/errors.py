@@ -26,14 +26,14 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
     if type(value) is int and low <= value <= high:  # the usual case, on every step
         return value
     try:
-        if not _is_bool(value) and low <= (number := operator.index(value)) <= high:
+        if not is_bool(value) and low <= (number := operator.index(value)) <= high:
             return number
     except TypeError:
         pass
     raise CardEnvsError(f"{name} must be a whole number from {low} to {high}, not {quoted(value)}")
 
 
-def _is_bool(value: Any) -> bool:
+def is_bool(value: Any) -> bool:
     """Python's, NumPy's or torch's."""
     if isinstance(value, np.integer):  # the usual case, and naming a dtype is slow
         return False

@@ -1,8 +1,9 @@
 """Finding files, and writing them without ever leaving half of one."""
 
 import os
-import tempfile
+import shutil
 import time
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -66,8 +67,14 @@ def check_writable(path: Path) -> None:
 @contextmanager
 def _draft_for(path: Path) -> Iterator[tuple[Path, Path]]:
     target = Path(os.path.realpath(as_path(path)))
-    with writing(path), tempfile.TemporaryDirectory(prefix=".cardenvs-", dir=target.parent) as home:
-        yield Path(home) / target.name, target
+    # Not tempfile's folder: on Windows, what is moved out of that stays closed to other users.
+    folder = target.parent / f".cardenvs-{uuid.uuid4().hex[:8]}"
+    with writing(path):
+        folder.mkdir()
+        try:
+            yield folder / target.name, target
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _rename(draft: Path, target: Path) -> None:

@@ -15,7 +15,7 @@ import pydantic
 
 from cardenvs.core.actions import Actions
 from cardenvs.core.chance import Stream
-from cardenvs.core.errors import CardEnvsError, explained, whole_number
+from cardenvs.core.errors import CardEnvsError, explained, is_bool, whole_number
 from cardenvs.core.groups import CardGroups
 from cardenvs.core.history import MAX_HISTORY, Ring, entry_kinds
 from cardenvs.core.kernels import inline_kernel
@@ -36,7 +36,7 @@ def _in_order(value: Any) -> Any:
 
 
 def _not_a_bool(value: Any) -> Any:
-    if isinstance(value, bool) or getattr(value, "dtype", None) == np.bool_:
+    if is_bool(value):
         raise ValueError(f"takes a number, not {value}")
     return value
 

@@ -1,6 +1,5 @@
 """The PettingZoo environment."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,12 +9,13 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.conversions import turn_based_aec_to_parallel
 
 from cardenvs.core.chance import checked_seed
-from cardenvs.core.errors import CardEnvsError, IllegalActionError, quoted, whole_number, yes_or_no
+from cardenvs.core.errors import CardEnvsError, IllegalActionError, whole_number, yes_or_no
 from cardenvs.core.game import Event
 from cardenvs.core.history import last_entries
 from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal
 from cardenvs.envs import common
+from cardenvs.envs.settings import checked_reset_options
 from cardenvs.games import game_with
 
 
@@ -34,7 +34,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         **options: Any,
     ) -> None:
         super().__init__()
-        self.game, self.options = game_with(game, options)
+        self.game, self.options = game_with(game, options, CardEnv.__init__)
         self.render_mode = common.checked_render_mode(self.game, render_mode)
         self.on_illegal = common.one_of("on_illegal", on_illegal, common.ON_ILLEGAL)
         self.skip_forced = yes_or_no("skip_forced", skip_forced)
@@ -79,9 +79,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal the seed's next game. `options={"match": m}` goes on from a copy of `m` instead."""
-        if options and not isinstance(options, Mapping):
-            raise CardEnvsError(f"options must be a dict, not {quoted(options)}")
-        given = (options or {}).get("match")
+        given = checked_reset_options(options, known=["match"]).get("match")
         if given is not None and not (
             isinstance(given, Match) and (given.game, given.options) == (self.game, self.options)
         ):

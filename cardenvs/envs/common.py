@@ -65,9 +65,12 @@ def _has_render_extra() -> bool:
     return all(map(find_spec, ("font_fredoka_one", "PIL", "resvg_py")))
 
 
+def offered_render_mode(game: Game, mode: Any, text_modes: Sequence[str] = TEXT_MODES) -> Any:
+    return one_of("render_mode", mode, [None, *text_modes, *([PICTURE_MODE] * game.has_art)])
+
+
 def checked_render_mode(game: Game, mode: Any, text_modes: Sequence[str] = TEXT_MODES) -> Any:
-    one_of("render_mode", mode, [None, *text_modes, *([PICTURE_MODE] if game.has_art else [])])
-    if mode == PICTURE_MODE:
+    if offered_render_mode(game, mode, text_modes) == PICTURE_MODE:
         # A missing extra is reported now, and not at the first frame of a long run.
         import_module("cardenvs.views.drawing.canvas")
     return mode

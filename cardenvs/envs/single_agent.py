@@ -11,13 +11,14 @@ from cardenvs.core.errors import CardEnvsError, whole_number
 from cardenvs.core.game import Event
 from cardenvs.engine.match import Match
 from cardenvs.envs import common
+from cardenvs.envs.settings import FixedSettings, checked_reset_options
 from cardenvs.envs.versus import Opponents, VersusBots
 from cardenvs.games import game_with
 
 Observation = NDArray[np.float32] | dict[str, NDArray[Any]]
 
 
-class SingleAgentEnv(gymnasium.Env[Observation, Any]):
+class SingleAgentEnv(gymnasium.Env[Observation, Any], FixedSettings):
     # `gymnasium.make` reads this before there is an env. Each env lists what its game can do.
     metadata = {"render_modes": [*common.TEXT_MODES, common.PICTURE_MODE]}  # noqa: RUF012
 
@@ -32,8 +33,9 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
         history: int = 0,
         **options: Any,
     ) -> None:
-        self.game, self.options = game_with(game, options)
-        self.render_mode = common.checked_render_mode(self.game, render_mode)
+        self.game, self.options = game_with(game, options, SingleAgentEnv.__init__)
+        # SB3's `make_vec_env` asks for pictures and draws none, so only a frame needs the extra.
+        self.render_mode = common.offered_render_mode(self.game, render_mode)
         self.metadata = common.render_metadata(self.game)
         self.action_space = gymnasium.spaces.Discrete(self.game.actions.size)
         self.state_space = common.state_box(self.game)
@@ -43,18 +45,18 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
         self.observation_space = self._games.observation_space()
         self._batch = self._games.batch
         self._playing = False
+        self._show_settings(self._games.settings)
+        super().reset(seed=self._games.reseed_for(self, checked_seed(None)))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        if seed is not None:
-            seed = checked_seed(seed)
-            self._games.reseed(seed)
-        super().reset(seed=seed)
+        checked_reset_options(options)
+        super().reset(seed=self._games.reseed_for(self, seed))
         self._playing = False
         self.seat = int(self._games.deal().seat[0])
         self._playing = True
-        if self.render_mode:
+        if self.render_mode in common.TEXT_MODES:
             self._shown = Match(self.game, self.options, self.match.origin)
             self._follow(self._shown.events)
         return self._games.observations(0), self._info()
@@ -71,7 +73,7 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
         if over:
             self._playing = False
             info["win_share"] = self._batch.results.share.item()
-        if self.render_mode:
+        if self.render_mode in common.TEXT_MODES:
             self._follow([])
         return self._games.observations(0), self._batch.results.reward.item(), over, False, info
 
@@ -107,6 +109,6 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any]):
     def render(self) -> Any:
         """The learner's view. As text, it tells what happened since its last move."""
         self._batch.require_games()
-        if self.render_mode is None:
-            return common.render(self.match, [], self.seat, None)
+        if self.render_mode not in common.TEXT_MODES:
+            return common.render(self.match, [], self.seat, self.render_mode)
         return common.render(self._shown, self._events, self.seat, self.render_mode)

@@ -13,6 +13,7 @@ from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.engine.batch import checked_actions
 from cardenvs.envs import common
+from cardenvs.envs.settings import FixedSettings, checked_reset_options, why_fixed
 from cardenvs.envs.versus import Opponents, VersusBots
 from cardenvs.games import game_with
 
@@ -23,7 +24,7 @@ _AUTORESET_MODES = {
 }
 
 
-class CardVectorEnv(VectorEnv[Any, Any, Any]):
+class CardVectorEnv(VectorEnv[Any, Any, Any], FixedSettings):
     """Infos follow Gymnasium's layout: each key has an array, and `_key` says where it is set."""
 
     def __init__(
@@ -37,15 +38,24 @@ class CardVectorEnv(VectorEnv[Any, Any, Any]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
         history: int = 0,
+        max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
-        found, checked = game_with(game, options)
+        found, checked = game_with(game, options, CardVectorEnv.__init__)
         mode = common.one_of("autoreset_mode", autoreset_mode, list(_AUTORESET_MODES))
         self.render_mode = common.checked_render_mode(found, render_mode, text_modes=())
         self.metadata = common.render_metadata(found, text_modes=())
         self.metadata["autoreset_mode"] = _AUTORESET_MODES[mode]
         self._games = VersusBots(
-            found, checked, num_envs, opponents, seat, skip_forced, on_illegal, history
+            found,
+            checked,
+            num_envs,
+            opponents,
+            seat,
+            skip_forced,
+            on_illegal,
+            history,
+            max_episode_steps,
         )
         self.num_envs = self._games.count
         self.single_observation_space = self._games.observation_space()
@@ -53,17 +63,18 @@ class CardVectorEnv(VectorEnv[Any, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._ended = np.zeros(self.num_envs, np.bool_)  # and not yet dealt again
+        self._show_settings(self._games.settings)
+        super().reset(seed=self._games.reseed_for(self, checked_seed(None)))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """One seed serves all the games."""
-        if options and "reset_mask" in options:
+        if "reset_mask" in checked_reset_options(options, known=["reset_mask"]):
             raise CardEnvsError("reset_mask is not supported; finished games reset by themselves")
-        if seed is not None:
-            seed = checked_seed(seed)
-            self._games.reseed(seed)
-        super().reset(seed=seed)
+        if isinstance(seed, list | tuple):
+            raise CardEnvsError("seed must be one whole number, which serves all the games")
+        super().reset(seed=self._games.reseed_for(self, seed))
         self._games.deal()
         self._ended[:] = False
         return self._games.observations(), self._info()
@@ -71,20 +82,25 @@ class CardVectorEnv(VectorEnv[Any, Any, Any]):
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         games = self._games
         actions = checked_actions(actions, self.num_envs)
-        rewards, done = games.step(np.where(self._ended, games.game.pass_action, actions))
+        # A game that has ended takes any legal move: a pass, unless it was truncated.
+        limited = games.max_episode_steps
+        unused = games.batch.output.action_mask.argmax(1) if limited else games.game.pass_action
+        rewards, done = games.step(np.where(self._ended, unused, actions))
         rewards[self._ended] = 0
         done &= ~self._ended
+        truncated = games.truncations() & ~self._ended
+        over = done | truncated
         ending: dict[str, Any] = {}
         if done.any():
             shares = np.where(done, games.batch.results.share, 0.0)
             ending = {"win_share": shares, "_win_share": done.copy()}
         if self.metadata["autoreset_mode"] == AutoresetMode.NEXT_STEP:
-            to_deal, self._ended = self._ended, done.copy()
+            to_deal, self._ended = self._ended, over
         else:
-            to_deal, ending = done, self._as_final(ending, done) if ending else {}
+            to_deal, ending = over, self._as_final(ending, over) if over.any() else {}
         if to_deal.any():
             games.deal(np.flatnonzero(to_deal))
-        return games.observations(), rewards, done, np.zeros_like(done), self._info() | ending
+        return games.observations(), rewards, done, truncated, self._info() | ending
 
     def _as_final(self, ending: dict[str, Any], done: NDArray[np.bool_]) -> dict[str, Any]:
         observations = np.full(self.num_envs, None)
@@ -114,3 +130,16 @@ class CardVectorEnv(VectorEnv[Any, Any, Any]):
 
     def action_masks(self) -> NDArray[np.int8]:
         return self._games.action_masks()
+
+    def call(self, name: str) -> tuple[Any, ...]:
+        """As in Gymnasium's own vector envs: a method's result, or an attribute, for each game."""
+        if name == "action_masks":
+            return tuple(self.action_masks())
+        if name == "render":
+            return self.render() or (None,) * self.num_envs
+        return (getattr(self, name),) * self.num_envs
+
+    get_attr = call
+
+    def set_attr(self, name: str, values: Any) -> None:
+        raise CardEnvsError(why_fixed(name))

@@ -9,6 +9,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from cardenvs.bots.loading import BotSource, resolve_bot
+from cardenvs.bots.models import opened_if_saved
 from cardenvs.bots.pool import Pool, as_pool
 from cardenvs.bots.seating import seated
 from cardenvs.core.chance import checked_seed
@@ -19,9 +20,13 @@ from cardenvs.envs import common
 
 Opponents: TypeAlias = "BotSource | Sequence[BotSource] | Mapping[Any, float] | Pool"
 
+_OWN_GENERATOR = -1  # Gymnasium's `np_random_seed` once a user has assigned `np_random`
+
 
 class VersusBots:
     """A batch in which the learner has the home seat of each game, and deals when it chooses."""
+
+    max_episode_steps: int | None = None
 
     def __init__(
         self,
@@ -33,6 +38,7 @@ class VersusBots:
         skip_forced: bool,
         on_illegal: str,
         history: int = 0,
+        max_episode_steps: int | None = None,
     ) -> None:
         self.game = game
         self.players = options.players
@@ -40,7 +46,7 @@ class VersusBots:
         self.on_illegal = common.one_of("on_illegal", on_illegal, common.ON_ILLEGAL)
         self.pool = as_pool(opponents) if isinstance(opponents, Pool | Mapping) else None
         sources = self._sources(opponents)
-        bots = [resolve_bot(source, game, options) for source in sources]
+        bots = [resolve_bot(opened_if_saved(source), game, options) for source in sources]
         # The caller's own objects keep their own randomness.
         self._own_bots = [
             bot
@@ -59,6 +65,16 @@ class VersusBots:
         )
         self.count = self.batch.num_envs
         self.batch.set_lineups([0, *(1 + place % len(bots) for place in range(self.players - 1))])
+        if max_episode_steps is not None:
+            self.max_episode_steps = whole_number("max_episode_steps", max_episode_steps, 1, 2**62)
+            self._steps = np.zeros(self.count, np.int64)
+        self.settings = {
+            "opponents": self.pool or (bots if isinstance(opponents, list | tuple) else bots[0]),
+            "on_illegal": on_illegal,
+            "skip_forced": skip_forced,
+            "players": options.players,
+            "shaping": options.shaping,
+        }
         self.reseed(None)
 
     def _sources(self, opponents: Any) -> Sequence[BotSource]:
@@ -82,11 +98,21 @@ class VersusBots:
         for bot in self._own_bots:
             bot.reseed(int(self._rng.integers(2**63)))  # type: ignore[attr-defined]
 
+    def reseed_for(self, env: Any, seed: int | None) -> int | None:
+        """As a Gymnasium env's `reset` must. Returns the seed that its `np_random` should get."""
+        if seed is None and env.np_random_seed == _OWN_GENERATOR:
+            self.reseed(int(env.np_random.integers(2**63)))
+        elif seed is not None:
+            self.reseed(seed := checked_seed(seed))
+        return seed
+
     def deal(self, rows: Rows = ALL_ROWS) -> Step:
         """Start new games in these rows, and play up to the learner's first choice."""
         if self.pool:
             count = len(self.batch.output.seat[rows])
             self.batch.set_lineups(self.pool.lineups(count, self.players, self._rng), rows)
+        if self.max_episode_steps:
+            self._steps[rows] = 0
         return self.batch.reset(rows=rows)
 
     def step(self, actions: Any) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
@@ -100,7 +126,14 @@ class VersusBots:
             common.refuse_or_warn(error, self.on_illegal)
             illegal = self.batch.output.action_mask[np.arange(self.count), actions] == 0
             step = self.batch.step(actions, forfeits=illegal)
+        if self.max_episode_steps:
+            self._steps += 1
         return self.batch.results.reward.copy(), step.done.copy()
+
+    def truncations(self) -> NDArray[np.bool_]:
+        """Which games have had their `max_episode_steps`."""
+        limit = self.max_episode_steps
+        return self._steps >= limit if limit else np.zeros(self.count, np.bool_)
 
     def observation_space(self, dtype: Any = common.LEARNER_DTYPE) -> spaces.Space[Any]:
         """Of one game. It is a dictionary only if a history was asked for."""

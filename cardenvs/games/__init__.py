@@ -1,5 +1,6 @@
 """The games. Each is one folder, and one entry in GAMES."""
 
+from inspect import signature
 from typing import Any
 
 from cardenvs.core.errors import CardEnvsError
@@ -24,7 +25,16 @@ def find_game(name: str | Game) -> Game:
     return max(found, key=lambda game: game.version)
 
 
-def game_with(name: str | Game, options: dict[str, Any]) -> tuple[Game, Options]:
-    """A game by its name, and these options of it, checked."""
+def game_with(name: str | Game, options: dict[str, Any], call: Any = None) -> tuple[Game, Options]:
+    """A game by its name, and these options of it, checked.
+
+    They are the spare keywords of `call`, so a misspelt one may have been meant for that.
+    """
     game = find_game(name)
+    if call and (unknown := sorted(options.keys() - game.options.model_fields.keys())):
+        own = [p.name for p in signature(call).parameters.values() if p.default is not p.empty]
+        raise CardEnvsError(
+            f"{game.name} has no option {unknown[0]!r:.40}; it has "
+            f"{', '.join(game.options.model_fields)}. This call also takes {', '.join(own)}"
+        )
     return game, game.checked_options(options)

@@ -2,12 +2,13 @@
 
 import tempfile
 import warnings
+import zipfile
 from pathlib import Path
 from typing import Any
 
 from cardenvs.bots.calling import answer
 from cardenvs.bots.loading import resolve_bot
-from cardenvs.bots.models import SavedModel
+from cardenvs.bots.models import CAUTION, SavedModel
 from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.extras import needs_extra
 from cardenvs.core.game import Game, Options
@@ -25,17 +26,20 @@ def export_saved(
     require_options: bool = False,
 ) -> None:
     """`options` are those of an SB3 model. A checkpoint knows its own. This runs their code."""
+    if is_sb3_zip(path):
+        with needs_extra("train"):
+            from cardenvs.learn.export.bot_file import export_model
+            from cardenvs.learn.export.sb3_files import load_model, load_normalizer
+
+        model, statistics = load_model(path), load_normalizer(normalizer) if normalizer else None
+        provenance = {"model": type(model.policy).__name__}
+        export_model(model, out, game, options, statistics, deterministic, provenance)
+        return
     with needs_extra("train"):
-        from cardenvs.learn.export import sb3_files
         from cardenvs.learn.export.bot_file import export_model
         from cardenvs.learn.learners.registry import saved_network
         from cardenvs.learn.runs.checkpoints import load_checkpoint
 
-    if sb3_files.is_sb3_zip(path):
-        statistics = sb3_files.load_normalizer(normalizer) if normalizer else None
-        policy = sb3_files.load_policy(path, has_normalizer=normalizer is not None, game=game)
-        export_model(policy, out, game, options, statistics, deterministic)
-        return
     saved = load_checkpoint(path)
     if normalizer:
         raise CardEnvsError("a checkpoint of `cardenvs train` takes no --normalizer")
@@ -45,25 +49,29 @@ def export_saved(
     export_model(network, out, game, option_sets, None, deterministic, saved.provenance())
 
 
+def is_sb3_zip(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return "policy.pth" in archive.namelist()
+    except zipfile.BadZipFile:
+        return False
+
+
 def exported_bot(model: Any, game: Game, options: Options) -> Any:
     """It takes its best move, with the weights that the model has now."""
+    if callable(model) and _is_a_function_bot(model, game, options):
+        return model
     with needs_extra("train"):
         from cardenvs.learn.export.bot_file import export_model
-        from cardenvs.learn.export.sb3_files import CAUTION
 
     with tempfile.TemporaryDirectory() as folder:
         out, name = Path(folder) / "model.onnx", type(model).__name__
-        try:
-            if isinstance(model, SavedModel):
-                name = printable(str(model.path))
-                warnings.warn(f"{name}: {CAUTION}", stacklevel=2)
-                export_saved(model.path, out, game, options)
-            else:
-                export_model(model, out, game, options)
-        except CardEnvsError:
-            if _is_a_function_bot(model, game, options):
-                return model
-            raise
+        if isinstance(model, SavedModel):
+            name = printable(str(model.path))
+            warnings.warn(f"{name}: {CAUTION}", stacklevel=2)
+            export_saved(model.path, out, game, options)
+        else:
+            export_model(model, out, game, options)
         bot: Any = resolve_bot(out, game, options)
     bot.name = name
     return bot

@@ -149,7 +149,7 @@ def refuse_unknown(names: Iterable[str], known: Iterable[str], learner: str) -> 
         (nearest,) = difflib.get_close_matches(name.lower()[:100], known, n=1, cutoff=0)
         raise CardEnvsError(
             f"there is no setting {quoted(name)}; the nearest is {nearest}. "
-            f"All: {', '.join(sorted(known))}"
+            f"All: {', '.join(sorted(known))}. Beside them, train takes config, resume and callback"
         )
 
 

@@ -11,12 +11,13 @@ from typing import Any, cast
 import torch
 
 from cardenvs.bots.metadata import check_options
+from cardenvs.bots.models import CAUTION
 from cardenvs.core.cores import usable_cores
 from cardenvs.core.errors import CardEnvsError, printable, quoted
+from cardenvs.core.files import as_path
 from cardenvs.core.game import Game, Options
 from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
 from cardenvs.learn import settings as all_settings
-from cardenvs.learn.export.sb3_models import CAUTION
 from cardenvs.learn.learners.registry import LEARNERS, saved_network
 from cardenvs.learn.networks.config import NetworkConfig
 from cardenvs.learn.networks.modules import chosen_device, games_device, tuned_torch
@@ -59,10 +60,14 @@ def train(
     if (workers := launching.torchrun_workers()) and workers.rank:
         launching.follow(workers, chosen_device(request.device).type)
         return None
+    saved = checkpoints.load_checkpoint(checkpoints.latest_checkpoint(out)) if resume else None
+    if saved:
+        request = checked_request({**saved.ratings, **saved.hardware, **given})
+    hardware = request.model_dump(include={"device", "threads", "workers"}, exclude_unset=True)
     with tuned_torch(request.threads):
         display = display or Display()
-        config, build = _planned(game, out, request, given, resume, display)
-        run = Run(config._replace(callback=callback), build, display)
+        config, build = _planned(game, out, request, given, saved, display)
+        run = Run(config._replace(callback=callback, hardware=hardware), build, display)
         run.train()
     if run.interrupted:
         raise Interrupted(run.progress)
@@ -74,17 +79,15 @@ def _planned(
     out: Path,
     request: Request,
     given: Mapping[str, Any],
-    resume: bool,
+    saved: Checkpoint | None,
     display: Display,
 ) -> tuple[RunConfig, Callable[[Task], Learner]]:
-    saved = checkpoints.load_checkpoint(checkpoints.latest_checkpoint(out)) if resume else None
     learner = request.learner or (saved.learner if saved else DEFAULT_LEARNER)
     if learner not in SETTINGS:
         raise CardEnvsError(f"the checkpoint is for an unknown learner, {learner!r:.40}")
     if saved:
         saved.require_learner(learner)
         saved.require_parent(request.init)
-        request = checked_request({**saved.ratings, **given})
     names = [*Request.model_fields, *game.options.model_fields, *vars(NetworkSettings())]
     all_settings.refuse_unknown(given, {*names, *vars(SETTINGS[learner]())}, learner)
 
@@ -126,7 +129,7 @@ def _planned(
         budget,
         request.seed,
         request.device,
-        resume,
+        saved is not None,
         request.eval_opponents,
         variants,
         network,
@@ -157,7 +160,7 @@ def _variants(
 
 
 def _parent(source: Any, game: Game, options: Options, display: Display) -> Parent:
-    path = Path(source) if isinstance(source, str | os.PathLike) else None
+    path = as_path(source) if isinstance(source, str | os.PathLike) else None
     if path is None or not checkpoints.looks_like_checkpoint(path):
         return parents.parent_bot(source, game, options)
     display.say(f"Starting from {path}. {CAUTION}")

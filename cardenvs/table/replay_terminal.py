@@ -1,11 +1,11 @@
 """A replay in the terminal. It shows the same frames as the page, in words."""
 
-import sys
 from collections.abc import Iterator, Sequence
 
 import click
 
 from cardenvs.core.errors import printable
+from cardenvs.table.keyboard import read_line, stuck, tries
 from cardenvs.table.replay import Frame, Replay
 from cardenvs.views.tabletop.protocol import tabletop_of
 from cardenvs.views.tabletop.scene import Scene
@@ -35,13 +35,14 @@ class ReplayTerminal:
         """The frame to show next. None to leave."""
         numbers = {str(number + 1): number for number in range(len(self._replay))}
         answers = {"": index + 1, "b": max(index - 1, 0), "q": None, **numbers}
-        while True:
+        for _ in tries():
             click.echo("> ", nl=False)
-            if not (line := sys.stdin.buffer.readline()):
+            if (line := read_line()) is None:
                 return None
-            if (answer := line.decode(errors="replace").strip().lower()) in answers:
+            if (answer := line.strip().lower()) in answers:
                 return answers[answer]
             _say(f"{_KEYS} The steps are 1 to {len(self._replay)}.")
+        raise stuck()
 
     def _introduce(self) -> None:
         _say(f"{self._replay.game.title} with {', '.join(map(str, self._replay.players))}.")

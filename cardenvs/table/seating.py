@@ -12,6 +12,7 @@ from cardenvs.bots.loading import BotSource, resolve_bot
 from cardenvs.bots.protocol import Bot, bot_name
 from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.game import Game, Options
+from cardenvs.core.streams import output_to_stderr
 from cardenvs.engine.match import Match
 
 # Without digits, which would read as the numbers of a menu.
@@ -27,9 +28,10 @@ class BotPlayer:
 
     def move(self, match: Match) -> None:
         try:
-            action, self.memory = answer(self.bot, match, self.memory)
+            with output_to_stderr():
+                action, self.memory = answer(self.bot, match, self.memory)
             match.step(action)
-        except Exception as error:  # a user's bot can fail in any way
+        except (Exception, SystemExit) as error:  # a user's bot can fail in any way
             cause = str(error) if isinstance(error, CardEnvsError) else repr(error)
             message = f"{self.name}, the bot {self.source}, could not move: {cause}"
             raise CardEnvsError(printable(message)) from error

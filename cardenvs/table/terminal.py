@@ -7,6 +7,7 @@ from rich.text import Text
 
 from cardenvs.core.errors import printable
 from cardenvs.engine.match import Match
+from cardenvs.table.keyboard import read_line, stuck, tries
 from cardenvs.table.menu import AnswerError, Menu
 from cardenvs.table.seating import BotPlayer
 from cardenvs.views.protocols import TextView
@@ -79,7 +80,7 @@ class Terminal:
     def _ask(self) -> int:
         menu = Menu(self._view.question(self._match, self._names), self._action_names)
         self._say(*menu.lines(self._console.width))
-        while True:
+        for _ in tries():
             answer = self._read()
             command = answer.strip().strip('"').casefold()
             if command in _QUIT:
@@ -92,6 +93,7 @@ class Terminal:
                 return menu.action_for(answer)
             except AnswerError as error:
                 self._say(str(error))
+        raise stuck()
 
     def _help(self) -> None:
         paragraphs = [*self._view.how_to_play(self._match.options), _HOW_TO_ANSWER]
@@ -99,12 +101,9 @@ class Terminal:
 
     def _read(self) -> str:
         self._console.print(Text("> ", "bold"), end="")
-        # As bytes, so that a stray one is a typo like any other.
-        line = sys.stdin.buffer.readline() if sys.stdin else b""
-        if not line:
+        if (answer := read_line()) is None:
             self._say("")
             raise _Left
-        answer = line.decode(errors="replace").rstrip("\r\n")
         if not sys.stdin.isatty():
             self._say(printable(answer))
         return answer

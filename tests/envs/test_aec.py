@@ -39,7 +39,8 @@ def test_numpy_integers_and_0_d_arrays_are_actions(game, kind):
 
 def test_unknown_reset_options_are_tolerated(game):
     env = started(game)
-    env.reset(seed=0, options={"colour": "red"})
+    with pytest.warns(UserWarning, match="colour"):
+        env.reset(seed=0, options={"colour": "red"})
     assert aec_story(env) == aec_story(started(game))
 
 

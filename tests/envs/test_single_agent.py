@@ -45,7 +45,8 @@ def test_steps_return_plain_types_and_the_learners_own_view(game):
 
 def test_a_later_step_does_not_overwrite_an_observation_or_a_mask(game):
     env = make_gym(game)
-    observation, info = env.reset(seed=0, options={"unknown": 1})
+    with pytest.warns(UserWarning, match="unknown"):
+        observation, info = env.reset(seed=0, options={"unknown": 1})
     arrays = [observation, info["action_mask"], env.action_masks()]
     copies = [array.copy() for array in arrays]
     gym_story(env)

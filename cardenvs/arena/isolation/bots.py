@@ -10,7 +10,7 @@ from cardenvs.arena.entrants import Entrant, load_entrant
 from cardenvs.arena.isolation.children import Child, ChildLost, Supervisor
 from cardenvs.arena.isolation.messages import Fault, Load, Loaded, Reply
 from cardenvs.arena.isolation.output import Output
-from cardenvs.arena.python_files import is_importable, python_file
+from cardenvs.arena.python_files import code_identity, is_importable, python_file
 from cardenvs.arena.results import Isolation
 from cardenvs.arena.threads import Pool, result_of, waiting_for
 from cardenvs.arena.tracebacks import cause_of
@@ -85,7 +85,11 @@ def isolated_entrant(source: Any, game: Game, options: Options, rules: Isolation
             f"cannot send {printable(name)} to a process of its own, so give its class or its "
             f"file: {cause_of(error)}"
         ) from error
-    return Entrant(name, IsolatedBot(request, rules, file.identity if file else None))
+    return Entrant(
+        name,
+        IsolatedBot(request, rules, file.identity if file else None),
+        code=code_identity(source),
+    )
 
 
 class Processes:

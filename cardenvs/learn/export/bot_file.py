@@ -7,26 +7,38 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from importlib.metadata import version
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import onnx
 import onnxscript  # noqa: F401  The exporter imports it late; a missing extra should show at once.
 import torch
-from stable_baselines3.common.base_class import BaseAlgorithm
 
 from cardenvs.bots.exported import ExportedBot
 from cardenvs.bots.metadata import METADATA_KEY, Metadata
 from cardenvs.core.errors import CardEnvsError, explained, printable, whole_number
-from cardenvs.core.files import check_writable, replacing
+from cardenvs.core.files import as_path, check_writable, replacing
 from cardenvs.core.game import Game, Options
 from cardenvs.core.history import MAX_HISTORY
 from cardenvs.learn.export import checking
 from cardenvs.learn.export.graph import BotGraph, Tensors, blaming_the_model
+from cardenvs.learn.export.unwrapping import is_scripted
 
 _OPSET = 20
 
 
+@contextmanager
+def _plain_torch() -> Iterator[None]:
+    """Whatever default device, mixed precision or compiler the caller's program has chosen."""
+    with (
+        torch.device("cpu"),
+        torch.autocast("cpu", enabled=False),
+        torch.inference_mode(False),
+        torch.compiler.set_stance("force_eager"),
+    ):
+        yield
+
+
+@_plain_torch()
 def export_model(
     model: Any,
     path: str | PathLike[str],
@@ -39,19 +51,24 @@ def export_model(
     history: int | None = None,
 ) -> None:
     """`options` are those that the model trained under: one set, or several."""
-    path = Path(path)
+    path = as_path(path)
     check_writable(path)
     option_sets = [options] if isinstance(options, Options) else list(dict.fromkeys(options))
-    if isinstance(model, BaseAlgorithm):
-        normalizer = model.get_vec_normalize_env() if normalizer is None else normalizer
+    is_algorithm = hasattr(model, "get_vec_normalize_env")
+    if is_algorithm and normalizer is None:
+        normalizer = model.get_vec_normalize_env()
     graph = BotGraph(
-        model.policy if isinstance(model, BaseAlgorithm) else model,
+        model.policy if is_algorithm else model,
         game,
         normalizer,
         memory,
         whole_number("history", history or 0, 0, MAX_HISTORY),
         with_value="settings" in (provenance or {}),  # else its head may be untrained
     )
+    if is_algorithm:
+        from cardenvs.learn.export.sb3_wrappers import require_plain_observations
+
+        require_plain_observations(model, normalizer, game, option_sets[0])
     with explained("bot metadata"):
         metadata = Metadata(
             env=game.id,
@@ -78,23 +95,43 @@ def export_model(
 
 
 def _converted(graph: BotGraph, example: Tensors) -> onnx.ModelProto:
-    batch = torch.export.Dim("batch")
     with blaming_the_model("cannot be converted to ONNX"), _silence():
-        program = torch.onnx.export(
-            graph,
-            tuple(example.values()),
-            input_names=graph.inputs,
-            output_names=list(graph.unmasked(example)),
-            dynamic_shapes=(tuple({0: batch} for _ in example),),
-            opset_version=_OPSET,
-            dynamo=True,
-            verbose=False,
-            optimize=False,  # keeps the weights under their names; onnxruntime optimizes anyway
-        )
-        assert program is not None
-        proto = program.model_proto
+        proto = (_traced if is_scripted(graph) else _captured)(graph, example)
     _strip_notes(proto)
     return proto
+
+
+def _traced(graph: BotGraph, example: Tensors) -> onnx.ModelProto:
+    """Only torch's older exporter takes TorchScript."""
+    file, outputs = io.BytesIO(), list(graph.unmasked(example))
+    torch.onnx.export(
+        graph,
+        tuple(example.values()),
+        file,  # type: ignore[arg-type]
+        input_names=graph.inputs,
+        output_names=outputs,
+        dynamic_axes={name: {0: "batch"} for name in (*graph.inputs, *outputs)},
+        opset_version=_OPSET,
+        dynamo=False,
+    )
+    return onnx.load_from_string(file.getvalue())
+
+
+def _captured(graph: BotGraph, example: Tensors) -> onnx.ModelProto:
+    batch = torch.export.Dim("batch")
+    program = torch.onnx.export(
+        graph,
+        tuple(example.values()),
+        input_names=graph.inputs,
+        output_names=list(graph.unmasked(example)),
+        dynamic_shapes=(tuple({0: batch} for _ in example),),
+        opset_version=_OPSET,
+        dynamo=True,
+        verbose=False,
+        optimize=False,  # keeps the weights under their names; onnxruntime optimizes anyway
+    )
+    assert program is not None
+    return program.model_proto
 
 
 def _strip_notes(message: Any) -> None:

@@ -13,6 +13,7 @@ from cardenvs.engine.batch import Batch
 from cardenvs.learn.export.graph import BotGraph, Tensors, blaming_the_model
 
 TOLERANCE = 1e-3  # between a probability or a value from the file and the model's
+_ROUNDING = 1e-6
 _GAMES, _STEPS = 8, 128
 _MOST_STEPS = 4096  # of the whole games that a model with memory is checked on
 
@@ -53,10 +54,25 @@ def example_inputs(graph: BotGraph, turns: list[Turn], rows: int) -> Tensors:
 def models_outputs(graph: BotGraph, turns: list[Turn], players: int) -> list[Tensors]:
     shape = f"[batch, {turns[0].inputs['observation'].shape[1]}]"
     with torch.no_grad(), blaming_the_model(f"failed on float32 observations of shape {shape}"):
+        _require_no_hidden_state(graph, turns)
         outputs = list(_played(graph.reference, graph.initial_memory, turns, players))
     if any(column.isnan().any() for each in outputs for column in each.values()):
         raise CardEnvsError("the model gives NaN or infinite logits or values, so it cannot play")
     return outputs
+
+
+def _require_no_hidden_state(graph: BotGraph, turns: list[Turn]) -> None:
+    """The same position must get the same answer again. A file would repeat only the first."""
+    inputs = example_inputs(graph, turns, 2 * _GAMES)
+    for rows in (slice(_GAMES), slice(1)):
+        some = {name: column[rows] for name, column in inputs.items()}
+        others = {name: column.flip(0)[rows] for name, column in inputs.items()}
+        first, _, again = (_comparable(graph.reference(x), x) for x in (some, others, some))
+        if any((first[name] - again[name]).abs().max() > _ROUNDING for name in first):
+            raise CardEnvsError(
+                "the model answers one position in two ways: it keeps a state between calls, or "
+                "uses randomness. A state must be an input and an output; see memory="
+            )
 
 
 def check_file(

@@ -5,15 +5,13 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
-from stable_baselines3.common.policies import BasePolicy
 from torch import Tensor, nn
 
 from cardenvs.bots.signature import MAX_MEMORY
 from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.game import Game
-from cardenvs.learn.export.sb3_models import PolicyLogits, normalizations
+from cardenvs.learn.export.unwrapping import plain_copy, wants_mask
 from cardenvs.learn.networks.actor_critic import ActorCritic
-from cardenvs.learn.networks.modules import frozen_copy, takes_mask
 
 Tensors = dict[str, Tensor]  # by the names that a bot file gives them
 
@@ -32,11 +30,16 @@ class BotGraph(nn.Module):
                 f"export takes an SB3 model or a torch module, not {type(model).__name__}"
             )
         self.normalizer, self._with_value = normalizer, with_value
-        self.normalize_observation, self.normalize_mask = normalizations(normalizer, game)
         with blaming_the_model("cannot be copied"):
-            copied = frozen_copy(model).cpu().float()
-        self.network = PolicyLogits(copied, game) if isinstance(copied, BasePolicy) else copied
-        if isinstance(self.network, PolicyLogits):
+            self.network: Any = plain_copy(model)
+        self._is_sb3 = _is_sb3_policy(self.network)
+        self.normalize_observation: nn.Module = nn.Identity()
+        if self._is_sb3 or normalizer is not None:  # nothing else needs Stable-Baselines3
+            from cardenvs.learn.export.sb3_models import PolicyLogits, normalizations
+
+            self.normalize_observation, self.normalize_mask = normalizations(normalizer, game)
+        if self._is_sb3:
+            self.network = PolicyLogits(self.network, game)
             if memory is not None or history:
                 raise CardEnvsError("an SB3 model brings its own memory and history; give neither")
             memory, history = self.network.initial_memory(), self.network.history
@@ -47,7 +50,7 @@ class BotGraph(nn.Module):
         self.initial_memory = torch.cat([part.flatten() for part in parts]) if parts else None
         self.inputs = ["observation", "action_mask"]
         self.inputs += ["memory"] * bool(parts) + ["history"] * bool(history)
-        self.wants_mask = len(self.inputs) > 2 or takes_mask(self.network)
+        self.wants_mask = len(self.inputs) > 2 or wants_mask(self.network)
         self.eval()
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
@@ -60,7 +63,7 @@ class BotGraph(nn.Module):
         observation, mask = given["observation"], given["action_mask"]
         features, memory = self.normalize_observation(observation.float()), self._memory(given)
         history = [given["history"].long()] if self.history else []
-        if isinstance(self.network, PolicyLogits):
+        if self._is_sb3:
             seen = self.network.arranged(features, self.normalize_mask(mask.float()), *history)
             result = self.network(seen, *memory)
         elif self._with_value and isinstance(self.network, ActorCritic):
@@ -71,7 +74,7 @@ class BotGraph(nn.Module):
 
     def reference(self, given: Tensors) -> Tensors:
         """The same by the model's own route, if it has one, to check the file against."""
-        if not isinstance(self.network, PolicyLogits):
+        if not self._is_sb3:
             return self.unmasked(given)
         seen = self.network.arranged(
             *(given[name].numpy() for name in self.inputs if name != "memory")
@@ -108,6 +111,12 @@ class BotGraph(nn.Module):
             value = value[:, 0] if isinstance(value, Tensor) and value.shape[1:] == (1,) else value
             outputs["value"] = _shaped("after its logits only a value", value, (rows,)).float()
         return outputs
+
+
+def _is_sb3_policy(module: nn.Module) -> bool:
+    """`isinstance`, without importing the class."""
+    homes = (each.__module__ for each in type(module).__mro__ if each.__name__ == "BasePolicy")
+    return any(home.startswith("stable_baselines3.") for home in homes)
 
 
 def _shaped(what: str, result: Any, shape: Any) -> Tensor:

@@ -1,9 +1,5 @@
-"""Users' Stable-Baselines3 models: opening saved ones, and taking the policy out of one."""
+"""The policy and the normalizer of a Stable-Baselines3 model, as plain torch modules."""
 
-import pickle
-import warnings
-import zipfile
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,18 +8,14 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
-from stable_baselines3.common.policies import ActorCriticPolicy, BaseModel, BasePolicy
-from stable_baselines3.common.save_util import load_from_zip_file
-from stable_baselines3.common.utils import ConstantSchedule
+from stable_baselines3.common.policies import ActorCriticPolicy, BaseModel
 from stable_baselines3.common.vec_env import VecNormalize
 from stable_baselines3.dqn.policies import DQNPolicy
 from torch import Tensor, nn
 
-from cardenvs.core.errors import CardEnvsError, printable
+from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Game
 from cardenvs.core.history import FIELDS
-
-CAUTION = "Opening a checkpoint can run code from it: open only those you trust."
 
 # The keys that a Dict observation may have, and the input that each stands for.
 _DICT_KEYS = {
@@ -153,55 +145,3 @@ def normalizations(normalizer: Any, game: Game) -> tuple[nn.Module, nn.Module]:
                 )
             found[part] = Normalization(normalizer, statistics, sizes[part])
     return found["observation"], found["mask"]
-
-
-def is_sb3_zip(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return "policy.pth" in archive.namelist()
-    except zipfile.BadZipFile:
-        return False
-
-
-def load_policy(path: Path, has_normalizer: bool) -> BasePolicy:
-    """The policy in an SB3 .zip, whichever algorithm saved it. This runs code from the file."""
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about schedules, which play no part
-            data, parameters, _ = load_from_zip_file(path, device="cpu")
-        assert data is not None
-        policy: BasePolicy = data["policy_class"](
-            data["observation_space"],
-            data["action_space"],
-            ConstantSchedule(0.0),
-            **data["policy_kwargs"],
-        )
-        policy.load_state_dict(parameters["policy"])  # type: ignore[arg-type]
-    except Exception as error:  # unpickling can raise anything
-        raise _unreadable(path, "Stable-Baselines3 model", error) from None
-    if not has_normalizer and _saw_normalized_observations(data):
-        raise CardEnvsError(
-            f"{printable(str(path))} trained under VecNormalize; give the saved one to "
-            "`cardenvs export` as --normalizer"
-        )
-    return policy
-
-
-def _saw_normalized_observations(data: dict[str, Any]) -> bool:
-    """The file keeps the model's last observation, and a raw one has only whole numbers."""
-    last = data.get("_last_obs")
-    if last is None or data.get("_last_original_obs") is None:
-        return False
-    return any((part % 1).any() for part in (last.values() if isinstance(last, dict) else [last]))
-
-
-def load_normalizer(path: Path) -> Any:
-    """What `VecNormalize.save` wrote. This runs code from the file."""
-    try:
-        return pickle.loads(path.read_bytes())
-    except Exception as error:  # unpickling can raise anything
-        raise _unreadable(path, "saved VecNormalize", error) from None
-
-
-def _unreadable(path: Path, kind: str, error: Exception) -> CardEnvsError:
-    cause = f"{type(error).__name__}: {error!s:.200}"
-    return CardEnvsError(printable(f"cannot open {path} as a {kind} ({cause})"))

@@ -13,10 +13,13 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.envs import common
+from cardenvs.envs.settings import FixedSettings, checked_reset_options, why_fixed
 from cardenvs.envs.versus import VersusBots
 
+_ALSO_FIXED = ("history", "max_episode_steps", "np_random", "seat")
 
-class CardVecEnv(VecEnv):
+
+class CardVecEnv(VecEnv, FixedSettings):
     """There are no separate envs inside, so every index has this object's attributes."""
 
     def __init__(
@@ -37,6 +40,7 @@ class CardVecEnv(VecEnv):
         self._returns = np.zeros(games.count)
         self._lengths = np.zeros(games.count, np.int64)
         self._created = time.time()
+        self._show_settings(games.settings)
         self.seed(seed)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
@@ -45,6 +49,7 @@ class CardVecEnv(VecEnv):
         return self._seeds
 
     def reset(self) -> Any:
+        checked_reset_options(next(filter(None, self._options), None))
         if self._seeds[0] is not None:
             self.games.reseed(self._seeds[0])
         self._reset_seeds()
@@ -58,11 +63,16 @@ class CardVecEnv(VecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         rewards, dones = self.games.step(self._actions)
+        truncated = self.games.truncations() & ~dones
+        dones |= truncated
         self._returns += rewards
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         if len(finished := np.flatnonzero(dones)):
             self._describe_endings(finished, infos)
+            for row in np.flatnonzero(truncated):
+                infos[row]["TimeLimit.truncated"] = True
+                del infos[row]["win_share"]
             self._returns[finished] = self._lengths[finished] = 0
             self.games.deal(finished)
         observations = self.games.observations(dtype=self._dtype)
@@ -116,6 +126,9 @@ class CardVecEnv(VecEnv):
         return hasattr(self, attr_name)
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        fixed = *self.games.game.options.model_fields, *self.games.settings, *_ALSO_FIXED
+        if attr_name in fixed:
+            raise CardEnvsError(why_fixed(attr_name))
         if set(self._get_indices(indices)) != set(range(self.num_envs)):
             raise CardEnvsError("these games share their attributes; set one for all of them")
         setattr(self, attr_name, value)

@@ -33,7 +33,7 @@ class BatchedCardEnv(EnvBase):  # type: ignore[misc]
         history: int = 0,
         **options: Any,
     ) -> None:
-        found, checked = game_with(game, options)
+        found, checked = game_with(game, options, BatchedCardEnv.__init__)
         games = VersusBots(
             found, checked, num_envs, opponents, seat, skip_forced, on_illegal, history
         )

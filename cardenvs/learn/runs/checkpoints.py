@@ -44,6 +44,7 @@ class Checkpoint(pydantic.BaseModel):
     settings: dict[str, Any] = {}
     ratings: dict[str, Any] = {}  # against whom, and how often
     workers: int = 1
+    hardware: dict[str, Any] = {}  # the device, threads and workers, if the user chose them
     init: str | None = None  # as it was given
     parent: dict[str, Any] | None = None
 

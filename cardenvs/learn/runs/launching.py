@@ -94,7 +94,8 @@ def _joined(workers: Workers, device_type: str, store: Path | None) -> Iterator[
         with _starting_patient_threads():
             dist.init_process_group(
                 "cpu:gloo,cuda:nccl" if device_type == "cuda" else "gloo",
-                init_method=store.as_uri() if store else "env://",
+                # Not a file:// address, in which torch does not decode a space or an accent.
+                store=dist.FileStore(str(store), workers.size) if store else None,
                 rank=workers.rank,
                 world_size=workers.size,
             )

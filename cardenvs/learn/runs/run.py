@@ -1,23 +1,24 @@
 """A training run of any learner: its budget, ratings, logs, checkpoints and final export."""
 
+import hashlib
 import time
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from pathlib import Path
 from threading import Event
 from typing import Any, NamedTuple
 
 import torch
-from torch.utils.tensorboard import SummaryWriter
 
 from cardenvs.arena.tournament import ArenaConfig, play_arena
 from cardenvs.bots.exported import ExportedBot
 from cardenvs.bots.loading import BotSource
+from cardenvs.bots.models import CAUTION
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError
-from cardenvs.core.files import check_writable
+from cardenvs.core.files import check_writable, replacing
 from cardenvs.core.game import Game, Options
 from cardenvs.learn.export.bot_file import export_model
-from cardenvs.learn.export.sb3_models import CAUTION
 from cardenvs.learn.networks.config import NetworkConfig
 from cardenvs.learn.networks.modules import NetworkBot, chosen_device, games_device, is_finite
 from cardenvs.learn.request import EVAL_OPPONENTS
@@ -27,6 +28,7 @@ from cardenvs.learn.runs.config_file import save_config
 from cardenvs.learn.runs.display import Display
 from cardenvs.learn.runs.launching import leading
 from cardenvs.learn.runs.learner import Learner, Task, with_shaping
+from cardenvs.learn.runs.logs import Logs
 from cardenvs.learn.runs.parents import Parent
 from cardenvs.learn.runs.stopping import stop_requests
 from cardenvs.learn.runs.workers import WorkerLost, Workers
@@ -57,6 +59,7 @@ class RunConfig(NamedTuple):
     parent: Parent | None = None
     rating_seconds: float | None = None
     callback: "Callable[[Rating], bool | None] | None" = None  # False stops the run
+    hardware: dict[str, Any] | None = None  # as in Checkpoint
 
 
 class Rating(NamedTuple):
@@ -154,9 +157,9 @@ class Run:
         say(
             f"Ratings are at {options.players} players; an equal share is {1 / options.players:.3f}"
         )
-        # After a crash the logs run past the checkpoint; purge_step hides that part.
-        log = SummaryWriter(str(self.folder), purge_step=self.spent.steps + 1)
-        with stop_requests() as stop, log:
+        if self.config.out.exists() and not self.config.resume:
+            say(f"{self.config.out} already exists. It will be replaced, and a copy of it kept.")
+        with stop_requests() as stop, closing(Logs(self.folder, self.spent.steps)) as log:
             try:
                 with leading(self._build, self.task, self.learner), self.display.running():
                     self._learn(stop, log)
@@ -170,12 +173,21 @@ class Run:
             say("Checkpoint saved. Exporting...")
             network = self.learner.network()
             out, option_sets = self.config.out, saved.trained_under(game)
+            self._keep_earlier_bot()
             export_model(network, out, game, option_sets, provenance=saved.provenance())
+            say(f"Wrote {out}")
         self.interrupted = stop.is_set()
-        say(f"Wrote {self.config.out}")
         return self.progress == 1
 
-    def _learn(self, stop: Event, log: SummaryWriter) -> None:
+    def _keep_earlier_bot(self) -> None:
+        out = self.config.out
+        if out.exists() and (earlier := out.read_bytes()):
+            copy = self.folder / f"replaced-{hashlib.sha256(earlier).hexdigest()[:8]}{out.suffix}"
+            with replacing(copy) as draft:
+                draft.write_bytes(earlier)
+            self.display.say(f"The earlier {out} is kept as {copy}")
+
+    def _learn(self, stop: Event, log: Logs) -> None:
         origin = time.monotonic() - self.spent.seconds
         next_pause = self.spent.seconds + (self.config.rating_seconds or _FIRST_PAUSE)
         while self.progress < 1 and not stop.is_set():
@@ -190,8 +202,7 @@ class Run:
             self._require_finite_weights()
             self.spent = Spent(self.learner.steps, time.monotonic() - origin)
             metrics["time/steps_per_second"] = self.spent.steps / self.spent.seconds
-            for name, value in metrics.items():
-                log.add_scalar(name, value, self.spent.steps)
+            log.add(metrics, self.spent.steps)
             self.display.advance(self.progress, self.spent)
 
     def _require_finite_weights(self) -> None:
@@ -211,11 +222,10 @@ class Run:
         ]
         return {report.results[1].bot: report.results[0].win_share for report in reports}
 
-    def _report(self, log: SummaryWriter, games: int) -> bool:
+    def _report(self, log: Logs, games: int) -> bool:
         """Returns whether the callback lets the run go on."""
         shares = self._evaluate(games)
-        for opponent, share in shares.items():
-            log.add_scalar(f"win_share/{opponent}", share, self.spent.steps)
+        log.add({f"win_share/{bot}": share for bot, share in shares.items()}, self.spent.steps)
         log.flush()
         self.display.rated(self.progress, self.spent, shares)
         self.rating = Rating(*self.spent, self.progress, shares, self._metrics)
@@ -251,6 +261,7 @@ class Run:
             settings=self._settings(),
             workers=self.config.workers,
             ratings=self._rating_settings(),
+            hardware=self.config.hardware or {},
             **self._origin,
         )
         saved.save(self.folder / checkpoints.FILE_NAME)

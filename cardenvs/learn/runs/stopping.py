@@ -6,24 +6,36 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+from cardenvs.core.streams import expendable
 
 
 @contextmanager
 def stop_requests() -> Iterator[threading.Event]:
-    """The first Ctrl-C or SIGTERM sets the event. A second one interrupts at once."""
+    """A signal to stop sets the event. A Ctrl-C after that interrupts at once.
+
+    The same signal may have ended the terminal or a `tee`, so output that fails is dropped.
+    """
     requested = threading.Event()
 
-    def request(*_: Any) -> None:
-        if requested.is_set():
+    def request(number: int, frame: Any) -> None:
+        # The others often come twice, as from both a closing terminal and its shell.
+        if requested.is_set() and number == signal.SIGINT:
             raise KeyboardInterrupt
         requested.set()
 
-    # Only the main thread may handle signals.
-    handled = _SIGNALS if threading.current_thread() is threading.main_thread() else ()
-    earlier = {number: signal.signal(number, request) for number in handled}
+    earlier = {number: signal.signal(number, request) for number in _stop_signals()}
     try:
-        yield requested
+        with expendable("stdout"), expendable("stderr"):
+            yield requested
     finally:
         for number, handler in earlier.items():
-            signal.signal(number, handler)
+            signal.signal(number, signal.SIG_DFL if handler is None else handler)
+
+
+def _stop_signals() -> list[int]:
+    if threading.current_thread() is not threading.main_thread():
+        return []  # only that one may handle signals
+    # Windows has Ctrl-Break, and no hang-up. Under nohup a hang-up is ignored, and stays so.
+    others = [getattr(signal, name) for name in ("SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+    heeded = [number for number in others if signal.getsignal(number) != signal.SIG_IGN]
+    return [signal.SIGINT, signal.SIGTERM, *heeded]

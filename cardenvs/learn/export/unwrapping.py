@@ -1,0 +1,37 @@
+"""A copy of a user's module, without what torch wrapped it in to run it faster."""
+
+import torch
+from torch import nn
+
+from cardenvs.learn.networks.modules import frozen_copy, takes_mask
+
+
+def plain_copy(module: nn.Module) -> nn.Module:
+    """In eval mode, in float32, on the CPU."""
+    return _without_wrappers(frozen_copy(unwrapped(module))).cpu().float()
+
+
+def unwrapped(module: nn.Module) -> nn.Module:
+    """What `torch.compile` or a data-parallel wrapper was given."""
+    if isinstance(module, nn.DataParallel | nn.parallel.DistributedDataParallel):
+        return unwrapped(module.module)
+    inner = dict(module.named_children()).get("_orig_mod")
+    return module if inner is None else unwrapped(inner)
+
+
+def _without_wrappers(module: nn.Module) -> nn.Module:
+    for name, child in list(module.named_children()):
+        if (inner := _without_wrappers(unwrapped(child))) is not child:
+            setattr(module, name, inner)
+    return module
+
+
+def is_scripted(module: nn.Module) -> bool:
+    return any(isinstance(part, torch.jit.ScriptModule) for part in module.modules())
+
+
+def wants_mask(module: nn.Module) -> bool:
+    if not isinstance(module, torch.jit.ScriptModule):
+        return takes_mask(module)
+    after_observation = module.forward.schema.arguments[2:3]  # the first is self
+    return any("mask" in each.name or not each.has_default_value() for each in after_observation)
