@@ -70,7 +70,7 @@ def python_file(source: Any) -> PythonFile | None:
     """None if the source names anything else."""
     if is_importable(source):
         module, _, name = source.partition(":")
-        if module in sys.stdlib_module_names and is_file(f"{module}.py"):
+        if module in {*sys.stdlib_module_names, "test"} and is_file(f"{module}.py"):
             source = f"{module}.py:{name}"  # an import would find Python's own module
     named = _SOURCE.fullmatch(str(source)) if isinstance(source, str | PathLike) else None
     if not named:

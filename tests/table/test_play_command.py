@@ -114,3 +114,13 @@ def test_a_failing_bot_is_named_and_changes_nothing(act, cause):
     with pytest.raises(cardenvs.CardEnvsError, match=f"^Ben, the bot .* could not move: .*{cause}"):
         bots[1].move(match)
     assert match.actions == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [("99\n" * 200, "in a row"), ("help\n" * 200, "in a row"), ("1" * 2_000_000, "at most")],
+    ids=["not on the list", "help", "no line end"],
+)
+def test_a_pipe_that_never_chooses_ends_the_game(typed, cause):
+    result = CliRunner().invoke(main, ["play", "animal_rummy", "--seed", "1"], input=typed)
+    assert (result.exit_code, cause in result.stderr) == (1, True)

@@ -105,7 +105,7 @@ def _traced(graph: BotGraph, example: Tensors) -> onnx.ModelProto:
     """Only torch's older exporter takes TorchScript."""
     file, outputs = io.BytesIO(), list(graph.unmasked(example))
     torch.onnx.export(
-        graph,
+        torch.jit.trace(graph, tuple(example.values()), check_trace=False),  # type: ignore[no-untyped-call]
         tuple(example.values()),
         file,  # type: ignore[arg-type]
         input_names=graph.inputs,

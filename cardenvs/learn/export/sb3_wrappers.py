@@ -163,7 +163,10 @@ def _copied(layer: Any, link: str, inner: Any) -> Any:
     """Around another env, so that trying it leaves the model's own games as they are."""
     twin = object.__new__(type(layer))
     stand_ins = {id(layer): twin, id(layer.unwrapped): inner.unwrapped}
-    vars(twin).update(copy.deepcopy(vars(layer), stand_ins | {id(getattr(layer, link)): inner}))
+    stand_ins[id(getattr(layer, link))] = inner
+    if members := vars(layer).get("class_attributes"):  # SB3's, which cannot be copied
+        stand_ins[id(members)] = members
+    vars(twin).update(copy.deepcopy(vars(layer), stand_ins))
     return twin
 
 

@@ -74,7 +74,10 @@ class _DetachedCopies(TorchFunctionMode):
 
 def frozen_copy(module: Module) -> Module:
     with _DetachedCopies():
-        return copy.deepcopy(module).eval().requires_grad_(False)
+        twin = copy.deepcopy(module).eval()
+    for parameter in twin.parameters():  # a scripted module has no requires_grad_ of its own
+        parameter.detach_()
+    return twin
 
 
 def is_finite(network: nn.Module) -> bool:
