@@ -18,7 +18,6 @@ from stable_baselines3.common.monitor import Monitor
 
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Game, Options
-from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
 from cardenvs.engine.match import Match
 from cardenvs.engine.saves import View
 from cardenvs.envs.single_agent import SingleAgentEnv
@@ -87,7 +86,7 @@ def _is_raw(seen: Any, game: Game) -> bool:
 
 def _is_a_position(row: Any, game: Game, options: Options) -> bool:
     """At any number of players, since a model may have trained at several."""
-    for players in sorted(range(MIN_PLAYERS, MAX_PLAYERS + 1), key=options.players.__ne__):
+    for players in sorted(game.player_counts, key=options.players.__ne__):
         for seat in range(players):
             with contextlib.suppress(CardEnvsError):
                 view = View(seat=seat, observation=row.astype(int).tolist(), seed=0)
