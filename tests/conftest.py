@@ -1,8 +1,10 @@
+import functools
 import random
 import sys
 
 import numpy as np
 import pytest
+from click.testing import CliRunner, Result
 
 from cardenvs.games import GAMES
 
@@ -17,6 +19,11 @@ pytest.register_assert_rewrite(
     "tests.libraries.scripts",
     "tests.referee.bridge",
 )
+
+# Before 8.2, click's runner gives standard error either by itself or in `output`, but not both.
+if hasattr(CliRunner(), "mix_stderr"):
+    CliRunner.__init__ = functools.partialmethod(CliRunner.__init__, mix_stderr=False)
+    Result.output = property(lambda result: result.stdout + result.stderr)
 
 
 @pytest.fixture(params=GAMES, ids=lambda game: game.name)

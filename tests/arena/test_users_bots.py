@@ -33,7 +33,9 @@ def run(line):
     "line", [f"arena {GAME} loud.py easy --games 2", f"play {GAME} --watch --against loud.py"]
 )
 def test_what_a_bot_prints_goes_to_standard_error(line):
-    Path("loud.py").write_text("print('LOADING')\ndef act(o, m): print('HMM'); return m.argmax()")
+    Path("loud.py").write_text(
+        "print('LOADING')\ndef act(o, m): print('HMM', flush=True); return m.argmax()"
+    )
     result = run(line)
     assert result.exit_code == 0
     for word in ("LOADING", "HMM"):
