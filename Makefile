@@ -7,7 +7,7 @@ DEMO := runs/demo
 GAMES := zoomout animal_rummy
 
 .PHONY: install demo test test-browser test-slow test-soak test-libraries test-rllib test-install lint
-.PHONY: test-gpu bench bench-gpu bench-learning champions attacks leaderboard clean
+.PHONY: test-lowest test-gpu bench bench-gpu bench-learning champions attacks leaderboard clean
 
 install: $(VENV)/.installed
 
@@ -65,6 +65,17 @@ test-libraries: .venv-libraries/.installed
 
 test-rllib: .venv-rllib/.installed
 	$(<D)/bin/pytest -q -m 'not slow' tests/libraries/test_rllib*.py tests/envs
+
+# On Linux, PyPI's older torch brings 3 GB of CUDA with it.
+.venv-lowest/.installed: pyproject.toml .ci/lowest.py
+	$(PYTHON) -m venv $(@D)
+	$(PYTHON) .ci/lowest.py > $(@D)/lowest.txt
+	$(@D)/bin/pip install --quiet --no-compile -r $(@D)/lowest.txt -e .
+	touch $@
+
+# Two releases of Numba would overwrite each other's compiled code.
+test-lowest: .venv-lowest/.installed
+	NUMBA_CACHE_DIR=$(CURDIR)/$(<D)/numba $(<D)/bin/pytest -q -n 2 --ignore tests/gpu
 
 lint: install
 	$(BIN)/ruff check .

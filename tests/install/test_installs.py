@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import socket
 import stat
@@ -15,6 +14,8 @@ import zipfile
 from multiprocessing import get_all_start_methods
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import parse_wheel_filename
 
 from tests.install.conftest import ROOT
 
@@ -118,15 +119,27 @@ def passes_the_tests(place):
     place.run("pytest", "-q", *folders, "tests/arena", "tests/core/test_bad_input.py")
 
 
-def test_at_the_lowest_versions(wheel, new_place):
-    extras = [PROJECT["optional-dependencies"][extra] for extra in ("train", "web", "render")]
-    asked = [each for group in (PROJECT["dependencies"], *extras) for each in group]
-    lowest = [re.sub(r">=([^,]+).*", r"==\1", each) for each in asked]
-    place = new_place()
-    # On Linux, PyPI's older torch comes only with gigabytes of CUDA.
-    place.install(wheel, TORCH, *(each for each in lowest if not each.startswith("torch=")))
-    passes_the_tests(place)
-    does_everything(place)
+@pytest.mark.parametrize(
+    ("system", "machine", "tags"),
+    [
+        ("win32", "AMD64", "win_amd64"),
+        ("darwin", "x86_64", "macosx_13_0_x86_64"),
+        ("darwin", "arm64", "macosx_13_0_arm64"),
+        ("linux", "aarch64", "manylinux_2_28_aarch64 manylinux_2_27_aarch64 manylinux2014_aarch64"),
+    ],
+)
+def test_the_core_resolves_to_wheels_elsewhere(system, machine, tags, tmp_path):
+    there = {"sys_platform": system, "platform_machine": machine}
+    needed = [  # pip itself would judge the markers by this machine
+        Requirement(f"{each.name}{each.specifier}")
+        for each in map(Requirement, PROJECT["dependencies"])
+        if not each.marker or each.marker.evaluate(there)
+    ]
+    flags = ["--quiet", "--only-binary=:all:", *(f"--platform={tag}" for tag in tags.split())]
+    download = [sys.executable, "-m", "pip", "download", "--dest", tmp_path]
+    subprocess.run([*download, *flags, *map(str, needed)], check=True)
+    wheels = {parse_wheel_filename(path.name)[0] for path in tmp_path.glob("*.whl")}
+    assert wheels >= {each.name for each in needed}
 
 
 def test_at_the_newest_versions_on_python_3_13(wheel, new_place):
