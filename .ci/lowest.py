@@ -14,6 +14,8 @@ def requirements(listed: list[str]) -> Iterator[str]:
         if own := re.fullmatch(r"cardenvs\[(.*)\]", each):
             for extra in sorted(set(own[1].split(",")) - LEFT_OUT):
                 yield from requirements(PROJECT["optional-dependencies"][extra])
+        elif each.startswith("pytest"):  # a tool, which no user has to share
+            yield each
         else:
             yield re.sub(r">=([^,]+).*", r"==\1", each)
 
