@@ -19,6 +19,9 @@ from cardenvs.envs.settings import checked_reset_options
 from cardenvs.games import game_with
 
 
+_RESET_OPTIONS = "match", "options"  # the second is what PettingZoo's checkers send
+
+
 class CardEnv(AECEnv):  # type: ignore[misc]
     """Every seat is an agent. `match` is the game in progress."""
 
@@ -79,7 +82,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal the seed's next game. `options={"match": m}` goes on from a copy of `m` instead."""
-        given = checked_reset_options(options, known=["match"]).get("match")
+        given = checked_reset_options(options, known=_RESET_OPTIONS).get("match")
         if given is not None and not (
             isinstance(given, Match) and (given.game, given.options) == (self.game, self.options)
         ):

@@ -8,7 +8,7 @@ from cardenvs.core.errors import CardEnvsError, quoted
 
 
 def checked_reset_options(options: Any, known: Collection[str] = ()) -> Mapping[str, Any]:
-    """Unknown ones only warn, since the libraries' checkers make some up."""
+    """Unknown ones only warn, since the libraries expect them to be tolerated."""
     if options and not isinstance(options, Mapping):
         raise CardEnvsError(f"options must be a dict, not {quoted(options)}")
     if unknown := [name for name in options or () if name not in known]:
