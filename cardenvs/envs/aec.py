@@ -18,7 +18,6 @@ from cardenvs.envs import common
 from cardenvs.envs.settings import checked_reset_options
 from cardenvs.games import game_with
 
-
 _RESET_OPTIONS = "match", "options"  # the second is what PettingZoo's checkers send
 
 
