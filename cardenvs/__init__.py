@@ -205,7 +205,7 @@ def position(
 
     `hands` and `sets` are by seat. Cards go by name, and "?" is one to be dealt.
     """
-    found, checked = game_with(game, options)
+    found, checked = game_with(game, options, position)
     origin = completed(found, checked, hands, sets, top, seat, checked_seed(seed))
     return Match(found, checked, origin)
 
@@ -236,7 +236,7 @@ def rules(game: str, **options: Any) -> str:
     """The rules under these options, in words."""
     from cardenvs.views import prose
 
-    return prose.rules(*game_with(game, options))
+    return prose.rules(*game_with(game, options, rules))
 
 
 def text_bot(
@@ -256,7 +256,7 @@ def text_bot(
     """
     from cardenvs.bots.text import TextBot
 
-    return TextBot(ask, *game_with(game, options), retries, fallback, history, seed)
+    return TextBot(ask, *game_with(game, options, text_bot), retries, fallback, history, seed)
 
 
 def decode(game: str, observation: Any) -> dict[str, Any]:

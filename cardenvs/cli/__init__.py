@@ -18,7 +18,7 @@ def _show_warning(message: Warning | str, *source: Any, **more: Any) -> None:
     click.echo(f"Warning: {message}", err=True)
 
 
-class _FromHome(click.ParamType):
+class _FromHome(click.ParamType):  # type: ignore[type-arg]
     """Expands `~`. A shell leaves it in `--out=~/bot.onnx`, and those of Windows everywhere."""
 
     def __init__(self, path: click.Path) -> None:

@@ -1,5 +1,7 @@
 """A copy of a user's module, without what torch wrapped it in to run it faster."""
 
+from typing import Any
+
 import torch
 from torch import nn
 
@@ -33,5 +35,6 @@ def is_scripted(module: nn.Module) -> bool:
 def wants_mask(module: nn.Module) -> bool:
     if not isinstance(module, torch.jit.ScriptModule):
         return takes_mask(module)
-    after_observation = module.forward.schema.arguments[2:3]  # the first is self
+    forward: Any = module.forward
+    after_observation = forward.schema.arguments[2:3]  # the first is self
     return any("mask" in each.name or not each.has_default_value() for each in after_observation)

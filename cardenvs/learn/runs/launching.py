@@ -95,7 +95,7 @@ def _joined(workers: Workers, device_type: str, store: Path | None) -> Iterator[
             dist.init_process_group(
                 "cpu:gloo,cuda:nccl" if device_type == "cuda" else "gloo",
                 # Not a file:// address, in which torch does not decode a space or an accent.
-                store=dist.FileStore(str(store), workers.size) if store else None,
+                store=dist.FileStore(str(store), workers.size) if store else None,  # type: ignore[attr-defined]
                 rank=workers.rank,
                 world_size=workers.size,
             )
