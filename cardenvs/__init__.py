@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from os import PathLike
-from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import cardenvs.moved  # noqa: F401  First, so that it sees every other module load.
+from cardenvs.bots import models
 from cardenvs.bots.epsilon_random import EpsilonRandomBot
 from cardenvs.bots.loading import BotSource, resolve_bot
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, IllegalActionError
 from cardenvs.core.extras import needs_extra
+from cardenvs.core.files import as_path
 from cardenvs.core.game import Game
 from cardenvs.engine.batch import Batch
 from cardenvs.engine.match import Match
@@ -21,6 +22,7 @@ from cardenvs.envs.aec import CardEnv, parallel_env
 from cardenvs.envs.registration import register
 from cardenvs.games import BUILT_IN_GAMES, add_game, find_game, for_each_game, game_with
 from cardenvs.games import GAMES as GAMES
+from cardenvs.learn.conversion import exported_bot
 
 if TYPE_CHECKING:
     from cardenvs.arena.report import Report
@@ -60,6 +62,7 @@ __all__ = [
     "train",
 ]
 
+models.exporter = exported_bot
 _VERSIONED: dict[str, SimpleNamespace] = {}
 for_each_game(lambda game: _VERSIONED.update([register(game, game in BUILT_IN_GAMES)]))
 
@@ -117,7 +120,7 @@ def batch(
     With `device="cuda"` they are played on a GPU, and the outputs are torch tensors there.
     `history` is how many entries `history()` gives for each game.
     """
-    found, checked = game_with(game, options)
+    found, checked = game_with(game, options, batch)
     return Batch(
         found, checked, num_envs, seed, threads, skip_forced, device=device, history=history
     )
@@ -134,6 +137,7 @@ def sb3_vec_env(
     skip_forced: bool = True,
     on_illegal: str = "forfeit",
     history: int = 0,
+    max_episode_steps: int | None = None,
     **options: Any,
 ) -> "CardVecEnv":
     """The Gymnasium task as a Stable-Baselines3 VecEnv that steps all its games together."""
@@ -141,8 +145,18 @@ def sb3_vec_env(
         from cardenvs.learn.libraries.sb3_env import CardVecEnv
     from cardenvs.envs.versus import VersusBots
 
-    found, checked = game_with(game, options)
-    games = VersusBots(found, checked, num_envs, opponents, seat, skip_forced, on_illegal, history)
+    found, checked = game_with(game, options, sb3_vec_env)
+    games = VersusBots(
+        found,
+        checked,
+        num_envs,
+        opponents,
+        seat,
+        skip_forced,
+        on_illegal,
+        history,
+        max_episode_steps,
+    )
     return CardVecEnv(games, seed, render_mode=render_mode)
 
 
@@ -151,7 +165,7 @@ def open_spiel_game(game: str, *, seed: int | None = None, **options: Any) -> "O
     with needs_extra("open-spiel"):
         from cardenvs.envs.open_spiel.game import load_game
 
-    return load_game(*game_with(game, options), seed)
+    return load_game(*game_with(game, options, open_spiel_game), seed)
 
 
 def open_spiel_bot(
@@ -174,7 +188,7 @@ def open_spiel_bot(
 
 def match(game: str, *, seed: int | None = None, **options: Any) -> Match:
     """One game without an environment around it, to step, clone, save or resample."""
-    return Match(*game_with(game, options), Deal(seed=checked_seed(seed)))
+    return Match(*game_with(game, options, match), Deal(seed=checked_seed(seed)))
 
 
 def position(
@@ -191,7 +205,7 @@ def position(
 
     `hands` and `sets` are by seat. Cards go by name, and "?" is one to be dealt.
     """
-    found, checked = game_with(game, options)
+    found, checked = game_with(game, options, position)
     origin = completed(found, checked, hands, sets, top, seat, checked_seed(seed))
     return Match(found, checked, origin)
 
@@ -222,7 +236,7 @@ def rules(game: str, **options: Any) -> str:
     """The rules under these options, in words."""
     from cardenvs.views import prose
 
-    return prose.rules(*game_with(game, options))
+    return prose.rules(*game_with(game, options, rules))
 
 
 def text_bot(
@@ -242,7 +256,7 @@ def text_bot(
     """
     from cardenvs.bots.text import TextBot
 
-    return TextBot(ask, *game_with(game, options), retries, fallback, history, seed)
+    return TextBot(ask, *game_with(game, options, text_bot), retries, fallback, history, seed)
 
 
 def decode(game: str, observation: Any) -> dict[str, Any]:
@@ -260,15 +274,15 @@ def load_bot(
     budget: int | None = None,
     **options: Any,
 ) -> Any:
-    """A built-in bot by name, or an exported file.
+    """A built-in bot by name, an exported file, or a model that `export` takes.
 
     `deterministic` makes a network take its best move, or sample; the default is the file's.
     `mistakes` is the chance that a move is replaced by a random legal one.
     `budget` is the most playouts that `search` or `master` spends on a move; `search@N` says the
     same. `master+FILE` is the master's search around your own network.
     """
-    found = find_game(game)
-    loaded = resolve_bot(bot, found, found.checked_options(options), seed, deterministic, budget)
+    found, checked = game_with(game, options, load_bot)
+    loaded = resolve_bot(bot, found, checked, seed, deterministic, budget)
     return loaded if mistakes == 0 else EpsilonRandomBot(loaded, found, mistakes, seed)
 
 
@@ -288,7 +302,7 @@ def network(
     with needs_extra("train"):
         from cardenvs.learn.networks.config import chosen_network
 
-    return chosen_network(*game_with(game, options), kind, width, weights)
+    return chosen_network(*game_with(game, options, network), kind, width, weights)
 
 
 def train(
@@ -308,8 +322,8 @@ def train(
     with needs_extra("train"):
         from cardenvs.learn import request, training
 
-    given = request.with_config(None if config is None else Path(config), keywords)
-    return training.train(find_game(game), Path(out), given, callback, resume)
+    given = request.with_config(None if config is None else as_path(config), keywords)
+    return training.train(find_game(game), as_path(out), given, callback, resume)
 
 
 def seat_advantages(
@@ -346,7 +360,7 @@ def export(
     with needs_extra("train"):
         from cardenvs.learn.export.bot_file import export_model
 
-    found, checked = game_with(game, options)
+    found, checked = game_with(game, options, export)
     export_model(model, path, found, checked, normalizer, deterministic, None, memory, history)
 
 
@@ -384,7 +398,7 @@ def compare(
     from cardenvs.arena.tournament import ArenaConfig, play_arena
     from cardenvs.learn.export.entrants import with_models_exported
 
-    found, checked = game_with(game, options)
+    found, checked = game_with(game, options, compare)
     config = ArenaConfig(
         games,
         precision,

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 from cardenvs.bots.master import MasterBot
+from cardenvs.bots.models import exported_if_model
 from cardenvs.bots.protocol import Bot
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.bots.search import SearchBot, checked_budget
@@ -43,6 +44,7 @@ def resolve_bot(
     """An object that is already a bot is returned as it is."""
     if deterministic is not None:
         deterministic = yes_or_no("deterministic", deterministic)
+    source = exported_if_model(source, game, options)
     named = _built_in_name(source)
     if budget is not None or (named and named["budget"] is not None):
         if not named or named["name"].lower() not in ("search", "master"):

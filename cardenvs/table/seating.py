@@ -14,6 +14,7 @@ from cardenvs.bots.loading import BotSource, is_built_in, resolve_bot
 from cardenvs.bots.protocol import Bot, bot_name
 from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.game import Game, Options
+from cardenvs.core.streams import output_to_stderr
 from cardenvs.engine.match import Match
 
 # Without digits, which would read as the numbers of a menu.
@@ -30,7 +31,8 @@ class BotPlayer:
 
     def move(self, match: Match) -> None:
         try:
-            action, self.memory = self._answer(match)
+            with output_to_stderr():
+                action, self.memory = self._answer(match)
             match.step(action)
         except (Exception, SystemExit) as error:  # a user's bot can fail in any way
             cause = str(error) if isinstance(error, CardEnvsError) else repr(error)
