@@ -113,7 +113,7 @@ champions: install
 TARGETS := champion-v1 champion-v0 expert greedy random
 ATTACKS := $(foreach game,$(GAMES),$(addprefix attack-$(game).,$(TARGETS)))
 attacks: $(ATTACKS)
-%.champion-v1: BUDGET := --steps 2000000 --seeds 1
+%.champion-v1: BUDGET := --steps 1000000 --seeds 1
 %.champion-v0 %.expert: BUDGET := --steps 20000000
 %.greedy %.random: BUDGET := --steps 1000000
 $(ATTACKS): attack-%: install

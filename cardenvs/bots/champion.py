@@ -1,16 +1,19 @@
 """The trained networks that ship in the package `cardenvs.policies`."""
 
 import re
+from functools import cache
 from importlib import resources
 from importlib.resources.abc import Traversable
 from typing import Any
 
 from cardenvs.bots.exported import ExportedBot
 from cardenvs.bots.metadata import require_game
+from cardenvs.bots.runtime import open_session
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Game, Options
 
 _POLICIES = "cardenvs.policies"
+_shared_session = cache(open_session)  # opening one takes as long as a hundred moves
 
 
 class ChampionBot(ExportedBot):
@@ -34,6 +37,9 @@ class ChampionBot(ExportedBot):
         with resources.as_file(shipped[self.version]) as path:
             super().__init__(path, game, options, seed, deterministic)
         self.name = "champion"
+
+    def _new_session(self) -> Any:
+        return _shared_session(self.graph)
 
     def _check_fit(self, options: Options) -> None:
         """From version 1 on, a champion trains on a spread of every option, and so fits all."""

@@ -39,7 +39,7 @@ class ExportedBot(PackagedBot):
         self.name = printable(path.name)
         self._subject = printable(str(path))
         self.graph = _read(as_path(path), self._subject)
-        self._session = _open(self.graph, self._subject)
+        self._session = self._new_session()
         self.metadata = _metadata_of(self._session, self._subject)
         self._check_fit(options)
         memory, history = self.metadata.memory or [], self.metadata.history or 0
@@ -49,6 +49,9 @@ class ExportedBot(PackagedBot):
             self.initial_memory = np.array(memory, np.float32).copy
         self.deterministic = self.metadata.deterministic if deterministic is None else deterministic
         self.reseed(seed)
+
+    def _new_session(self) -> Any:
+        return _open(self.graph, self._subject)
 
     def _check_fit(self, options: Options) -> None:
         check_fit(self.metadata, self._subject, self.game, options)

@@ -26,7 +26,7 @@ def rows_and_masks(game):
 
 def test_it_moves_and_scores_under_any_options(game):
     network = cardenvs.load_bot("champion", game.name)
-    for match in list(sample_positions(game, 2))[::2]:
+    for match in sample_positions(game, 40):
         observation, mask = match.observe(match.seat)
         scores = MasterBot(network, match.options, budget=4, seed=0).scores(observation, mask)
         assert np.isnan(scores[mask == 0]).all()
@@ -106,7 +106,7 @@ def test_scores_foretell_the_results(game):
 
 
 def test_the_champion_plays_under_any_options_without_a_warning(game, recwarn):
-    for match in sample_positions(game, 1):
+    for match in sample_positions(game, 40):
         bot = cardenvs.load_bot("champion-v1", game.name, **match.options.model_dump())
         assert bot.act(*match.observe(match.seat)) in match.legal_actions()
     assert not recwarn
