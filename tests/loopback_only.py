@@ -31,9 +31,9 @@ def unshare_command():
     return stop(f"this runs only in a network namespace, and none can be made: {cause}")
 
 
-def run_confined(folder, *arguments):
+def run_confined(folder, *arguments, python=sys.executable):
     """Runs `python *arguments`, with `folder` for its home and Ray's files, and checks it."""
-    command = [*unshare_command(), sys.executable, "-m", __name__, *map(str, arguments)]
+    command = [*unshare_command(), python, "-m", __name__, *map(str, arguments)]
     inherited = {
         name: value
         for name, value in os.environ.items()

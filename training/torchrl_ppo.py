@@ -1,4 +1,4 @@
-"""Train a bot against `greedy` with TorchRL's PPO."""
+"""Train a bot against `expert` with TorchRL's PPO."""
 
 import argparse
 import math
@@ -19,46 +19,63 @@ from cardenvs.learn.networks.actor_critic import ActorCritic
 NUM_ENVS = 512
 FRAMES_PER_BATCH = NUM_ENVS * 8
 MINIBATCH = 512
+WARMUP_BATCHES = 10  # at the full rate, Adam's first steps can leave a weak bot for good
 
 
-class Critic(torch.nn.Module):
+class LogitsAndValue(torch.nn.Module):
+    """One pass of the network serves the actor and the critic."""
+
     def __init__(self, network: ActorCritic) -> None:
         super().__init__()
         self.network = network
 
-    def forward(self, observation: torch.Tensor) -> torch.Tensor:
-        # GAE passes [games, time, features], and the network takes rows.
-        _, values = self.network.logits_and_value(observation.flatten(0, -2))
-        return values.reshape(*observation.shape[:-1], 1)
+    def forward(self, observation: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        logits, values = self.network.logits_and_value(observation)
+        return logits, values.unsqueeze(1)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("game", choices=[game.name for game in GAMES])
     parser.add_argument("--players", type=int, default=2)
-    parser.add_argument("--steps", type=int, default=250_000, help="decisions of the learner")
-    parser.add_argument("--learning-rate", type=float, default=5e-3, help="falls to 0 by the end")
+    parser.add_argument("--steps", type=int, default=500_000, help="decisions of the learner")
+    parser.add_argument("--learning-rate", type=float, default=1e-2, help="falls to 0 by the end")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", default="bot.onnx")
     args = parser.parse_args()
     torch.set_num_threads(1)  # more only slow down a network this small
     torch.manual_seed(args.seed)
 
-    env = BatchedCardEnv(args.game, NUM_ENVS, seed=args.seed, players=args.players, shaping=0.15)
+    env = BatchedCardEnv(
+        args.game, NUM_ENVS, opponents="expert", seed=args.seed, players=args.players, shaping=0.15
+    )
     network = cardenvs.network(args.game, players=args.players)
+    body = TensorDictModule(LogitsAndValue(network), ["observation"], ["logits", "value"])
     actor = ProbabilisticActor(
-        TensorDictModule(network, in_keys=["observation"], out_keys=["logits"]),
+        body,
         in_keys={"logits": "logits", "mask": "action_mask"},
+        out_keys=["action"],
         distribution_class=MaskedCategorical,
         return_log_prob=True,
     )
-    critic = ValueOperator(Critic(network), in_keys=["observation"])
-    advantage = GAE(gamma=1.0, lmbda=0.8, value_network=critic, deactivate_vmap=True)
-    ppo = ClipPPOLoss(actor, critic, entropy_coeff=0.01, normalize_advantage=True, functional=False)
+    critic = ValueOperator(torch.nn.Identity(), in_keys=["value"])  # the actor has just run
+    # A late win is worth as much as an early one, and later luck stays out of a move's credit.
+    advantage = GAE(gamma=1.0, lmbda=0.5, value_network=None)
+    ppo = ClipPPOLoss(
+        actor,
+        critic,
+        entropy_coeff=0.01,
+        critic_coeff=0.5,
+        loss_critic_type="l2",
+        normalize_advantage=True,
+        functional=False,
+    )
 
     batches = math.ceil(args.steps / FRAMES_PER_BATCH)
-    optimizer = torch.optim.Adam(network.parameters(), lr=args.learning_rate, eps=1e-5)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, total_iters=batches)
+    optimizer = torch.optim.Adam(network.parameters(), args.learning_rate, eps=1e-5, fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda done: (1 - done / batches) * min(1, (done + 1) / WARMUP_BATCHES)
+    )
     collector = Collector(
         env,
         actor,
@@ -69,7 +86,10 @@ def main() -> None:
     )
     for number, batch in enumerate(collector, start=1):
         with torch.no_grad():
-            frames = advantage(batch).reshape(-1)
+            last = body(batch["next"][:, -1])["value"].unsqueeze(1)
+            batch["state_value"] = batch["value"]
+            batch["next", "state_value"] = torch.cat([batch["value"][:, 1:], last], dim=1)
+            frames = advantage(batch).exclude("next").reshape(-1)
         for rows in torch.randperm(FRAMES_PER_BATCH).split(MINIBATCH):
             losses = ppo(frames[rows])
             optimizer.zero_grad()
@@ -77,7 +97,7 @@ def main() -> None:
             torch.nn.utils.clip_grad_norm_(network.parameters(), 0.5)
             optimizer.step()
         schedule.step()
-        if number % 10 == 0:
+        if number % 25 == 0:
             reward = batch["next", "reward"].sum() / batch["next", "done"].sum()
             print(f"{number * FRAMES_PER_BATCH:>9,} steps, reward per game {reward:+.2f}")
     collector.shutdown()

@@ -22,6 +22,7 @@ from torch import Tensor, nn
 from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.game import Game
 from cardenvs.core.history import FIELDS
+from cardenvs.learn.networks.actor_critic import ActorCritic
 
 CAUTION = "Opening a checkpoint can run code from it: open only those you trust."
 
@@ -61,6 +62,8 @@ class PolicyLogits(nn.Module):
         policy = self.policy
         if isinstance(policy, DQNPolicy):
             return policy.q_net(observation)
+        if isinstance(network := getattr(policy, "network", None), ActorCritic):
+            return network(observation)
         features = BaseModel.extract_features(policy, observation, policy.pi_features_extractor)
         if memory is None:
             return policy.action_net(policy.mlp_extractor.forward_actor(features))

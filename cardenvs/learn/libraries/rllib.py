@@ -50,17 +50,17 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI):  # type: ignore[misc]
         self.network = default_network(*game_with(options.pop("game"), options))
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Tensor]:
-        return {Columns.ACTION_DIST_INPUTS: self._logits_and_value(batch)[0]}
+        return {Columns.ACTION_DIST_INPUTS: self.logits_and_value(batch)[0]}
 
     def _forward_train(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Tensor]:
         # PPO hands the embeddings back to compute_values, which saves a second pass.
-        logits, values = self._logits_and_value(batch)
+        logits, values = self.logits_and_value(batch)
         return {Columns.ACTION_DIST_INPUTS: logits, Columns.EMBEDDINGS: values}
 
     def compute_values(self, batch: dict[str, Any], embeddings: Tensor | None = None) -> Tensor:
-        return self._logits_and_value(batch)[1] if embeddings is None else embeddings
+        return self.logits_and_value(batch)[1] if embeddings is None else embeddings
 
-    def _logits_and_value(self, batch: dict[str, Any]) -> tuple[Tensor, Tensor]:
+    def logits_and_value(self, batch: dict[str, Any]) -> tuple[Tensor, Tensor]:
         seen = batch[Columns.OBS]
         logits, values = self.network.logits_and_value(seen["observations"])
         return logits.masked_fill(seen["action_mask"] == 0, _ILLEGAL_LOGIT), values

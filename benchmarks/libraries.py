@@ -1,0 +1,115 @@
+"""Runs each library's script, and writes the table of docs/libraries.md.
+
+python benchmarks/libraries.py [SCRIPT [GAME [SEED]]]
+
+With arguments it makes only those runs. Each result is kept in runs/libraries, under a hash of the
+script's code, so a stopped benchmark goes on. Delete that folder after a change to the package.
+"""
+
+import argparse
+import ast
+import hashlib
+import json
+import sys
+import tempfile
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+from page import machine, publish, table
+
+import cardenvs
+from cardenvs.games import GAMES
+
+ROOT = Path(__file__).parent.parent
+sys.path.append(str(ROOT))
+
+from tests.loopback_only import run_confined  # noqa: E402
+
+
+class Script(NamedTuple):
+    library: str
+    venv: str
+    rival: str
+
+
+SCRIPTS = {
+    "sb3_ppo.py": Script("SB3", ".venv-libraries", "greedy"),
+    "torchrl_ppo.py": Script("TorchRL", ".venv-libraries", "greedy"),
+    "rllib_ppo.py": Script("RLlib", ".venv-rllib", "greedy"),
+    "tianshou_dqn.py": Script("Tianshou", ".venv-libraries", "easy"),
+}
+SEEDS = (0, 1, 2)
+RATING_GAMES, RATING_SEED = 10_000, 2026
+MAX_SECONDS = 180
+FOLDER = ROOT / "runs" / "libraries"
+
+
+def result_file(script: str, game: str, seed: int) -> Path:
+    code = ast.dump(ast.parse((ROOT / "training" / script).read_text(encoding="utf-8")))
+    digest = hashlib.sha256(code.encode()).hexdigest()[:12]
+    return FOLDER / f"{Path(script).stem}-{game}-{seed}-{digest}.json"
+
+
+def train(script: str, game: str, seed: int, bot: Path) -> float:
+    """Returns the CPU seconds. Every script runs where only loopback exists, as Ray must."""
+    python = ROOT / SCRIPTS[script].venv / "bin" / "python"
+    words = "benchmarks/cpu_seconds.py", f"training/{script}", game, "--seed", seed, "--out", bot
+    with tempfile.TemporaryDirectory() as home:
+        output = run_confined(home, *words, python=python)
+    bot.with_suffix(".log").write_text(output, encoding="utf-8")
+    return float(output.split()[-1])
+
+
+def result(script: str, game: str, seed: int) -> dict:
+    file = result_file(script, game, seed)
+    if not file.exists():
+        bot = file.with_suffix(".onnx")
+        seconds = train(script, game, seed, bot)
+        bots = [bot, SCRIPTS[script].rival]
+        report = cardenvs.compare(
+            game, bots, players=2, games=RATING_GAMES, seed=RATING_SEED, threads=1
+        )
+        share = report.results[0]
+        measured = {"seconds": seconds, "win_share": share.win_share, "interval": share.interval}
+        file.write_text(json.dumps(measured))
+    measured = json.loads(file.read_text())
+    print(script, game, seed, shown(measured), f"{measured['seconds']:.0f} s", flush=True)
+    return measured
+
+
+def shown(run: dict) -> str:
+    missed = run["interval"][0] <= 0.5 or run["seconds"] > MAX_SECONDS
+    return "{:.3f} ({:.3f} to {:.3f})".format(run["win_share"], *run["interval"]) + (
+        ", missed" if missed else ""
+    )
+
+
+def report() -> None:
+    rows = []
+    for (script, about), game in product(SCRIPTS.items(), GAMES):
+        runs = [result(script, game.name, seed) for seed in SEEDS]
+        slowest = f"{max(run['seconds'] for run in runs):.0f}"
+        rows.append([about.library, game.title, slowest, f"`{about.rival}`", *map(shown, runs)])
+    header = ["Script", "Game", "CPU seconds", "Against", *(f"Seed {seed}" for seed in SEEDS)]
+    publish("libraries.md", "libraries", f"{table(header, rows)}\n\n{machine('torch')}")
+
+
+def main() -> None:
+    games = [game.name for game in GAMES]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("script", nargs="?", choices=SCRIPTS)
+    parser.add_argument("game", nargs="?", choices=games)
+    parser.add_argument("seed", nargs="?", type=int)
+    args = parser.parse_args()
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    if args.script is None:
+        report()
+        return
+    seeds = SEEDS if args.seed is None else [args.seed]
+    for game, seed in product([args.game] if args.game else games, seeds):
+        result(args.script, game, seed)
+
+
+if __name__ == "__main__":
+    main()
