@@ -7,7 +7,7 @@ DEMO := runs/demo
 GAMES := zoomout animal_rummy
 
 .PHONY: install demo test test-browser test-slow test-soak test-libraries test-rllib test-install lint
-.PHONY: test-gpu bench bench-gpu bench-learning champions attacks leaderboard clean
+.PHONY: test-gpu bench bench-gpu bench-learning bench-libraries champions attacks leaderboard clean
 
 install: $(VENV)/.installed
 
@@ -54,7 +54,7 @@ test-browser: install
 
 # These libraries pin versions of our dependencies, so they get environments of their own.
 .venv-libraries/.installed: EXTRAS := train,torchrl,tianshou,minari
-.venv-libraries/.installed: FOR_TESTS := "minari[create]" "supersuit>=3.11"
+.venv-libraries/.installed: FOR_TESTS := "minari[create]" "supersuit>=3.11" py-cpuinfo
 .venv-rllib/.installed: EXTRAS := train,rllib
 .venv-%/.installed: pyproject.toml
 	$(PYTHON) -m venv $(@D)
@@ -90,6 +90,10 @@ bench-gpu: install
 
 bench-learning: $(VENV)/.bench-installed
 	$(BIN)/python benchmarks/learning.py
+
+bench-libraries: $(VENV)/.bench-installed .venv-libraries/.installed .venv-rllib/.installed
+	$(BIN)/python benchmarks/libraries.py
+	.venv-libraries/bin/python benchmarks/cloning.py
 
 champions: install
 	mkdir -p runs

@@ -61,21 +61,16 @@ def train(script: str, game: str, seed: int, bot: Path) -> float:
     return float(output.split()[-1])
 
 
-def result(script: str, game: str, seed: int) -> dict:
+def run(script: str, game: str, seed: int) -> None:
     file = result_file(script, game, seed)
-    if not file.exists():
-        bot = file.with_suffix(".onnx")
-        seconds = train(script, game, seed, bot)
-        bots = [bot, SCRIPTS[script].rival]
-        report = cardenvs.compare(
-            game, bots, players=2, games=RATING_GAMES, seed=RATING_SEED, threads=1
-        )
-        share = report.results[0]
-        measured = {"seconds": seconds, "win_share": share.win_share, "interval": share.interval}
-        file.write_text(json.dumps(measured))
-    measured = json.loads(file.read_text())
-    print(script, game, seed, shown(measured), f"{measured['seconds']:.0f} s", flush=True)
-    return measured
+    bot = file.with_suffix(".onnx")
+    seconds = train(script, game, seed, bot)
+    bots = [bot, SCRIPTS[script].rival]
+    report = cardenvs.compare(game, bots, games=RATING_GAMES, seed=RATING_SEED, threads=1)
+    share = report.results[0]
+    measured = {"seconds": seconds, "win_share": share.win_share, "interval": share.interval}
+    file.write_text(json.dumps(measured))
+    print(script, game, seed, shown(measured), f"{seconds:.0f} s", flush=True)
 
 
 def shown(run: dict) -> str:
@@ -88,9 +83,11 @@ def shown(run: dict) -> str:
 def report() -> None:
     rows = []
     for (script, about), game in product(SCRIPTS.items(), GAMES):
-        runs = [result(script, game.name, seed) for seed in SEEDS]
-        slowest = f"{max(run['seconds'] for run in runs):.0f}"
-        rows.append([about.library, game.title, slowest, f"`{about.rival}`", *map(shown, runs)])
+        files = [result_file(script, game.name, seed) for seed in SEEDS]
+        runs = [json.loads(file.read_text()) if file.exists() else None for file in files]
+        slowest = max((round(run["seconds"]) for run in runs if run), default="")
+        shares = [shown(run) if run else "not run" for run in runs]
+        rows.append([about.library, game.title, str(slowest), f"`{about.rival}`", *shares])
     header = ["Script", "Game", "CPU seconds", "Against", *(f"Seed {seed}" for seed in SEEDS)]
     publish("libraries.md", "libraries", f"{table(header, rows)}\n\n{machine('torch')}")
 
@@ -100,15 +97,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("script", nargs="?", choices=SCRIPTS)
     parser.add_argument("game", nargs="?", choices=games)
-    parser.add_argument("seed", nargs="?", type=int)
+    parser.add_argument("seed", nargs="?", type=int, choices=SEEDS)
     args = parser.parse_args()
     FOLDER.mkdir(parents=True, exist_ok=True)
-    if args.script is None:
-        report()
-        return
-    seeds = SEEDS if args.seed is None else [args.seed]
-    for game, seed in product([args.game] if args.game else games, seeds):
-        result(args.script, game, seed)
+    for seed, script, game in product(SEEDS, SCRIPTS, games):
+        wanted = zip((args.script, args.game, args.seed), (script, game, seed), strict=True)
+        is_wanted = all(given in (None, each) for given, each in wanted)
+        if is_wanted and not result_file(script, game, seed).exists():
+            run(script, game, seed)
+    report()
 
 
 if __name__ == "__main__":

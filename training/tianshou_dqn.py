@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from tianshou.algorithm import DQN
 from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
-from tianshou.algorithm.optim import AdamOptimizerFactory
+from tianshou.algorithm.optim import AdamOptimizerFactory, LRSchedulerFactoryLinear
 from tianshou.data import Collector, VectorReplayBuffer
 from tianshou.env import DummyVectorEnv
 from tianshou.trainer import OffPolicyTrainerParams
@@ -19,9 +19,10 @@ from cardenvs.games import GAMES
 from cardenvs.learn.libraries.tianshou import MaskedCardEnv
 from cardenvs.learn.networks.actor_critic import ActorCritic
 
-NUM_ENVS = 64
+NUM_ENVS = 128
 STEPS_PER_COLLECTION = NUM_ENVS * 32
-STEPS_PER_EPOCH = STEPS_PER_COLLECTION * 2
+STEPS_PER_EPOCH = STEPS_PER_COLLECTION
+STEPS_PER_UPDATE = 128
 
 
 class DuelingQ(torch.nn.Module):
@@ -40,8 +41,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("game", choices=[game.name for game in GAMES])
     parser.add_argument("--players", type=int, default=2)
-    parser.add_argument("--steps", type=int, default=80_000, help="decisions of the learner")
-    parser.add_argument("--learning-rate", type=float, default=2e-3)
+    parser.add_argument("--steps", type=int, default=60_000, help="decisions of the learner")
+    parser.add_argument("--learning-rate", type=float, default=5e-3, help="falls to 0 by the end")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", default="bot.onnx")
     args = parser.parse_args()
@@ -56,23 +57,25 @@ def main() -> None:
     policy = DiscreteQLearningPolicy(
         model=DuelingQ(network), action_space=envs.action_space[0], eps_training=0.1
     )
+    epochs = math.ceil(args.steps / STEPS_PER_EPOCH)
+    schedule = LRSchedulerFactoryLinear(epochs, STEPS_PER_EPOCH, STEPS_PER_UPDATE)
     dqn = DQN(
         policy=policy,
-        optim=AdamOptimizerFactory(lr=args.learning_rate),
-        gamma=1.0,  # a late win is worth as much as an early one
-        n_step_return_horizon=3,
-        target_update_freq=50,
+        optim=AdamOptimizerFactory(lr=args.learning_rate).with_lr_scheduler_factory(schedule),
+        gamma=0.9,  # in so short a run, the cards gained soon teach more than the distant result
+        n_step_return_horizon=2,
+        target_update_freq=20,
     )
     # After every collection the trainer scans the whole buffer, so a large one is slow.
     buffer = VectorReplayBuffer(30_000, NUM_ENVS, random_seed=args.seed)
     dqn.run_training(
         OffPolicyTrainerParams(
             training_collector=Collector(dqn, envs, buffer, exploration_noise=True),
-            max_epochs=math.ceil(args.steps / STEPS_PER_EPOCH),
+            max_epochs=epochs,
             epoch_num_steps=STEPS_PER_EPOCH,
             collection_step_num_env_steps=STEPS_PER_COLLECTION,
-            batch_size=256,
-            update_step_num_gradient_steps_per_sample=1 / 128,
+            batch_size=512,
+            update_step_num_gradient_steps_per_sample=1 / STEPS_PER_UPDATE,
         )
     )
 

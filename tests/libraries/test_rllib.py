@@ -19,7 +19,7 @@ def run(function, *arguments):
 
 def test_the_script_learns_and_exports_the_bot_it_trained(tmp_path):
     bot = tmp_path / "bot.onnx"
-    assert f"Wrote {bot}" in run("train", "animal_rummy", PLAYERS, bot, "--steps=8192")
+    assert f"Wrote {bot}" in run("train", "animal_rummy", PLAYERS, bot, "--steps=32768")
     check_learned_rummy(bot)
 
 
