@@ -1,8 +1,6 @@
 """The bots of an arena run, with what a report records of each."""
 
 import copy
-import pkgutil
-import re
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -10,16 +8,22 @@ from itertools import count
 from os import PathLike
 from typing import Any, cast
 
-from cardenvs.arena.python_files import PythonFile, python_file
+from cardenvs.arena.python_files import (
+    PythonFile,
+    code_identity,
+    imported,
+    is_importable,
+    python_file,
+)
 from cardenvs.arena.tracebacks import cause_of
 from cardenvs.bots.loading import resolve_bot
+from cardenvs.bots.models import opened_if_saved
 from cardenvs.bots.protocol import Bot, bot_name, can_reseed
 from cardenvs.core.errors import CardEnvsError, printable
-from cardenvs.core.files import is_file
 from cardenvs.core.game import Game, Options
+from cardenvs.core.streams import output_to_stderr
 
 MAX_ENTRANTS = 32
-_IMPORTABLE = re.compile(r"[\w.]{2,}:[\w.]+")  # not a Windows drive
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class Entrant:
     name: str
     bot: Any  # a `Bot`, or an `IsolatedBot`
     file: PythonFile | None = None
+    code: dict[str, str] | None = None  # which Python code it is, if it was given as text
 
     def seeded(self, seed: int) -> Bot:
         """A copy with randomness of its own, so that no thread's work depends on another's."""
@@ -39,8 +44,8 @@ class Entrant:
 
     def identity(self) -> dict[str, Any]:
         """What is needed to find the same bot again, as far as it tells."""
-        told = getattr(self.file or self.bot, "identity", {})
-        return {"bot": self.name, **told} | {"bot": self.name}
+        told = {} if self.file else getattr(self.bot, "identity", {})
+        return {"bot": self.name, **(self.code or {}), **told} | {"bot": self.name}
 
 
 def enter(sources: Sequence[Any], load: Callable[[Any], Entrant]) -> list[Entrant]:
@@ -56,7 +61,8 @@ def enter(sources: Sequence[Any], load: Callable[[Any], Entrant]) -> list[Entran
 
 def with_distinct_name(entrant: Entrant, others: Sequence[Entrant]) -> Entrant:
     taken = {other.name for other in others}
-    names = (f"{entrant.name} #{number}" if number > 1 else entrant.name for number in count(1))
+    given = entrant.name.encode(errors="backslashreplace").decode()  # a path need not be UTF-8
+    names = (f"{given} #{number}" if number > 1 else given for number in count(1))
     return replace(entrant, name=next(name for name in names if name not in taken))
 
 
@@ -65,9 +71,11 @@ def load_entrant(source: Any, game: Game, options: Options) -> Entrant:
     file = python_file(source)
     with file or nullcontext():
         bot = resolve_bot(_built_or_refused(source, file), game, options)
-    return Entrant(str(source) if isinstance(source, str | PathLike) else bot_name(bot), bot, file)
+    name = str(source) if isinstance(source, str | PathLike) else bot_name(bot)
+    return Entrant(name, bot, file, code_identity(source))
 
 
+@output_to_stderr()
 def as_bot_source(source: Any) -> Any:
     """For a process with one such bot, so that a file's neighbors may stay importable."""
     file = python_file(source)
@@ -76,17 +84,13 @@ def as_bot_source(source: Any) -> Any:
     return _built_or_refused(source, file)
 
 
-def is_importable(source: Any) -> bool:
-    return isinstance(source, str) and bool(_IMPORTABLE.fullmatch(source)) and not is_file(source)
-
-
 def built(source: Any, file: PythonFile | None) -> Any:
-    """Beyond what `load_bot` takes: a class, a Python file, or `module:name`."""
+    """Beyond what `load_bot` takes: a class, a Python file, `module:name` or a saved model."""
     if file:
         source = file.load()
     elif is_importable(source):
-        source = pkgutil.resolve_name(source)
-    return source() if isinstance(source, type) else source
+        source = imported(source)
+    return source() if isinstance(source, type) else opened_if_saved(source)
 
 
 def _built_or_refused(source: Any, file: PythonFile | None) -> Any:

@@ -9,6 +9,7 @@ import re
 import warnings
 from collections.abc import Callable
 from importlib.metadata import EntryPoint, entry_points
+from inspect import signature
 from typing import Any
 
 from cardenvs.core.errors import CardEnvsError, printable
@@ -58,9 +59,18 @@ def game_called(name: str) -> Game | None:
     return max(_known_as(name), key=lambda game: game.version, default=None)
 
 
-def game_with(name: str | Game, options: dict[str, Any]) -> tuple[Game, Options]:
-    """A game by its name, and these options of it, checked."""
+def game_with(name: str | Game, options: dict[str, Any], call: Any = None) -> tuple[Game, Options]:
+    """A game by its name, and these options of it, checked.
+
+    They are the spare keywords of `call`, so a misspelt one may have been meant for that.
+    """
     game = find_game(name)
+    if call and (unknown := sorted(options.keys() - game.options.model_fields.keys())):
+        own = [p.name for p in signature(call).parameters.values() if p.default is not p.empty]
+        raise CardEnvsError(
+            f"{game.name} has no option {unknown[0]!r:.40}; it has "
+            f"{', '.join(game.options.model_fields)}. This call also takes {', '.join(own)}"
+        )
     return game, game.checked_options(options)
 
 
