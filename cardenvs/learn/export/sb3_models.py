@@ -16,6 +16,7 @@ from torch import Tensor, nn
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Game
 from cardenvs.core.history import FIELDS
+from cardenvs.learn.networks.actor_critic import ActorCritic
 
 # The keys that a Dict observation may have, and the input that each stands for.
 _DICT_KEYS = {
@@ -53,6 +54,8 @@ class PolicyLogits(nn.Module):
         policy = self.policy
         if isinstance(policy, DQNPolicy):
             return policy.q_net(observation)
+        if isinstance(network := getattr(policy, "network", None), ActorCritic):
+            return network(observation)
         features = BaseModel.extract_features(policy, observation, policy.pi_features_extractor)
         if memory is None:
             return policy.action_net(policy.mlp_extractor.forward_actor(features))
