@@ -1,0 +1,1 @@
+"""Checks the learner and `cardenvs exploit` against exact figures, for docs/calibration.md."""

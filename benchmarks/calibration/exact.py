@@ -1,0 +1,169 @@
+"""Prints the exact exploitability of bots at Liar's Dice, as OpenSpiel computes it.
+
+A policy here is an array of probabilities: a row for each of `decisions()`, a column an action.
+"""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import click
+import numpy as np
+import pyspiel
+from numpy.typing import NDArray
+
+from benchmarks.liars_dice import GAME
+from benchmarks.liars_dice.observation import OBSERVATION, WINNERS
+from cardenvs import CardEnvsError
+from cardenvs.arena.entrants import as_bot_source
+from cardenvs.bots.calling import NO_MEMORY_YET, Questions, answers, has_memory, history_length
+from cardenvs.bots.exported import ExportedBot
+from cardenvs.bots.loading import resolve_bot
+from cardenvs.bots.scripted import ScriptedBot
+from cardenvs.engine.scripts import Script
+
+Policy = NDArray[np.float64]
+
+SPIEL_GAME = pyspiel.load_game("liars_dice")
+SAMPLES = 200
+
+
+class Decisions(NamedTuple):
+    """Every information state in which a seat acts."""
+
+    names: list[str]  # OpenSpiel's
+    observations: NDArray[np.int8]
+    masks: NDArray[np.int8]
+    depths: NDArray[np.int64]  # how many bids were made
+    previous: NDArray[np.int64]  # the row of that seat's last decision, or -1
+
+
+@cache
+def decisions() -> Decisions:
+    found: list[tuple[Any, ...]] = []
+
+    def visit(state: Any, depth: int, previous: int, others_previous: int) -> None:
+        row, legal = len(found), state.legal_actions()
+        name, tensor = state.information_state_string(), state.information_state_tensor()
+        found.append((name, tensor, state.legal_actions_mask(), depth, previous))
+        for child in map(state.child, legal):
+            if not child.is_terminal():
+                visit(child, depth + 1, others_previous, row)
+
+    # A seat cannot see the other die, so the doubles alone lead to every information state.
+    for face in SPIEL_GAME.new_initial_state().legal_actions():
+        visit(SPIEL_GAME.new_initial_state().child(face).child(face), 0, -1, -1)
+    names, tensors, legal, depths, previous = zip(*found, strict=True)
+    observations = np.zeros((len(names), OBSERVATION.size), np.int8)
+    masks = np.zeros((len(names), GAME.actions.size), np.int8)
+    observations[:, : WINNERS.start], masks[:, : GAME.pass_action] = tensors, legal
+    return Decisions(list(names), observations, masks, np.array(depths), np.array(previous))
+
+
+def exploitability(policy: Policy) -> float:
+    """What a best response earns a game, at 1 for a win and -1 for a loss, over both seats."""
+    return float(pyspiel.exploitability(SPIEL_GAME, _tabular(policy)))
+
+
+def expected_return(policy: Policy, opponent: Policy) -> float:
+    """What the first earns a game against the second, on the same scale."""
+    ours, theirs, start = _tabular(policy), _tabular(opponent), SPIEL_GAME.new_initial_state()
+    first = pyspiel.expected_returns(start, [ours, theirs], -1, True)[0]
+    second = pyspiel.expected_returns(start, [theirs, ours], -1, True)[1]
+    return float(first + second) / 2
+
+
+def win_share(mean_return: float) -> float:
+    return (1 + mean_return) / 2
+
+
+def _tabular(policy: Policy) -> Any:
+    rows = zip(decisions().names, policy.tolist(), decisions().masks.tolist(), strict=True)
+    return pyspiel.TabularPolicy(
+        {
+            name: [(action, chance) for action, chance in enumerate(chances) if mask[action]]
+            for name, chances, mask in rows
+        }
+    )
+
+
+def softmax(logits: Any) -> Policy:
+    """Over the legal actions. There may be a column for `pass`, or none."""
+    masks = decisions().masks
+    legal = np.full(masks.shape, -np.inf)
+    legal[:, : logits.shape[1]] = np.where(masks[:, : logits.shape[1]], logits, -np.inf)
+    weights = np.exp(legal - legal.max(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def best_moves(policy: Policy) -> Policy:
+    return np.eye(policy.shape[1])[policy.argmax(axis=1)]
+
+
+def policy_of(bot: Any, samples: int = SAMPLES) -> tuple[Policy, bool]:
+    """The policy, and whether it is exact.
+
+    A bot that does not state its probabilities is asked each decision `samples` times. That is
+    exact only if its answer never varies.
+    """
+    if history_length(bot):
+        GAME.require_history()
+    every = decisions()
+    if isinstance(bot, ScriptedBot) and bot.script is Script.RANDOM:
+        return every.masks / every.masks.sum(axis=1, keepdims=True), True
+    if isinstance(bot, ExportedBot) and not has_memory(bot):
+        policy = bot.probabilities(every.observations, every.masks)
+        return best_moves(policy) if bot.deterministic else policy, True
+    counts = np.zeros(every.masks.shape)
+    for _ in range(samples):
+        counts[np.arange(len(counts)), _moves(bot)] += 1
+    if counts[every.masks == 0].any():
+        raise CardEnvsError("the bot makes illegal moves")
+    is_exact = samples > 1 and bool((counts.max(axis=1) == samples).all())
+    if has_memory(bot) and not is_exact:
+        raise CardEnvsError("a bot with memory must not move by chance: it may remember its luck")
+    return counts / samples, is_exact
+
+
+def _moves(bot: Any) -> NDArray[np.int64]:
+    """One for each decision. Earlier ones come first, so that a memory can be handed on."""
+    every = decisions()
+    actions = np.empty(len(every.names), np.int64)
+    memories = {-1: NO_MEMORY_YET}
+    for depth in np.unique(every.depths):
+        rows = np.flatnonzero(every.depths == depth)
+        before = [memories[row] for row in every.previous[rows]] if has_memory(bot) else []
+        asked = Questions(every.observations[rows], every.masks[rows], before)
+        actions[rows], after = answers(bot, asked)
+        memories.update(zip(rows.tolist(), after, strict=False))
+    return actions
+
+
+def load(source: Any, deterministic: bool | None = None) -> Any:
+    return resolve_bot(as_bot_source(source), GAME, GAME.options(), 0, deterministic)
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("bots", nargs=-1, required=True)
+@click.option("--sample/--best-move", default=None, help="For a bot file; by default as it says.")
+@click.option(
+    "--samples",
+    default=SAMPLES,
+    type=click.IntRange(2),
+    help="How often each decision is put to a bot that does not state its probabilities.",
+)
+def main(bots: tuple[str, ...], sample: bool | None, samples: int) -> None:
+    """Print the exploitability of BOTS, which are anything that `cardenvs arena` takes."""
+    for name in bots:
+        try:
+            policy, is_exact = policy_of(load(name, sample if sample is None else not sample), samples)
+        except CardEnvsError as error:
+            raise click.ClickException(f"{name}: {error}") from None
+        found = exploitability(policy)
+        note = "" if is_exact else f" (estimated from {samples} moves a decision, so too high)"
+        click.echo(
+            f"{name}: exploitability {found:.4f}, a best response wins {win_share(found):.4f}{note}"
+        )
+
+
+if __name__ == "__main__":
+    main()

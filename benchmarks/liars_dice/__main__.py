@@ -1,0 +1,5 @@
+"""The `cardenvs` command, with this game added."""
+
+from cardenvs.cli import main
+
+main()
