@@ -106,7 +106,7 @@ def policy_of(bot: Any, samples: int = SAMPLES) -> tuple[Policy, bool]:
     exact only if its answer never varies.
     """
     if history_length(bot):
-        GAME.require_history()
+        raise CardEnvsError("it asks for a history; here the observation alone tells all of it")
     every = decisions()
     if isinstance(bot, ScriptedBot) and bot.script is Script.RANDOM:
         return every.masks / every.masks.sum(axis=1, keepdims=True), True
@@ -153,9 +153,10 @@ def load(source: Any, deterministic: bool | None = None) -> Any:
 )
 def main(bots: tuple[str, ...], sample: bool | None, samples: int) -> None:
     """Print the exploitability of BOTS, which are anything that `cardenvs arena` takes."""
+    deterministic = None if sample is None else not sample
     for name in bots:
         try:
-            policy, is_exact = policy_of(load(name, sample if sample is None else not sample), samples)
+            policy, is_exact = policy_of(load(name, deterministic), samples)
         except CardEnvsError as error:
             raise click.ClickException(f"{name}: {error}") from None
         found = exploitability(policy)

@@ -8,43 +8,39 @@ from open_spiel.python.pytorch import nfsp
 
 from benchmarks.calibration import exact
 
-# Of open_spiel/python/examples/nfsp_kuhn_pytorch.py and nfsp_leduc_pytorch.py. What they leave
-# out, or set to its default, is left out here.
-_BOTH = {
+# Those of open_spiel/python/examples/nfsp_kuhn_pytorch.py.
+EXAMPLE: dict[str, Any] = {
     "hidden_layers_sizes": [128],
     "reservoir_buffer_capacity": 2_000_000,
     "anticipatory_param": 0.1,
     "replay_buffer_capacity": 200_000,
     "epsilon_start": 0.06,
     "epsilon_end": 0.001,
-}
-EXAMPLES: dict[str, dict[str, Any]] = {
-    "Kuhn": _BOTH | {"epsilon_decay_duration": 3_000_000},
-    "Leduc": _BOTH | {"epsilon_decay_duration": 20_000_000, "update_target_network_every": 19_200},
+    "epsilon_decay_duration": 3_000_000,
 }
 _GAMES_AT_A_TIME = 20
 
 
 class Nfsp:
-    def __init__(self, example: str, seed: int) -> None:
-        self._env = env = rl_environment.Environment(exact.SPIEL_GAME)
+    def __init__(self, settings: dict[str, Any], seed: int) -> None:
+        self.env = env = rl_environment.Environment(exact.SPIEL_GAME)
         env.seed(seed)
         self._inputs = env.observation_spec()["info_state"][0]
         actions = env.action_spec()["num_actions"]
-        self._agents = [
-            nfsp.NFSP(seat, self._inputs, actions, seed=seed, **EXAMPLES[example])
+        self.agents = [
+            nfsp.NFSP(seat, self._inputs, actions, seed=seed, **settings)
             for seat in range(env.num_players)
         ]
         self.steps = 0
 
     def improve(self, progress: float) -> None:
         for _ in range(_GAMES_AT_A_TIME):
-            time_step = self._env.reset()
+            time_step = self.env.reset()
             while not time_step.last():
-                agent = self._agents[time_step.current_player()]
-                time_step = self._env.step([agent.step(time_step).action])
+                agent = self.agents[time_step.current_player()]
+                time_step = self.env.step([agent.step(time_step).action])
                 self.steps += 1
-            for agent in self._agents:
+            for agent in self.agents:
                 agent.step(time_step)
 
     @torch.no_grad()
@@ -53,6 +49,6 @@ class Nfsp:
         every = exact.decisions()
         inputs = torch.tensor(every.observations[:, : self._inputs]).float()
         # The public way asks for one decision at a time, and draws from the agents' randomness.
-        first, second = (agent._avg_network(inputs) for agent in self._agents)
+        first, second = (agent._avg_network(inputs) for agent in self.agents)
         is_first = torch.tensor(every.depths % 2 == 0)[:, None]
         return exact.softmax(torch.where(is_first, first, second).numpy())

@@ -1,10 +1,10 @@
-"""Our self-play learner, with the settings that suit Liar's Dice."""
+"""Our self-play learner, and the settings that suit Liar's Dice."""
 
 from pathlib import Path
+from typing import Any
 
 import torch
 
-import cardenvs
 from benchmarks.calibration import exact
 from benchmarks.liars_dice import GAME
 from cardenvs.learn.export.bot_file import export_model
@@ -12,10 +12,10 @@ from cardenvs.learn.learners.selfplay import SelfPlayLearner, Settings
 from cardenvs.learn.networks.config import NetworkConfig
 from cardenvs.learn.runs.learner import Task
 
-WIDTH = 64
-# With the defaults, the policy circles around the equilibrium and never settles. A high entropy
-# bonus pulls it inward, if the steps are small enough.
-SETTINGS = {
+# The defaults are for games with little bluffing. Here a high entropy bonus must pull the policy
+# toward the equilibrium, and the steps must be small enough not to circle around it.
+TUNED: dict[str, Any] = {
+    "width": 64,
     "entropy_coef": (0.2, 0.04),
     "learning_rate": (1e-3, 0.0),
     "gae_lambda": 1.0,
@@ -24,22 +24,18 @@ SETTINGS = {
 
 
 class SelfPlay(SelfPlayLearner):
-    def __init__(self, seed: int) -> None:
-        network = NetworkConfig(seats=2, width=WIDTH)
-        task = Task(GAME, GAME.options(), seed, torch.device("cpu"), network_config=network)
-        super().__init__(task, Settings(**SETTINGS))
+    def __init__(self, settings: dict[str, Any], seed: int) -> None:
+        settings = dict(settings)
+        self._config = NetworkConfig(seats=2, width=settings.pop("width", None))
+        task = Task(GAME, GAME.options(), seed, torch.device("cpu"), network_config=self._config)
+        super().__init__(task, Settings(**settings))
 
     @torch.no_grad()
     def policy(self) -> exact.Policy:
         return exact.softmax(self.network()(torch.tensor(exact.decisions().observations)).numpy())
 
-
-def train_sampling_bot(out: Path, steps: int, seed: int) -> None:
-    """`cardenvs train` writes a bot that takes its best move, so this exports it once more."""
-    trained = out.with_stem(f"{out.stem}-best-move")
-    run = {"steps": steps, "seed": seed, "workers": 1, "device": "cpu"}
-    cardenvs.train(GAME.name, trained, players=2, width=WIDTH, **run, **SETTINGS)
-    network = cardenvs.network(GAME.name, weights=trained)
-    # The provenance lets `cardenvs exploit` start an attacker from these weights.
-    provenance = exact.load(trained).metadata.provenance
-    export_model(network, out, GAME, GAME.options(), deterministic=False, provenance=provenance)
+    def export(self, out: Path) -> None:
+        """As a bot that samples. The provenance lets an attacker start from its weights."""
+        provenance = {"learner": self.name, "network": self._config.model_dump()}
+        options = GAME.options()
+        export_model(self.network(), out, GAME, options, deterministic=False, provenance=provenance)

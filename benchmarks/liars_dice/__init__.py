@@ -1,16 +1,12 @@
 """Liar's Dice with one die each: a game small enough to solve, for checking the tools against."""
 
-import pydantic
-
 import cardenvs
-from benchmarks.liars_dice import bots, observation, rules
+from benchmarks.liars_dice import bots, history, observation, rules
 from cardenvs.core import game
 
 
 class Options(game.Options):
-    players: game.Whole = pydantic.Field(
-        default=rules.PLAYERS, ge=rules.PLAYERS, le=rules.PLAYERS, description="Always 2."
-    )
+    player_counts = (rules.PLAYERS,)
 
 
 GAME = game.Game(
@@ -36,6 +32,7 @@ GAME = game.Game(
         is_playable=rules.is_playable,
         greedy=bots.play_the_odds,
         expert=bots.play_the_odds,
+        witness=history.witness,
     ),
 )
 cardenvs.add_game(GAME)
