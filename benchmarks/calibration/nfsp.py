@@ -18,6 +18,14 @@ EXAMPLE: dict[str, Any] = {
     "epsilon_end": 0.001,
     "epsilon_decay_duration": 3_000_000,
 }
+# Those are for runs of hours. These learn much sooner.
+TUNED = EXAMPLE | {
+    "optimizer_str": "adam",
+    "rl_learning_rate": 3e-3,
+    "sl_learning_rate": 3e-3,
+    "anticipatory_param": 0.25,
+    "replay_buffer_capacity": 20_000,
+}
 _GAMES_AT_A_TIME = 20
 
 
