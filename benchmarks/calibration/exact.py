@@ -1,4 +1,4 @@
-"""Prints the exact exploitability of bots at Liar's Dice, as OpenSpiel computes it.
+"""Prints the exact exploitability of bots at Liar's Dice.
 
 A policy here is an array of probabilities: a row for each of `decisions()`, a column an action.
 """
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from benchmarks.liars_dice import GAME
 from benchmarks.liars_dice.observation import OBSERVATION, WINNERS
+from benchmarks.liars_dice.rules import BIDS, CALL, FACES, is_true
 from cardenvs import CardEnvsError
 from cardenvs.arena.entrants import as_bot_source
 from cardenvs.bots.calling import NO_MEMORY_YET, Questions, answers, has_memory, history_length
@@ -64,12 +65,46 @@ def exploitability(policy: Policy) -> float:
     return float(pyspiel.exploitability(SPIEL_GAME, _tabular(policy)))
 
 
-def expected_return(policy: Policy, opponent: Policy) -> float:
-    """What the first earns a game against the second, on the same scale."""
-    ours, theirs, start = _tabular(policy), _tabular(opponent), SPIEL_GAME.new_initial_state()
-    first = pyspiel.expected_returns(start, [ours, theirs], -1, True)[0]
-    second = pyspiel.expected_returns(start, [theirs, ours], -1, True)[1]
-    return float(first + second) / 2
+def expected_return(policy: Policy | None, opponent: Policy) -> float:
+    """What the first earns a game against the second, on the same scale. None is a best response.
+
+    With None it equals `exploitability`, and is quick enough for every point of a curve.
+    """
+    rows, truths = _rows_by_bids(), _truths()
+
+    def returns(bids: int, is_our_turn: bool, reach: NDArray[np.float64]) -> NDArray[np.float64]:
+        """For each face of our die. `reach` is the chance of each of theirs, with these bids."""
+        actions = np.flatnonzero(decisions().masks[rows[bids, 0]])
+        after = np.empty((FACES, len(actions)))
+        for column, action in enumerate(actions.tolist()):
+            then = reach if is_our_turn else reach * opponent[rows[bids], action]
+            if action == CALL:
+                after[:, column] = truths[bids.bit_length() - 1] @ then * (-1 if is_our_turn else 1)
+            else:
+                after[:, column] = returns(bids | 1 << action, not is_our_turn, then)
+        if not is_our_turn:
+            return after.sum(axis=1)
+        if policy is None:
+            return after.max(axis=1)
+        return (after * policy[rows[bids]][:, actions]).sum(axis=1)
+
+    return float(np.mean([returns(0, opens, np.full(FACES, 1 / FACES)) for opens in (True, False)]))
+
+
+@cache
+def _rows_by_bids() -> NDArray[np.int64]:
+    """[the set of bids made, the die of the seat to act]."""
+    fields = OBSERVATION.decode(decisions().observations)
+    rows = np.empty((2**BIDS, FACES), np.int64)
+    rows[fields["bids"] @ 2 ** np.arange(BIDS), fields["die"].argmax(axis=1)] = range(rows.size)
+    return rows
+
+
+@cache
+def _truths() -> NDArray[np.float64]:
+    """[bid, one die, the other]: 1 if the bid is true, and else -1."""
+    cases = np.ndindex(BIDS, FACES, FACES)
+    return np.array([1.0 if is_true(*case) else -1.0 for case in cases]).reshape(BIDS, FACES, FACES)
 
 
 def win_share(mean_return: float) -> float:

@@ -68,11 +68,14 @@ def run(name: str) -> None:
 
 
 def curve(name: str) -> list[Point]:
+    points = []
     with np.load(FOLDER / f"{name}.npz") as columns:
-        return [
-            Point(seconds, steps, *map(exact.exploitability, (policy, exact.best_moves(policy))))
-            for seconds, steps, policy in zip(*columns.values(), strict=True)
-        ]
+        for seconds, steps, policy in zip(*columns.values(), strict=True):
+            both = policy, exact.best_moves(policy)
+            points.append(Point(seconds, steps, *(exact.expected_return(None, x) for x in both)))
+    if not np.isclose(points[-1].sampling, exact.exploitability(policy), atol=1e-6):
+        raise SystemExit(f"OpenSpiel finds another exploitability for {name}")
+    return points
 
 
 def report() -> None:

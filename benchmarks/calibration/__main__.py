@@ -1,0 +1,26 @@
+"""Fills docs/calibration.md. The attacks need the bot that the race leaves.
+
+python -m benchmarks.calibration [race] [attacks]
+"""
+
+import sys
+
+from benchmarks.calibration import attacks, race
+from cardenvs.learn.networks.modules import tune_torch
+
+
+def whole_race() -> None:
+    for name in race.ENTRIES:
+        race.run(name)
+    race.report()
+
+
+PARTS = {"race": whole_race, "attacks": attacks.report}
+if unknown := set(sys.argv[1:]) - set(PARTS):
+    sys.exit(f"there is no part {min(unknown)!r}; give {' or '.join(PARTS)}")
+if "race" not in sys.argv[1:] and sys.argv[1:] and not (race.FOLDER / "selfplay.onnx").exists():
+    sys.exit("the attacks need the strong bot; run the race first")
+tune_torch(threads=1)
+for name, part in PARTS.items():
+    if name in (sys.argv[1:] or PARTS):
+        part()
