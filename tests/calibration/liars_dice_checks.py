@@ -1,7 +1,5 @@
 """Liar's Dice against OpenSpiel's, and the exact figures. `test_calibration.py` runs this file."""
 
-import itertools
-
 import numpy as np
 import pytest
 
@@ -15,12 +13,8 @@ from tests.refusals import refused
 
 def deals():
     """A match for each of the 36 rolls."""
-    found = {}
-    for seed in itertools.count():
-        match = cardenvs.match(GAME.id, seed=seed)
-        found[tuple(match.states["dice"][0, :2].tolist())] = match
-        if len(found) == 36:
-            return found
+    matches = (cardenvs.match(GAME.id, seed=seed) for seed in range(400))
+    return {tuple(match.states["dice"][0, :2].tolist()): match for match in matches}
 
 
 def finished_games(match: Match, state):
