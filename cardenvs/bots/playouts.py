@@ -1,5 +1,6 @@
 """Tries moves in determinizations of an observation, with experts playing on from there."""
 
+import contextlib
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -19,7 +20,7 @@ from cardenvs.engine.batch import Batch
 from cardenvs.engine.cpu.compiler import compiled
 from cardenvs.engine.scripts import Script
 
-_MOST_ROWS = 2048  # of one batch
+MOST_ROWS = 2048  # of one batch
 
 
 @inline_kernel
@@ -60,7 +61,7 @@ class Playouts:
         self._game, self._view, self._seed = game, (observation, mask), seed
         self._used = 0  # determinizations
         self._length = 32.0  # a playout's moves, as far as they are known
-        for self._options in option_sets:
+        for self.options in option_sets:
             found = self.determinizations(1)
             self._used += 1
             if found:
@@ -71,16 +72,23 @@ class Playouts:
 
     def determinizations(self, count: int) -> tuple[Any, NDArray[np.int64]] | None:
         """The next states that agree with the position, and the observer's seat in each."""
-        worlds, seats = self._game.blank_states(self._options, count), np.empty(count, np.int64)
+        worlds, seats = self._game.blank_states(self.options, count), np.empty(count, np.int64)
         stream = np.array([self._seed], np.uint64)
         fit = compiled(self._game, _determinize)(worlds, seats, self._view, stream, self._used)
         return (worlds, seats) if fit else None
+
+    def draw(self, count: int) -> tuple[Any, NDArray[np.int64]]:
+        """Determinizations that nothing has used yet."""
+        if not (found := self.determinizations(count)):
+            raise _no_such_position(self._game)
+        self._used += count
+        return found
 
     def shares(self, actions: NDArray[np.int64], worlds: int, moves: int) -> NDArray[np.float64]:
         """[world, action], in new worlds: fewer than `worlds` if those take over `moves` moves."""
         parts = []
         while worlds > 0 and moves > 0:
-            affordable = math.ceil(min(moves / self._length, _MOST_ROWS) / len(actions))
+            affordable = math.ceil(min(moves / self._length, MOST_ROWS) / len(actions))
             shares, lengths = self._play(actions, min(worlds, affordable))
             spent = lengths.sum(axis=1).cumsum()
             parts.append(shares[: np.searchsorted(spent, moves) + 1])
@@ -96,12 +104,22 @@ class Playouts:
             raise _no_such_position(game)
         worlds, seats = found
         experts = [Script.EXPERT]
-        batch = Batch(game, self._options, count * width, skip_forced=True, holders=experts)
+        batch = Batch(game, self.options, count * width, skip_forced=True, holders=experts)
         try:
             batch.play_out(repeated(worlds, width), seats.repeat(width), np.tile(actions, count))
         except IllegalActionError:
             raise _no_such_position(game) from None
         return batch.results.share.reshape(-1, width), batch.results.moves.reshape(-1, width) + 1
+
+
+def at_every_size(options: Options) -> list[Options]:
+    """The given options first. Like other bots, a search fits any table that it is put at."""
+    option_sets = [options]
+    for players in options.player_counts:
+        if players != options.players:
+            with contextlib.suppress(CardEnvsError):  # an option has a value for each seat
+                option_sets += options.varied([{"players": players}])
+    return option_sets
 
 
 def _no_such_position(game: Game) -> CardEnvsError:
