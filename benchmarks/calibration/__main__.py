@@ -15,11 +15,18 @@ def whole_race() -> None:
     race.report()
 
 
-PARTS = {"race": whole_race, "attacks": attacks.report}
+def all_attacks() -> None:
+    if not attacks.STRONG.exists():
+        sys.exit("the attacks need the strong bot, so run the race first")
+    attacks.train_middling_bot()
+    for case in attacks.CASES:
+        attacks.run(case)
+    attacks.report()
+
+
+PARTS = {"race": whole_race, "attacks": all_attacks}
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"there is no part {min(unknown)!r}; give {' or '.join(PARTS)}")
-if "race" not in sys.argv[1:] and sys.argv[1:] and not (race.FOLDER / "selfplay.onnx").exists():
-    sys.exit("the attacks need the strong bot; run the race first")
 tune_torch(threads=1)
 for name, part in PARTS.items():
     if name in (sys.argv[1:] or PARTS):
