@@ -22,7 +22,7 @@ import cardenvs
 from cardenvs.games import GAMES
 
 ROOT = Path(__file__).parent.parent
-sys.path.append(str(ROOT))
+sys.path.insert(0, str(ROOT))  # pgx installs a package named tests too
 
 from tests.loopback_only import run_confined  # noqa: E402
 
