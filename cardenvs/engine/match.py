@@ -18,6 +18,7 @@ from cardenvs.core.fields import write_mask
 from cardenvs.core.game import Event, Game, Options
 from cardenvs.core.history import History, Kind
 from cardenvs.core.layout import Row
+from cardenvs.core.state import repeated
 from cardenvs.engine import positions, recall, steps
 from cardenvs.engine.cpu.compiler import compiled
 from cardenvs.engine.saves import (
@@ -255,7 +256,7 @@ class Match:
     def clone(self) -> Self:
         """An independent copy, with the same luck to come."""
         twin = copy.copy(self)
-        twin.states = self.states.copy()
+        twin.states = repeated(self.states, 1)
         twin.actions = self.actions.copy()
         return twin
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from types import SimpleNamespace
 from typing import TypeAlias
 
+import numpy as np
 from rich.text import Text
 
 from cardenvs.core.errors import printable
@@ -43,8 +44,10 @@ _COLORS = {
 
 def snapshot(match: Match) -> SimpleNamespace:
     """The state's fields, as plain numbers and lists."""
-    fields = match.states.dtype.names
-    return SimpleNamespace(**{name: match.states[name][0].tolist() for name in fields})
+    fields = zip(match.states.dtype.names, match.states.item(0), strict=True)
+    return SimpleNamespace(
+        **{name: each.tolist() if isinstance(each, np.ndarray) else each for name, each in fields}
+    )
 
 
 def text(*parts: Words, style: str = "") -> Text:
