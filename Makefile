@@ -7,7 +7,7 @@ DEMO := runs/demo
 GAMES := zoomout animal_rummy
 
 .PHONY: install demo test test-browser test-slow test-soak test-libraries test-rllib test-install lint
-.PHONY: test-lowest test-gpu bench bench-gpu bench-learning bench-libraries champions attacks leaderboard clean
+.PHONY: test-referee test-lowest test-gpu bench bench-gpu bench-learning bench-libraries champions attacks leaderboard clean
 
 install: $(VENV)/.installed
 
@@ -32,7 +32,10 @@ test: install
 	$(BIN)/pytest -q -n 2
 
 test-slow: install
-	$(BIN)/pytest -q -n 2 -m slow
+	$(BIN)/pytest -q -n 2 -m slow --ignore tests/referee
+
+test-referee: install
+	$(BIN)/pytest -q -n 2 -m slow tests/referee
 
 # Needs an NVIDIA GPU, and fails without one.
 test-gpu: install
