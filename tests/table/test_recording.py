@@ -58,7 +58,7 @@ def test_a_folder_that_cannot_be_made_stops_the_start(tmp_path):
 
 def tally(folder):
     result = CliRunner().invoke(main, ["tally", str(folder)], catch_exceptions=False)
-    return [" ".join(line.split()) for line in result.output.splitlines()]
+    return [" ".join(line.split()) for line in (result.stderr + result.stdout).splitlines()]
 
 
 def test_the_tally_counts_each_seats_share_and_keeps_helped_games_apart(tmp_path):
