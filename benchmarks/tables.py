@@ -43,7 +43,8 @@ def any_move(update, rng):
 async def play(address, rng, waits, only_hints):
     """One person, who does not wait for the cards to stop moving."""
     await asyncio.sleep(rng.uniform(0, WARM_UP_SECONDS / 2))  # people do not all come at once
-    async with connect(address, proxy=None, ping_interval=None) as socket:
+    # An overloaded server must show in the figures, so a slow handshake is no error.
+    async with connect(address, proxy=None, ping_interval=None, open_timeout=None) as socket:
 
         async def receive():
             while True:
