@@ -4,13 +4,13 @@ import json
 import signal
 import subprocess
 import sys
-import time
 from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
 
 from tests.arena.submissions import submit
+from tests.processes import assert_all_end, is_running, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -26,19 +26,6 @@ STUBBORN = """
 """
 # A process that leaves both its group and its parent.
 DAEMON = "import os, time; os.setsid(); os.fork() or time.sleep(600)"
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 180  # the game may have to be compiled
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def is_running(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 @contextmanager
@@ -61,8 +48,9 @@ def stuck_arena(folder, *flags, before="pass"):
     finally:
         command.kill()
         command.communicate()
-        for process in filter(is_running, descendants):
-            process.kill()
+        for process in descendants:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
 
 
 @pytest.mark.parametrize("flags", [[], ["--isolate"]])
@@ -84,4 +72,4 @@ def test_no_process_outlives_the_command(tmp_path, ending):
     with stuck_arena(tmp_path, "--isolate", before=before) as (command, descendants):
         assert any(DAEMON in process.cmdline() for process in descendants)
         command.send_signal(ending)
-        wait_until(lambda: not any(map(is_running, descendants)))
+        assert_all_end(descendants)

@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -15,6 +14,7 @@ import cardenvs
 from cardenvs.learn.runs import run
 from cardenvs.learn.runs.checkpoints import load_checkpoint
 from cardenvs.learn.runs.stopping import stop_requests
+from tests.processes import wait_until
 from tests.refusals import refused
 
 GAME, CHECKPOINT = "animal_rummy", Path("runs/bot-1/checkpoint.pt")
@@ -101,9 +101,8 @@ def test_a_closed_terminal_still_gets_its_bot():
     with subprocess.Popen(command, stdout=theirs, stderr=theirs) as child:
         try:
             os.close(theirs)
-            while not CHECKPOINT.exists():
-                assert child.poll() is None
-                time.sleep(0.05)
+            wait_until(lambda: CHECKPOINT.exists() or child.poll() is not None)
+            assert child.poll() is None
             os.close(ours)
             child.send_signal(signal.SIGHUP)
             assert child.wait(timeout=600) == 130

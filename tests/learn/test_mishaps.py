@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 
 import pytest
 import torch
@@ -14,6 +13,7 @@ import cardenvs
 from cardenvs.learn.learners.selfplay import SelfPlayLearner
 from cardenvs.learn.networks.modules import NetworkBot
 from cardenvs.learn.runs.checkpoints import load_checkpoint
+from tests.processes import wait_until
 
 TRAIN = "train", "animal_rummy", "--learner", "selfplay", "--players", "2", "--out", "bot.onnx"
 CHECKPOINT = "runs/bot-1/checkpoint.pt"
@@ -100,8 +100,7 @@ def test_a_kill_in_the_middle_of_a_write_damages_nothing(kept, name):
 @pytest.mark.slow
 def test_a_killed_run_resumes_from_its_last_checkpoint(kept, command, tmp_path):
     child = process([*TRAIN, "--resume", "--minutes", "10", "--workers", "1"])
-    while kept() and child.poll() is None:
-        time.sleep(0.1)
+    wait_until(lambda: not kept() or child.poll() is not None)
     child.kill()
     child.communicate()
     steps = load_checkpoint(tmp_path / CHECKPOINT).steps

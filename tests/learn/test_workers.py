@@ -4,7 +4,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import psutil
@@ -16,6 +15,7 @@ from cardenvs.learn.learners.registry import LEARNERS
 from cardenvs.learn.learners.selfplay import SelfPlayLearner
 from cardenvs.learn.runs.checkpoints import load_checkpoint
 from tests.loopback_only import run_confined
+from tests.processes import assert_all_end, is_running, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -43,9 +43,8 @@ def start(tmp_path, monkeypatch):
 def under_way(start):
     """The first worker and the other one, once there is a checkpoint."""
     first = start(*TRAIN, "--workers", 2, "--minutes", 20)
-    while not CHECKPOINT.exists():
-        assert first.poll() is None, first.communicate()[1]
-        time.sleep(0.1)
+    wait_until(lambda: CHECKPOINT.exists() or first.poll() is not None)
+    assert first.poll() is None, first.communicate()[1]
     (other,) = first.children()
     return first, other
 
@@ -92,7 +91,9 @@ def test_no_worker_outlives_the_first(start, stop, status):
     said = first.communicate(timeout=120)[1]  # the other holds the same pipe until it ends
     assert first.returncode == status
     assert "Traceback" not in said
-    assert not other.is_running() or other.status() == psutil.STATUS_ZOMBIE
+    if stop == signal.SIGKILL:  # the first had no chance to wait for it
+        assert_all_end([other])
+    assert not is_running(other)
     assert Path("bot.onnx").exists() == (stop == signal.SIGINT)
 
 
