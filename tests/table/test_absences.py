@@ -27,6 +27,7 @@ def test_only_a_missing_persons_seat_goes_to_a_bot_and_only_then_can_the_game_be
 
 def test_someone_who_is_connected_but_never_moves_counts_as_missing(client, lobby, monkeypatch):
     monkeypatch.setattr(lobby, "limits", replace(lobby.limits, patience_seconds=0.05))
+    monkeypatch.setattr(lobby, "draw_seed", lambda: 0)  # the usual deal is won in its first turn
     seats = client.table(bots=(None, None))
     mover = next(number for number, seat in enumerate(seats) if seat.first_move())
     assert seats[1 - mover].expect("update")["away"] == [mover]
