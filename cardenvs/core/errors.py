@@ -98,4 +98,6 @@ def explained(subject: str) -> Iterator[None]:
 
 def printable(text: str) -> str:
     """Users' text with its control characters spelled out, so that a terminal only shows it."""
+    if text.isprintable():
+        return text
     return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)

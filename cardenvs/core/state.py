@@ -48,6 +48,11 @@ def record_type(declaration: type) -> np.dtype[Any]:
     return np.dtype(fields, align=True)
 
 
+def copied(states: Any) -> Any:
+    """`states.copy()`, at a thirtieth of the cost for one record."""
+    return np.frombuffer(bytearray(states.tobytes()), states.dtype)
+
+
 def repeated(states: Any, times: int) -> Any:
     """`states.repeat(times)`. NumPy copies bytes many times faster than records."""
     rows = states.view(np.uint8).reshape(len(states), -1)

@@ -1,7 +1,6 @@
 """One game in progress, a move at a time."""
 
 import contextlib
-import copy
 import warnings
 from collections.abc import Mapping
 from importlib import import_module
@@ -18,7 +17,7 @@ from cardenvs.core.fields import write_mask
 from cardenvs.core.game import Event, Game, Options
 from cardenvs.core.history import History, Kind
 from cardenvs.core.layout import Row
-from cardenvs.core.state import repeated
+from cardenvs.core.state import copied
 from cardenvs.engine import positions, recall, steps
 from cardenvs.engine.cpu.compiler import compiled
 from cardenvs.engine.saves import (
@@ -255,9 +254,8 @@ class Match:
 
     def clone(self) -> Self:
         """An independent copy, with the same luck to come."""
-        twin = copy.copy(self)
-        twin.states = repeated(self.states, 1)
-        twin.actions = self.actions.copy()
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), states=copied(self.states), actions=self.actions.copy())
         return twin
 
     def resample(self, seat: int, seed: int | None = None) -> Self:

@@ -10,6 +10,7 @@ from cardenvs.core.actions import is_legal
 from cardenvs.core.errors import CardEnvsError, quoted
 from cardenvs.core.game import Game
 from cardenvs.core.history import Entry, History, Kind, Ring, unpacked
+from cardenvs.core.state import copied
 from cardenvs.engine import steps
 from cardenvs.engine.cpu.compiler import compiled
 from cardenvs.engine.recording import NOBODY, record
@@ -40,7 +41,7 @@ def caught_up(game: Game, seat: int, recall: Recall, actions: Sequence[int]) -> 
     """The same after all of `actions`, of which it has seen the first."""
     history, moves, states = recall
     while moves < len(actions):
-        ring, states = _new_ring(), states.copy()
+        ring, states = _new_ring(), copied(states)
         played = compiled(game, _replay)(states, seat, np.array(actions[moves:], np.int64), ring)
         if played == _ILLEGAL:
             raise CardEnvsError("this match has no history, since its state was edited")

@@ -5,13 +5,14 @@ Strings become plain `Text`, never markup, so that users' words can only be show
 
 from collections.abc import Callable, Iterable, Sequence
 from types import SimpleNamespace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from rich.text import Text
 
 from cardenvs.core.errors import printable
 from cardenvs.core.game import Event
+from cardenvs.core.state import copied
 from cardenvs.engine.match import Match
 
 Words: TypeAlias = str | Text
@@ -48,6 +49,19 @@ def snapshot(match: Match) -> SimpleNamespace:
     return SimpleNamespace(
         **{name: each.tolist() if isinstance(each, np.ndarray) else each for name, each in fields}
     )
+
+
+class LazySnapshot:
+    """A `snapshot` that converts a field when it is first read. A view needs few of them."""
+
+    def __init__(self, match: Match) -> None:
+        self._states = copied(match.states)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):  # copy and pickle look for these
+            raise AttributeError(name)
+        value = vars(self)[name] = self._states[name].tolist()[0]
+        return value
 
 
 def text(*parts: Words, style: str = "") -> Text:

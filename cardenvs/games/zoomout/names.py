@@ -1,6 +1,7 @@
 """What cards, traits and zany rules are called."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from rich.text import Text
@@ -51,6 +52,7 @@ def trait(number: int) -> Text:
     return colored(TRAIT_NAMES[number], **_SPECIAL_COLORS)
 
 
+@cache
 def token(trait: int) -> Token:
     suit = trait - RANKS
     return Token(TRAIT_NAMES[trait], suit if 0 <= suit < SUITS else None)

@@ -8,6 +8,9 @@ from cardenvs.core.game import Event
 from cardenvs.engine.match import Match
 from cardenvs.views.wording import People
 
+# Wording is the dearest part of an update, and tables tell the same few thousand things.
+BEATS_KEPT = 8192
+
 # The places that cards move between.
 DRAW_PILE, DISCARD_PILE = "draw", "discard"
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import cast
 
 from cardenvs.core.bits import has, members, only
@@ -17,6 +18,7 @@ from cardenvs.games.zoomout.view import faces
 from cardenvs.games.zoomout.vocabulary import Effect
 from cardenvs.views.tabletop.host import play_all
 from cardenvs.views.tabletop.scene import (
+    BEATS_KEPT,
     Beat,
     Bubble,
     Flight,
@@ -26,9 +28,10 @@ from cardenvs.views.tabletop.scene import (
     deal,
     hand_of,
 )
-from cardenvs.views.wording import runs
+from cardenvs.views.wording import People, runs
 
 _ONE_AT_A_TIME = (EventKind.RACED, EventKind.DECLARED)
+_NAMING_STUNTS = (EventKind.ANNOUNCED, EventKind.CALLED)
 _CAUGHT_SECONDS = 4.0  # time to read what was forgotten
 
 
@@ -65,7 +68,9 @@ class _Animator:
 
     def _beat(self, run: list[Event]) -> Beat:
         kind, seat, value = run[-1]
-        beat = describe(self._options, self._people, self._stunts, run).beat
+        stunts = tuple(self._stunts.items()) if kind in _NAMING_STUNTS else ()
+        viewer, names = self._viewpoint.viewer, tuple(self._viewpoint.names)
+        beat = _told(self._options, tuple(run), names, viewer, stunts)
         match kind:
             case EventKind.DEALT:
                 self._hands = _hands_in(self._after)
@@ -121,6 +126,17 @@ class _Animator:
         said = self._stunt_words()
         line = self._people.does(seat, "do", f' the stunt "{said}"!' if said else " a stunt!")
         return Beat(line.plain, 1.6, bubble=Bubble(seat, exclaimed(said or "a stunt")))
+
+
+@lru_cache(BEATS_KEPT)
+def _told(
+    options: Options,
+    run: tuple[Event, ...],
+    names: tuple[str, ...],
+    viewer: int | None,
+    stunts: tuple[tuple[int, str], ...],
+) -> Beat:
+    return describe(options, People([*names], viewer), dict(stunts), [*run]).beat
 
 
 def _caught_faults(transition: Transition) -> Iterator[int]:
