@@ -46,6 +46,8 @@ def serve(
         from cardenvs.table.web.lobby import Lobby
         from cardenvs.table.web.recording import Recorder
         from cardenvs.table.web.server import TableServer
+        from cardenvs.table.web.thinking import WORKERS
+        from cardenvs.table.web.workers import workers
 
     sys.path.append(str(Path.cwd()))  # for module:name
     recorder = Recorder(record) if record else None
@@ -62,7 +64,8 @@ def serve(
         if record:
             click.echo(printable(f"Finished games are saved in {record}"))
         gc.freeze()  # or each full collection would hold up all tables to walk the imports
-        server.run()
+        with workers(WORKERS):
+            server.run()
     finally:
         for name, output in registry.close().items():
             for line in (f"{name} printed:", *output.splitlines()):

@@ -3,10 +3,8 @@
 import contextlib
 import itertools
 import os
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 from cardenvs.arena.entrants import Entrant
@@ -14,7 +12,7 @@ from cardenvs.arena.isolation.bots import IsolatedBot, Processes, isolated_entra
 from cardenvs.arena.results import Isolation
 from cardenvs.arena.threads import Pool
 from cardenvs.bots.exported import ExportedBot
-from cardenvs.bots.loading import BUILT_IN, is_built_in, resolve_bot
+from cardenvs.bots.loading import BUILT_IN, is_built_in
 from cardenvs.bots.metadata import Metadata, check_fit
 from cardenvs.bots.protocol import Bot, bot_name
 from cardenvs.core.chance import checked_seed
@@ -27,7 +25,7 @@ from cardenvs.table.web.catalog import offered_games, options_for
 from cardenvs.table.web.hints import HINT_BOTS, scores_of
 from cardenvs.table.web.limits import MAX_OWN_BOT_SEATS, OverLimitError
 from cardenvs.table.web.own_bots import IsolatedSeat
-from cardenvs.table.web.thinking import BotSeat, LocalSeat
+from cardenvs.table.web.thinking import BotSeat, LocalSeat, any_options, built_in
 from cardenvs.views.tabletop.prompt import in_plain_words
 from cardenvs.views.tabletop.protocol import tabletop_of
 
@@ -90,9 +88,9 @@ class BotRegistry:
             known = ", ".join(self.names(game))
             raise CardEnvsError(f"there is no bot {quoted(name)} here; there are {known}")
         misfit = f"The bot {name} does not know these cards. Pick other cards, or another bot."
-        with in_plain_words(misfit), _any_options():
+        with in_plain_words(misfit), any_options():
             if isinstance(loaded := self._offered[game][name], str):
-                return _built_in(loaded, game, options)
+                return built_in(loaded, game, options)
             if loaded.metadata:
                 check_fit(loaded.metadata, f"the bot {name}", game, options)
             return loaded.bot
@@ -108,7 +106,7 @@ class BotRegistry:
     def hint_bots(self, game: Game, options: Options) -> Iterator[Bot]:
         for name in filter(BUILT_IN.__contains__, HINT_BOTS):
             try:
-                bot = _built_in(name, game, options)
+                bot = built_in(name, game, options)
             except CardEnvsError:
                 continue
             yield bot
@@ -123,7 +121,7 @@ class BotRegistry:
         refusals = []
         for game, offered in self._offered.items():
             try:
-                bot = _built_in(source, game, game.options())
+                bot = built_in(source, game, game.options())
             except CardEnvsError as error:
                 refusals.append(str(error))
                 continue
@@ -176,22 +174,11 @@ class BotRegistry:
             match.forfeit()
 
 
-@lru_cache(maxsize=128)
-def _built_in(name: str, game: Game, options: Options) -> Bot:
-    with _any_options():
-        return resolve_bot(name, game, options)
-
-
-def _any_options() -> contextlib.AbstractContextManager[None]:
-    """Players choose the options, and a bot that never trained under them still plays."""
-    return warnings.catch_warnings(action="ignore", category=UserWarning)
-
-
 def _exported(source: str) -> tuple[ExportedBot, Options] | None:
     """The bot, for whichever game and deck it fits. None if the source is anything else."""
     for game in offered_games() if is_file(source) else ():
         for options in _decks(game):
-            with contextlib.suppress(CardEnvsError), _any_options():
+            with contextlib.suppress(CardEnvsError), any_options():
                 return ExportedBot(Path(source), game, options), options
     return None
 

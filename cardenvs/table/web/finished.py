@@ -3,6 +3,7 @@
 import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal
 
 from cardenvs.engine.match import Match
@@ -11,6 +12,7 @@ from cardenvs.replays.review import DEFAULT_PLAYOUTS, Decision, review_match
 from cardenvs.table.replay import Replay
 from cardenvs.table.web.attendance import Viewer
 from cardenvs.table.web.thinking import in_queue
+from cardenvs.table.web.workers import in_a_worker
 from cardenvs.views.tabletop.prompt import Refusal
 from cardenvs.views.tabletop.protocol import tabletop_of
 from cardenvs.views.tabletop.scene import Viewpoint
@@ -40,7 +42,8 @@ class FinishedGame:
 
     def _review(self, seat: int) -> list[Moment]:
         if seat not in self._reviews:
-            self._reviews[seat] = _moments(self.replay, seat, self.handed_over.get(seat, ()))
+            job = partial(_moments, self.replay, seat, self.handed_over.get(seat, ()))
+            self._reviews[seat] = in_a_worker(job)
         return self._reviews[seat]
 
 

@@ -5,6 +5,7 @@ import contextlib
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from cardenvs.bots.calling import history_length
@@ -45,7 +46,7 @@ async def advise(
     for bot in bots:
         with contextlib.suppress(TimeoutError, CardEnvsError):
             async with asyncio.timeout(seconds):
-                shares = await consult(bot, seed, lambda twin: scores_of(twin, position))
+                shares = await consult(bot, seed, partial(scores_of, position=position))
             return _ranked(bot_name(bot), shares, position, viewpoint)
     last_resort = resolve_bot(_LAST_RESORT, position.game, position.options, seed)
     action = last_resort.act(*position.observe(position.seat))

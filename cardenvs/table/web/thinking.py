@@ -3,17 +3,30 @@
 import asyncio
 import copy
 import os
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from typing import Any, Protocol, TypeVar
+from contextlib import AbstractContextManager
+from functools import cache, lru_cache, partial
+from typing import Any, Protocol, TypeAlias, TypeVar
+from weakref import WeakKeyDictionary
 
 from cardenvs.bots.calling import NO_MEMORY_YET, answer
+from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.protocol import Bot, bot_name
 from cardenvs.bots.scripted import ScriptedBot
+from cardenvs.core.game import Game, Options
 from cardenvs.engine.match import Match
+from cardenvs.table.web.workers import in_a_worker
 
 Result = TypeVar("Result")
+_Recipe: TypeAlias = tuple[str, Game, Options]
+
+_THREADS_A_QUEUE = 2 if (os.cpu_count() or 1) > 2 else 1
+WORKERS = 4 * _THREADS_A_QUEUE  # for search, the champion, hints and reviews
+
+# A worker makes its own copy of a built-in bot, since a network is too large to send for each move.
+_recipes: WeakKeyDictionary[Bot, _Recipe] = WeakKeyDictionary()
 
 
 class BotSeat(Protocol):
@@ -39,9 +52,8 @@ class LocalSeat:
         self._next_memory = memory = self._memory
         if len(legal := position.legal_actions()) == 1:
             return legal[0]
-        action, self._next_memory = await consult(
-            self._bot, seed, lambda twin: answer(twin, position, copy.deepcopy(memory))
-        )
+        ask = partial(answer, match=position, memory=copy.deepcopy(memory))
+        action, self._next_memory = await consult(self._bot, seed, ask)
         return action
 
     def played(self) -> None:
@@ -51,13 +63,38 @@ class LocalSeat:
         pass
 
 
+@lru_cache(maxsize=128)
+def built_in(name: str, game: Game, options: Options) -> Bot:
+    with any_options():
+        bot = resolve_bot(name, game, options)
+    _recipes[bot] = name, game, options
+    return bot
+
+
+def any_options() -> AbstractContextManager[None]:
+    """Players choose the options, and a bot that never trained under them still plays."""
+    return warnings.catch_warnings(action="ignore", category=UserWarning)
+
+
 async def consult(bot: Bot, seed: int, ask: Callable[[Any], Result]) -> Result:
+    """`ask` is given a copy of the bot, perhaps in another process."""
+    if isinstance(bot, ScriptedBot):  # quicker than waking a thread
+        return _ask_twin(bot, seed, ask)
+    if recipe := _recipes.get(bot):
+        job = partial(_ask_built_in, recipe, seed, ask)
+        return await in_queue(bot_name(bot), partial(in_a_worker, job))
+    return await in_queue(bot_name(bot), partial(_ask_twin, bot, seed, ask))
+
+
+def _ask_built_in(recipe: _Recipe, seed: int, ask: Callable[[Any], Result]) -> Result:
+    return _ask_twin(built_in(*recipe), seed, ask)
+
+
+def _ask_twin(bot: Bot, seed: int, ask: Callable[[Any], Result]) -> Result:
     # With a copy, threads share no randomness, and asking again gives the same answer.
     twin: Any = copy.copy(bot)
     twin.reseed(seed)
-    if isinstance(bot, ScriptedBot):  # quicker than waking a thread
-        return ask(twin)
-    return await in_queue(bot_name(bot), lambda: ask(twin))
+    return ask(twin)
 
 
 async def in_queue(name: str, work: Callable[[], Result]) -> Result:
@@ -67,4 +104,4 @@ async def in_queue(name: str, work: Callable[[], Result]) -> Result:
 
 @cache
 def _threads(name: str) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(2 if (os.cpu_count() or 1) > 2 else 1, name)
+    return ThreadPoolExecutor(_THREADS_A_QUEUE, name)
