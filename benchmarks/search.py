@@ -102,7 +102,7 @@ def answer_time():
     for name, game in product(["search", "master"], GAMES):
         for players in (2, 4, 6):
             bot = cardenvs.load_bot(name, game.name, seed=SEED, players=players)
-            bot.act(*next(positions(game.name, players)))  # compiles
+            bot.scores(*next(positions(game.name, players)))  # compiles, even at a forced move
             times, choices = [], []
             for observation, mask in positions(game.name, players):
                 start = time.thread_time()

@@ -1,5 +1,6 @@
 """Tries moves in determinizations of an observation, with a network playing on from there."""
 
+import itertools
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,13 +18,14 @@ if TYPE_CHECKING:
     from cardenvs.bots.exported import ExportedBot
 
 _HORIZON = 8  # decisions, of all seats together
+_MOST_CALLS = 10  # of the network, unless a playout has no verdict yet; a call is dear in itself
 
 
 class Lookahead:
     """The network takes its best moves, in the others' seats too unless a `rival` is known.
 
-    A playout ends at one of the observer's decisions, where the value head judges it. Without a
-    value head it goes on until the game can tell the result.
+    The value head judges a playout at each of the observer's next decisions, and the mean counts.
+    Without a value head it goes on until the game can tell the result.
     """
 
     def __init__(
@@ -44,23 +46,34 @@ class Lookahead:
         home, rows = seats.repeat(len(actions)), count * len(actions)
         batch, memories = self._new_batch(rows), self._memories(home)
         step = batch.play_out(repeated(worlds, len(actions)), home, np.tile(actions, count))
-        shares, paid, live = np.zeros(rows), np.zeros(rows), np.arange(rows)
-        own_decisions_left = np.full(rows, _HORIZON // self._players)
-        while len(live):
+        paid, live = np.zeros(rows), np.arange(rows)
+        verdicts, judged = np.zeros((rows, _HORIZON // self._players)), np.zeros(rows, int)
+
+        def judge(which: Any, shares: Any) -> None:
+            """A verdict stands for all later ones too, until they are given."""
+            is_open = np.arange(verdicts.shape[1]) >= judged[which, None]
+            verdicts[which] = np.where(is_open, shares[:, None], verdicts[which])
+            judged[which] += 1
+
+        for calls in itertools.count(1):
             paid[live] += step.rewards[live, home[live]]
-            shares[live] = batch.results.share[live]
-            if not len(live := live[shares[live] == NO_FORECAST]):
+            ended = live[batch.results.share[live] != NO_FORECAST]
+            judge(ended, batch.results.share[ended])
+            live = live[batch.results.share[live] == NO_FORECAST]
+            if calls > _MOST_CALLS:
+                live = live[judged[live] == 0]
+            if not len(live):
                 break
             outputs, commands = self._ask(batch, live, memories), np.full(rows, WAIT)
             commands[live] = outputs["logits"].argmax(axis=1)
             if "value" in outputs:
-                rewards = paid[live] + outputs["value"]
-                shares[live] = (1 + (self._players - 1) * rewards) / self._players
-                own_decisions_left[live] -= step.seat[live] == home[live]
-                commands[own_decisions_left == 0] = WAIT
-                live = live[own_decisions_left[live] > 0]
+                own = step.seat[live] == home[live]
+                rewards = (paid[live] + outputs["value"])[own]
+                judge(live[own], (1 + (self._players - 1) * rewards) / self._players)
+                commands[judged == verdicts.shape[1]] = WAIT
+                live = live[judged[live] < verdicts.shape[1]]
             batch.step_unchecked(commands)
-        return shares.reshape(count, -1)
+        return np.asarray(verdicts.mean(axis=1).reshape(count, -1))
 
     def _new_batch(self, rows: int) -> Batch:
         rivals = [seated(self._rival)] if self._rival else []

@@ -17,13 +17,12 @@ from cardenvs.core.layout import Row
 if TYPE_CHECKING:
     from cardenvs.bots.exported import ExportedBot
 
-DEFAULT_BUDGET = 256  # playouts for one move
+DEFAULT_BUDGET = 128  # playouts for one move
 
 _MOST_CANDIDATES = 6
-_UNLIKELY = 5.0  # a move whose logit is so far below the best one's is not tried
-_PRIOR_WEIGHT = 0.002  # the win share that a logit's lead of 1 is worth
-_FIRST_STAGE = 0.375  # of the budget
-_HOPELESS = 1.0  # standard errors behind the leader, at which a move is dropped
+_UNLIKELY = 16.0  # so far below the best logit, a move is not tried. Sure networks err too
+_PRIOR_WEIGHT = 0.001  # the win share that a logit's lead of 1 is worth, where there is no noise
+_DISTRUST = 3.0  # what it is worth besides, for each unit of a lead's variance
 
 
 class MasterBot(PackagedBot):
@@ -104,21 +103,13 @@ class MasterBot(PackagedBot):
 def _shares(
     lookahead: Lookahead, actions: NDArray[np.int64], logits: Any, budget: int
 ) -> NDArray[np.float64]:
-    """All moves get a first look, and the rest of the budget goes to those that may be best."""
-    priors = _PRIOR_WEIGHT * logits
-    worlds = max(int(budget * _FIRST_STAGE) // len(actions), 1)
-    first = lookahead.shares(actions, worlds)
-    shares = first.mean(axis=0)
-    leader = (shares + priors).argmax()
-    errors = np.sqrt(np.square(first - first[:, [leader]]).sum(axis=0)) / worlds
-    behind = (shares + priors)[leader] - (shares + priors)
-    left = np.argsort(behind, kind="stable")[: len(actions) // 2 + 1]
-    left = left[(behind[left] < _HOPELESS * errors[left]) | (left == leader)]
-    if len(left) > 1 and (more := (budget - first.size) // len(left)) > 0:
-        both = np.concatenate([first[:, left], lookahead.shares(actions[left], more)]).mean(axis=0)
-        shares += both[0] - shares[leader]  # the dropped moves keep their distance to the leader
-        shares[left] = both
-    winner = left[(shares + priors)[left].argmax()]
+    """The first action is the network's own. The noisier a lead over it, the more logits count."""
+    worlds = max(budget // len(actions), 1)
+    results = lookahead.shares(actions, worlds)
+    shares = results.mean(axis=0)
+    # Taken around zero, so that one lucky world never looks certain.
+    variances = np.square(results - results[:, :1]).sum(axis=0) / worlds**2
+    winner = (shares + (_PRIOR_WEIGHT + _DISTRUST * variances) * logits).argmax()
     # A lead that the prior outweighed must not make a hint differ from the move.
     best = shares[winner].clip(np.finfo(float).tiny, 1)
     shares = np.asarray(shares.clip(0, np.nextafter(best, 0)))

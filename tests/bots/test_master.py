@@ -51,6 +51,29 @@ def test_a_finished_game_scores_its_result(game):
         assert score == pytest.approx((seat in match.winners) / len(match.winners))
 
 
+def test_it_goes_out_though_its_network_is_sure_of_a_discard():
+    def lays(match):
+        return [action for action in match.legal_actions() if "lay" in match.action_name(action)]
+
+    expert = cardenvs.load_bot("expert", "animal_rummy", seed=0)
+    match = cardenvs.match("animal_rummy", seed=0)
+    while expert.act(*match.observe(match.seat)) not in lays(match):
+        match.step(expert.act(*match.observe(match.seat)))
+    bot, blunder = cardenvs.load_bot("master", "animal_rummy", seed=0), match.legal_actions()[0]
+    evaluate = bot.network.evaluate
+
+    def misled(*seen):
+        outputs, is_the_root = evaluate(*seen)
+        if is_the_root:
+            outputs["logits"] -= 10
+            outputs["logits"][0, blunder] = 0
+        return outputs, is_the_root
+
+    bot.network.evaluate = misled
+    assert bot.network.act(*match.observe(match.seat)) == blunder
+    assert bot.act(*match.observe(match.seat)) in lays(match)
+
+
 def test_it_wraps_a_users_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(resources.files("cardenvs.policies") / "zoomout-champion-v0.onnx", "My+Bot.onnx")
