@@ -6,6 +6,7 @@ python benchmarks/leaderboard.py [PART...]
 import math
 import runpy
 import sys
+from functools import cache
 from itertools import product
 from pathlib import Path
 
@@ -22,10 +23,11 @@ PAGE = POLICIES / "README.md"
 strips = runpy.run_path(POLICIES.parent / "training" / "held_out_rules.py")["strips"]
 SEED = 20_261_225  # for the leaderboard alone
 GAMES_A_MATCH = {"zoomout": 20_000, "animal_rummy": 50_000}
-GAMES_WITH_SEARCH = {2: 800, 4: 400}  # by the number of players
+GAMES_WITH_SEARCH = {2: 1600, 4: 800}  # by the number of players
 GAMES_OF_AN_ATTACK = 300
 YARDSTICK = {"zoomout": "champion-v0", "animal_rummy": "expert"}
 CHAMPIONS_TARGET, MASTERS_TARGET = 0.52, {"zoomout": 0.57, "animal_rummy": 0.54}
+MASTERS = {"zoomout": ["master", "master@512"], "animal_rummy": ["master"]}  # at two players
 LADDER = ["champion-v1", "champion-v0", "expert", "greedy", "medium", "easy", "random"]
 HELD_OUT = strips(held_out=True)
 OTHER_OPTIONS = {
@@ -51,6 +53,11 @@ def judged(words, met):
 def share_of(game, bot, rival, games=None, **options):
     games = games or GAMES_A_MATCH[game.name]
     return cardenvs.compare(game.name, [bot, rival], games=games, seed=SEED, **options).results[0]
+
+
+@cache
+def champions_share(game, rival, players):
+    return share_of(game, "champion-v1", rival, players=players)
 
 
 def slow_match(game, name, bot, rival, games, players=2):
@@ -79,7 +86,7 @@ def champions():
     for game in GAMES:
         rivals = [(rival, 2) for rival in ("champion-v0", "greedy", "expert")]
         for rival, players in [*rivals, *product(["expert"], range(3, 7))]:
-            share, goal = share_of(game, "champion-v1", rival, players=players), ""
+            share, goal = champions_share(game, rival, players), ""
             is_ahead = share.interval[0] > 1 / players
             if players > 2:
                 goal = judged(f"interval above {1 / players:.3f}", is_ahead)
@@ -101,16 +108,17 @@ def options():
 def master():
     rows = []
     for game in GAMES:
-        for rival, players in (YARDSTICK[game.name], 2), ("expert", 4):
-            result = with_search(game, "master", rival, players)
+        matches = [(name, YARDSTICK[game.name], 2) for name in MASTERS[game.name]]
+        for name, rival, players in [*matches, ("master", "expert", 4)]:
+            result = with_search(game, name, rival, players)
             share, least = result.surest, MASTERS_TARGET[game.name]
             goal = judged(str(least), share.win_share >= least and share.interval[0] > 1 / 2)
             if players > 2:
-                least = share_of(game, "champion-v1", rival, players=players).win_share
+                least = champions_share(game, rival, players).win_share
                 goal = judged(f"interval above {least:.3f}", share.interval[0] > least)
-            match = [game.title, f"`{rival}`", str(players), f"{GAMES_WITH_SEARCH[players]:,}"]
-            rows.append([*match, shown(result), shown(share), goal])
-    return table(["Game", "Against", "Players", "Games", "Share won", "Corrected", "Target"], rows)
+            match = [game.title, f"`{name}`", f"`{rival}`", str(players)]
+            rows.append([*match, shown(result), shown(share), goal if name == "master" else ""])
+    return table(["Game", "Bot", "Against", "Players", "Share won", "Corrected", "Target"], rows)
 
 
 def ratings():
@@ -146,11 +154,9 @@ def costs():
     rows = []
     for game, version in product(GAMES, (1, 0)):
         bot = cardenvs.load_bot(f"champion-v{version}", game.name)
-        spent = bot.metadata.provenance
-        steps = spent["steps"] + (spent.get("parent") or {}).get("steps", 0)
         file = [f"`{game.name}-champion-v{version}.onnx`", f"{len(bot.graph) / 1000:.0f} KB"]
-        rows.append([*file, f"`{bot.sha256[:12]}`", f"{steps / 1e6:.0f} M"])
-    return table(["File", "Size", "SHA-256", "Decisions"], rows)
+        rows.append([*file, f"`{bot.sha256[:12]}`"])
+    return table(["File", "Size", "SHA-256"], rows)
 
 
 def attacked_by_search(game, name):
@@ -170,7 +176,9 @@ def attacked(game, name):
         shares.append(attacked_by_search(game, name))
     cells = [*map(shown, shares), ""][:2]
     if name == YARDSTICK[game.name]:
-        shares.append(with_search(game, "master", name).surest)
+        shares += [with_search(game, bot, name).surest for bot in MASTERS[game.name]]
+    if name != "champion-v1":
+        shares.append(champions_share(game, name, 2))
     bound = max(shares, key=lambda share: share.interval[0])
     return [game.title, f"`{name}`", budget, *cells, shown(bound)]
 

@@ -74,14 +74,24 @@ SELF_PLAY = {
     "entropy_coef": (0.014, 0.003),
     "gae_lambda": 0.55,
 }
+REFINEMENT = {
+    "seed": 2,  # the first would repeat the earlier stage's deals
+    "steps": 60_000_000,
+    "learning_rate": (1.5e-3, 0.0),
+    "entropy_coef": (0.008, 0.002),
+}
+ZOOMOUT_PLAY = SELF_PLAY | {"variants": ZOOMOUT}
+RUMMY_PLAY = SELF_PLAY | {"variants": ANIMAL_RUMMY, "opponent_share": 0.6, "gae_lambda": 0.5}
 RECIPES = {
     "zoomout": [
         IMITATION | {"variants": ZOOMOUT, "teacher": "champion-v0"},
-        SELF_PLAY | {"variants": ZOOMOUT},
+        ZOOMOUT_PLAY,
+        ZOOMOUT_PLAY | REFINEMENT,
     ],
     "animal_rummy": [
         IMITATION | {"variants": ANIMAL_RUMMY, "teacher": "expert"},
-        SELF_PLAY | {"variants": ANIMAL_RUMMY, "opponent_share": 0.6, "gae_lambda": 0.5},
+        RUMMY_PLAY,
+        RUMMY_PLAY | REFINEMENT,
     ],
 }
 

@@ -27,7 +27,7 @@ def test_the_recipe_makes_the_champions_network(game, tmp_path):
     out = tmp_path / "bot.onnx"
     run_briefly(game, out)
     made, shipped = (cardenvs.load_bot(bot, game).metadata.provenance for bot in (out, "champion"))
-    assert len(list(tmp_path.glob("*.onnx"))) == 2
+    assert len(list(tmp_path.glob("*.onnx"))) == 3
     assert made["settings"] == shipped["settings"]
     assert 1 <= made["steps"] / (shipped["steps"] * 0.002) < 1.5  # a run ends with a whole rollout
     ours, theirs = (cardenvs.network(game, weights=bot).state_dict() for bot in (out, "champion"))
@@ -37,8 +37,8 @@ def test_the_recipe_makes_the_champions_network(game, tmp_path):
     run_briefly(game, out, "--resume")
     assert out.read_bytes() == finished
 
-    if game == "zoomout":  # as when a second run has got through its first stage
-        (tmp_path / "bot-stage1.onnx").touch()
+    if game == "zoomout":  # as when a second run has got through its second stage
+        (tmp_path / "bot-stage2.onnx").touch()
         run_briefly(game, out, "--resume")
         assert (tmp_path / "runs" / "bot-2" / "checkpoint.pt").is_file()
 
