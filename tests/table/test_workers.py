@@ -30,6 +30,9 @@ def ask():
     bot = thinking.built_in("search@50", match.game, match.options)
     return asyncio.run(thinking.consult(bot, 7, scores_and_process))
 
+def result_that_does_not_pickle():
+    return lambda process=os.getpid(): process
+
 here = ask()
 with workers(1):
     there = ask()
@@ -39,12 +42,14 @@ with workers(1):
     except ValueError:
         print(in_a_worker(os.getpid) == there[1])
     print(in_a_worker(lambda: os.getpid()) == here[1])
+    print(in_a_worker(result_that_does_not_pickle)() == here[1])
+    print(in_a_worker(os.getpid) == there[1])
 """
 
 
-def test_a_worker_answers_as_the_server_would_and_outlives_a_failing_job():
+def test_a_worker_answers_as_the_server_would_and_outlives_jobs_that_it_cannot_do():
     ran = subprocess.run([sys.executable, "-c", SAME_ANSWERS], capture_output=True, text=True)
-    assert ran.stdout.split() == ["True"] * 4, ran.stderr
+    assert ran.stdout.split() == ["True"] * 6, ran.stderr
 
 
 def test_the_server_outlives_its_workers_but_they_do_not_outlive_it():

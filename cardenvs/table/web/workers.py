@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import NoReturn, TypeVar
+from typing import NoReturn, TypeVar, cast
 
 Result = TypeVar("Result")
 
@@ -38,16 +38,20 @@ def workers(count: int) -> Iterator[None]:
 
 def in_a_worker(job: Callable[[], Result]) -> Result:
     """Waits for the result. A job that no worker can do is done here, where it raises as usual."""
+    try:
+        request = pickle.dumps(job)
+    except Exception:  # an outside game need not pickle
+        return job()
     if link := _take():
         try:
-            link.send(job)
-            results: list[Result] = link.recv()
-        except Exception:  # the worker has died, or an outside game does not pickle
+            link.send_bytes(request)
+            answer = link.recv_bytes()
+        except (EOFError, OSError):  # the worker has died
             link.close()
         else:
             _idle.put(link)
-            if results:
-                return results[0]
+            if answer:
+                return cast(Result, pickle.loads(answer))
     return job()
 
 
@@ -66,9 +70,9 @@ def _work(link: Connection) -> NoReturn:
                 os.close(inherited)
         os.nice(_NICENESS)
         while job := link.recv_bytes():
-            results = []
+            answer = b""
             with contextlib.suppress(Exception):
-                results.append(pickle.loads(job)())
-            link.send(results)
+                answer = pickle.dumps(pickle.loads(job)())
+            link.send_bytes(answer)
     finally:
         os._exit(0)
