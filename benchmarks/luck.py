@@ -27,13 +27,13 @@ CASES = [  # with as many runs as a few minutes allow
 def run(game, options, bots, seed):
     """The first bot's plain and corrected share of each deal, and the correction's seconds."""
     players, deals = options.players, range(DEALS_A_RUN)
-    holders, lineup = [seated(bot) for bot in bots], [0] + [1] * (players - 1)
+    controllers, lineup = [seated(bot) for bot in bots], [0] + [1] * (players - 1)
     count = len(deals) * players
-    batch = Batch(game, options, count, skip_forced=True, holders=holders, recorded=True)
+    batch = Batch(game, options, count, skip_forced=True, controllers=controllers, recorded=True)
     batch.set_lineups(lineup)
     batch.schedule(seed, np.repeat(deals, players), np.arange(count) % players)
     batch.reset()
-    scripts = [holders[bot] if isinstance(holders[bot], Script) else None for bot in lineup]
+    scripts = [controllers[bot] if isinstance(controllers[bot], Script) else None for bot in lineup]
     start = time.thread_time()
     corrected = corrected_shares(batch, seed, deals, lineup, scripts)[..., 0].mean(axis=1)
     seconds = time.thread_time() - start

@@ -44,7 +44,7 @@ def against_experts(name, players, budget, deals):
     expert = cardenvs.load_bot("expert", name, seed=SEED)  # so it breaks ties as search does
     seats, rng = np.tile(np.arange(players), deals), np.random.default_rng(SEED)
     bots = [None, Script.EXPERT]
-    batch = Batch(game, options, len(seats), skip_forced=True, holders=bots, auto_reset=False)
+    batch = Batch(game, options, len(seats), skip_forced=True, controllers=bots, auto_reset=False)
     batch.set_lineups([0] + [1] * (players - 1))
     batch.schedule(SEED, np.repeat(np.arange(deals), players), seats)
     step = batch.reset()
@@ -58,7 +58,7 @@ def against_experts(name, players, budget, deals):
             rows, usual = rows[departs], usual[departs]
             states = with_new_luck(batch.states(rows).repeat(REPLAYS[name]), rng)
             for sign, moves in (1, actions[rows]), (-1, usual):
-                replays = Batch(game, options, len(states), skip_forced=True, holders=bots[1:])
+                replays = Batch(game, options, len(states), skip_forced=True, controllers=bots[1:])
                 replays.play_out(states, states["seat"], moves.repeat(REPLAYS[name]))
                 expected[rows] += sign * replays.results.share.reshape(len(rows), -1).mean(axis=1)
         batch.step(actions)

@@ -5,12 +5,10 @@ from os import PathLike
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-import cardenvs.moved  # noqa: F401  First, so that it sees every other module load.
-from cardenvs.bots import models
 from cardenvs.bots.epsilon_random import EpsilonRandomBot
-from cardenvs.bots.loading import BotSource, resolve_bot
+from cardenvs.bots.loading import BotSource, resolve_bot, runs_code
 from cardenvs.core.chance import checked_seed
-from cardenvs.core.errors import CardEnvsError, IllegalActionError
+from cardenvs.core.errors import CardEnvsError, IllegalActionError, quoted, yes_or_no
 from cardenvs.core.extras import needs_extra
 from cardenvs.core.files import as_path
 from cardenvs.core.game import Game
@@ -21,8 +19,8 @@ from cardenvs.engine.saves import Deal, parse_save
 from cardenvs.envs.aec import CardEnv, parallel_env
 from cardenvs.envs.registration import register
 from cardenvs.games import BUILT_IN_GAMES, add_game, find_game, for_each_game, game_with
-from cardenvs.games import GAMES as GAMES
-from cardenvs.learn.conversion import exported_bot
+from cardenvs.views import prose
+from cardenvs.views.prose import TextMatch
 
 if TYPE_CHECKING:
     from cardenvs.arena.report import Report
@@ -35,7 +33,7 @@ if TYPE_CHECKING:
     from cardenvs.learn.runs.run import Rating
     from cardenvs.replays.review import Decision
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "CardEnvsError",
     "IllegalActionError",
@@ -62,7 +60,6 @@ __all__ = [
     "train",
 ]
 
-models.exporter = exported_bot
 _VERSIONED: dict[str, SimpleNamespace] = {}
 for_each_game(lambda game: _VERSIONED.update([register(game, game in BUILT_IN_GAMES)]))
 
@@ -77,7 +74,7 @@ def check_game(
     game: str | Game,
     *,
     games: int = 120,
-    invariant: Callable[[Match], object] | None = None,
+    invariant: Callable[[TextMatch], object] | None = None,
     **options: Any,
 ) -> None:
     """Run the suite that every game must pass. The first fault raises an AssertionError.
@@ -186,9 +183,9 @@ def open_spiel_bot(
     return OpenSpielBot(bot, game, player, seed, name)
 
 
-def match(game: str, *, seed: int | None = None, **options: Any) -> Match:
+def match(game: str, *, seed: int | None = None, **options: Any) -> TextMatch:
     """One game without an environment around it, to step, clone, save or resample."""
-    return Match(*game_with(game, options, match), Deal(seed=checked_seed(seed)))
+    return TextMatch(*game_with(game, options, match), Deal(seed=checked_seed(seed)))
 
 
 def position(
@@ -200,20 +197,20 @@ def position(
     seat: int = 0,
     seed: int | None = None,
     **options: Any,
-) -> Match:
+) -> TextMatch:
     """A match that starts from these cards, with `seat` to act. The rest is dealt.
 
     `hands` and `sets` are by seat. Cards go by name, and "?" is one to be dealt.
     """
     found, checked = game_with(game, options, position)
     origin = completed(found, checked, hands, sets, top, seat, checked_seed(seed))
-    return Match(found, checked, origin)
+    return TextMatch(found, checked, origin)
 
 
-def restore(saved: str | bytes) -> Match:
+def restore(saved: str | bytes) -> TextMatch:
     """The match that `Match.save` wrote."""
     parsed = parse_save(saved)
-    return Match.restore(find_game(parsed.env), parsed)
+    return TextMatch.restore(find_game(parsed.env), parsed)
 
 
 def review(
@@ -234,8 +231,6 @@ def review(
 
 def rules(game: str, **options: Any) -> str:
     """The rules under these options, in words."""
-    from cardenvs.views import prose
-
     return prose.rules(*game_with(game, options, rules))
 
 
@@ -272,16 +267,22 @@ def load_bot(
     deterministic: bool | None = None,
     mistakes: float = 0.0,
     budget: int | None = None,
+    trust: bool = False,
     **options: Any,
 ) -> Any:
-    """A built-in bot by name, an exported file, or a model that `export` takes.
+    """A built-in bot by name, a bot file, a model that `export` takes, or a bot in Python.
 
+    A Python file, `module:name`, an SB3 .zip and a checkpoint can run code, so they need `trust`.
     `deterministic` makes a network take its best move, or sample; the default is the file's.
     `mistakes` is the chance that a move is replaced by a random legal one.
     `budget` is the most playouts that `search` or `master` spends on a move; `search@N` says the
     same. `master+FILE` is the master's search around your own network.
     """
     found, checked = game_with(game, options, load_bot)
+    if not yes_or_no("trust", trust) and runs_code(bot):
+        raise CardEnvsError(
+            f"loading {quoted(str(bot))} can run code from it; if you trust it, add trust=True"
+        )
     loaded = resolve_bot(bot, found, checked, seed, deterministic, budget)
     return loaded if mistakes == 0 else EpsilonRandomBot(loaded, found, mistakes, seed)
 
@@ -358,7 +359,7 @@ def export(
     the number of events.
     """
     with needs_extra("train"):
-        from cardenvs.learn.export.bot_file import export_model
+        from cardenvs.learn.export import export_model
 
     found, checked = game_with(game, options, export)
     export_model(model, path, found, checked, normalizer, deterministic, None, memory, history)
@@ -396,7 +397,6 @@ def compare(
     the losses of the bot named `losses_of`.
     """
     from cardenvs.arena.tournament import ArenaConfig, play_arena
-    from cardenvs.learn.export.entrants import with_models_exported
 
     found, checked = game_with(game, options, compare)
     config = ArenaConfig(
@@ -414,4 +414,4 @@ def compare(
         losses_of,
         max_saved,
     )
-    return play_arena(found, checked, with_models_exported(bots, found, checked), config)
+    return play_arena(found, checked, bots, config)

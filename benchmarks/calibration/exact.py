@@ -15,9 +15,8 @@ from benchmarks.liars_dice import GAME
 from benchmarks.liars_dice.observation import OBSERVATION, WINNERS
 from benchmarks.liars_dice.rules import BIDS, CALL, FACES, is_true
 from cardenvs import CardEnvsError
-from cardenvs.arena.entrants import as_bot_source
-from cardenvs.bots.calling import NO_MEMORY_YET, Questions, answers, has_memory, history_length
-from cardenvs.bots.exported import ExportedBot
+from cardenvs.bots.calling import NO_MEMORY_YET, BotInputs, answers, has_memory, history_length
+from cardenvs.bots.files.bot import ExportedBot
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.engine.scripts import Script
@@ -167,14 +166,14 @@ def _moves(bot: Any) -> NDArray[np.int64]:
     for depth in np.unique(every.depths):
         rows = np.flatnonzero(every.depths == depth)
         before = [memories[row] for row in every.previous[rows]] if has_memory(bot) else []
-        asked = Questions(every.observations[rows], every.masks[rows], before)
+        asked = BotInputs(every.observations[rows], every.masks[rows], before)
         actions[rows], after = answers(bot, asked)
         memories.update(zip(rows.tolist(), after, strict=False))
     return actions
 
 
 def load(source: Any, deterministic: bool | None = None) -> Any:
-    return resolve_bot(as_bot_source(source), GAME, GAME.options(), 0, deterministic)
+    return resolve_bot(source, GAME, GAME.options(), 0, deterministic)
 
 
 @click.command(context_settings={"show_default": True})

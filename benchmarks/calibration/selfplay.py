@@ -7,7 +7,7 @@ import torch
 
 from benchmarks.calibration import exact
 from benchmarks.liars_dice import GAME
-from cardenvs.learn.export.bot_file import export_model
+from cardenvs.learn.export import export_model
 from cardenvs.learn.learners.selfplay import SelfPlayLearner, Settings
 from cardenvs.learn.networks.config import NetworkConfig
 from cardenvs.learn.runs.learner import Task

@@ -8,20 +8,18 @@ from itertools import count
 from os import PathLike
 from typing import Any, cast
 
-from cardenvs.arena.python_files import (
+from cardenvs.arena.tracebacks import cause_of
+from cardenvs.bots.loading import resolve_bot
+from cardenvs.bots.protocol import Bot, bot_name, can_reseed
+from cardenvs.bots.python_files import (
     PythonFile,
     code_identity,
     imported,
     is_importable,
     python_file,
 )
-from cardenvs.arena.tracebacks import cause_of
-from cardenvs.bots.loading import resolve_bot
-from cardenvs.bots.models import opened_if_saved
-from cardenvs.bots.protocol import Bot, bot_name, can_reseed
 from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.game import Game, Options
-from cardenvs.core.streams import output_to_stderr
 
 MAX_ENTRANTS = 32
 
@@ -75,22 +73,13 @@ def load_entrant(source: Any, game: Game, options: Options) -> Entrant:
     return Entrant(name, bot, file, code_identity(source))
 
 
-@output_to_stderr()
-def as_bot_source(source: Any) -> Any:
-    """For a process with one such bot, so that a file's neighbors may stay importable."""
-    file = python_file(source)
-    if file:
-        file.__enter__()
-    return _built_or_refused(source, file)
-
-
 def built(source: Any, file: PythonFile | None) -> Any:
     """Beyond what `load_bot` takes: a class, a Python file, `module:name` or a saved model."""
     if file:
         source = file.load()
     elif is_importable(source):
         source = imported(source)
-    return source() if isinstance(source, type) else opened_if_saved(source)
+    return source() if isinstance(source, type) else source
 
 
 def _built_or_refused(source: Any, file: PythonFile | None) -> Any:

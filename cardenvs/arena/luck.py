@@ -121,13 +121,13 @@ class _Table:
         log = np.full((count, lengths.max() + 1), game.pass_action)
         for row in range(count):
             log[row, : lengths[row]] = played.actions(row)
-        homes = np.arange(count) % self._players
+        focal_seats = np.arange(count) % self._players
         bots = [ScriptedBot(game, script, self._seed()) for script in _STAND_INS]
         batch = Batch(game, self._options, count, auto_reset=False)
-        batch.schedule(seed, np.repeat(deals, self._players), homes)
+        batch.schedule(seed, np.repeat(deals, self._players), focal_seats)
         step, found = batch.reset(), []
         for move, actions in enumerate(log.T):
-            places = (step.seat - homes) % self._players
+            places = (step.seat - focal_seats) % self._players
             gives_up = (move == lengths) & (batch.results.winners == 0)
             actions[gives_up] = FORFEIT
             has_choice = np.count_nonzero(step.action_mask, axis=1) > 1
@@ -141,15 +141,15 @@ class _Table:
             step = batch.step(actions, gives_up)
         return _Decisions(*map(np.concatenate, zip(*found, strict=True)))
 
-    def baseline(self, stand_ins: Sequence[Script], homes: Any) -> NDArray[np.float64]:
+    def baseline(self, stand_ins: Sequence[Script], focal_seats: Any) -> NDArray[np.float64]:
         """[game, place]: what the stand-ins win from other deals."""
-        shares = np.full((len(homes), self._players), 1 / self._players)
+        shares = np.full((len(focal_seats), self._players), 1 / self._players)
         if len(set(stand_ins)) > 1:  # otherwise that is exact, over a deal's rotations
             batch = self._batch(stand_ins, _BASELINE_GAMES)
-            for row, home in enumerate(homes):
-                batch.schedule(self._seed(), home=home)
+            for row, focal_seat in enumerate(focal_seats):
+                batch.schedule(self._seed(), focal_seat=focal_seat)
                 batch.reset()
-                shares[row] = self._by_place(batch.results.winners, home).mean(axis=0)
+                shares[row] = self._by_place(batch.results.winners, focal_seat).mean(axis=0)
         return shares
 
     def advantages(self, stand_ins: Sequence[Script], decisions: _Decisions) -> NDArray[np.float64]:
@@ -160,34 +160,34 @@ class _Table:
         for start in range(0, len(rows), at_once):
             part, sample = rows[start : start + at_once], samples[start : start + at_once]
             states, luck = repeated(decisions.states[part], _PAIRS), self._seed()
-            homes = decisions.game[part].repeat(_PAIRS) % self._players
+            focal_seats = decisions.game[part].repeat(_PAIRS) % self._players
             real, other = (
-                self._play_out(stand_ins, states, homes, actions.repeat(_PAIRS), luck)
+                self._play_out(stand_ins, states, focal_seats, actions.repeat(_PAIRS), luck)
                 for actions in (decisions.action[part], instead[part, sample])
             )
             np.add.at(gains, part.repeat(_PAIRS), (real - other) / (_SAMPLES * _PAIRS))
         return gains
 
     def _play_out(
-        self, stand_ins: Sequence[Script], states: Any, homes: Any, actions: Any, luck: int
+        self, stand_ins: Sequence[Script], states: Any, focal_seats: Any, actions: Any, luck: int
     ) -> NDArray[np.float64]:
         """[row, place], at the very end. A game's forecast is no true mean, and would bias it."""
         batch, rng = self._batch(stand_ins, len(states)), np.random.default_rng(luck)
         while True:
             for name in self._chance:
                 states[name] = rng.integers(2**64, size=states[name].shape, dtype=np.uint64)
-            batch.play_out(states, homes, actions)
+            batch.play_out(states, focal_seats, actions)
             if batch.results.winners.all():
-                return self._by_place(batch.results.winners, homes[:, None])
+                return self._by_place(batch.results.winners, focal_seats[:, None])
             states, actions = batch.states(), WAIT
 
     def _batch(self, stand_ins: Sequence[Script], rows: int) -> Batch:
-        batch = Batch(self._game, self._options, rows, skip_forced=True, holders=stand_ins)
+        batch = Batch(self._game, self._options, rows, skip_forced=True, controllers=stand_ins)
         batch.set_lineups(np.arange(self._players))
         return batch
 
-    def _by_place(self, winners: Any, homes: Any) -> NDArray[np.float64]:
-        seats = (homes + np.arange(self._players)) % self._players
+    def _by_place(self, winners: Any, focal_seats: Any) -> NDArray[np.float64]:
+        seats = (focal_seats + np.arange(self._players)) % self._players
         return np.asarray((winners[:, None] >> seats & 1) / np.bitwise_count(winners)[:, None])
 
     def _seed(self) -> int:

@@ -16,7 +16,7 @@ from cardenvs.arena.luck import corrected_shares
 from cardenvs.arena.threads import waiting_for
 from cardenvs.bots.seating import BotError, seated
 from cardenvs.core.game import Game, Options
-from cardenvs.engine.batch import Batch, Holder
+from cardenvs.engine.batch import Batch, Controller
 from cardenvs.engine.scripts import Script
 
 NOBODY = -1
@@ -110,20 +110,22 @@ def play_deals(
     count = len(deals) * players
     seeds = np.random.SeedSequence([seed, deals.start]).generate_state(len(entrants)).tolist()
     with ExitStack() as processes:
-        holders: dict[int, Holder] = {}
+        controllers: dict[int, Controller] = {}
         for each in present:
             entrant = entrants[each]
             if isinstance(entrant.bot, IsolatedBot):
                 seats = IsolatedSeats(entrant.bot, entrant.name, deals, count)
-                holders[each] = processes.enter_context(closing(seats))
+                controllers[each] = processes.enter_context(closing(seats))
             else:
-                holders[each] = seated(entrant.seeded(seeds[each]), entrant.name)
+                controllers[each] = seated(entrant.seeded(seeds[each]), entrant.name)
         batch = Batch(
             game,
             options,
             count,
             skip_forced=True,
-            holders=[watched(entrants[each], holder) for each, holder in holders.items()],
+            controllers=[
+                watched(entrants[each], controller) for each, controller in controllers.items()
+            ],
             recorded=on_batch is not None or correct_luck,
         )
         batch.set_lineups([present.index(entrant) for entrant in lineup])
@@ -133,32 +135,38 @@ def play_deals(
     nobody = np.full(winners.shape, NOBODY, np.int8)
     played = winners.astype(np.uint8), opener.astype(np.uint8), moves.astype(np.int32)
     games = Games(*played, nobody, np.empty((*winners.shape, 0)))
-    for each, holder in holders.items():
-        if isinstance(holder, IsolatedSeats) and holder.first_failure:
-            _charge_forfeits(games, lineup, each, holder.forfeited.reshape(-1, players))
-            on_forfeit(holder.first_failure)
+    for each, controller in controllers.items():
+        if isinstance(controller, IsolatedSeats) and controller.first_failure:
+            _charge_forfeits(games, lineup, each, controller.forfeited.reshape(-1, players))
+            on_forfeit(controller.first_failure)
     if correct_luck:
-        scripts = [holder if isinstance(holder := holders[bot], Script) else None for bot in lineup]
+        scripts = [
+            controller if isinstance(controller := controllers[bot], Script) else None
+            for bot in lineup
+        ]
         corrected = corrected_shares(batch, seed, deals, lineup, scripts)
         # The engine knows nothing of a forfeit's cost to the entrant's other seats.
-        as_played, homes = games._replace(winners=winners.astype(np.uint8)), np.arange(players)
-        charges = games.shares_from(homes) - as_played.shares_from(homes)
+        as_played, focal_seats = (
+            games._replace(winners=winners.astype(np.uint8)),
+            np.arange(players),
+        )
+        charges = games.shares_from(focal_seats) - as_played.shares_from(focal_seats)
         games = games._replace(corrected=corrected + charges)
     if on_batch:
         on_batch(batch, lineup, games)
     return games
 
 
-def watched(entrant: Entrant, holder: Holder) -> Holder:
+def watched(entrant: Entrant, controller: Controller) -> Controller:
     """So that Ctrl-C can name the bot, and a file's late imports find its own neighbors."""
-    if not callable(holder):
-        return holder
+    if not callable(controller):
+        return controller
 
     def ask(batch: Batch, rows: NDArray[np.intp]) -> NDArray[np.int64]:
         with waiting_for(entrant.name), entrant.file or nullcontext():
-            return holder(batch, rows)
+            return controller(batch, rows)
 
-    vars(ask)["history"] = getattr(holder, "history", 0)  # how much the batch must keep
+    vars(ask)["history"] = getattr(controller, "history", 0)  # how much the batch must keep
     return ask
 
 

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,14 +16,23 @@ from cardenvs.engine.match import Match
 
 NO_MEMORY_YET: Any = ...  # a seat's memory before its first decision; None may be a bot's own
 
+_CALLING_ATTRIBUTES = ("batched", "history", "initial_memory")
 
-class Questions(NamedTuple):
+
+class BotInputs(NamedTuple):
     """Decisions for one bot, a row each."""
 
     observations: NDArray[np.int8]
     masks: NDArray[np.int8]
     memories: Sequence[Any] = ()  # if the bot has memory
     histories: Any = None  # if it wants them
+
+
+def function_bot(function: Any) -> Bot:
+    """A function asks to be called in batches, or with a history or a memory, by attributes."""
+    asked = {key: getattr(function, key) for key in _CALLING_ATTRIBUTES if hasattr(function, key)}
+    name = getattr(function, "__name__", "function")
+    return SimpleNamespace(name=name, act=function, **{"batched": False} | asked)
 
 
 def has_memory(bot: Any) -> bool:
@@ -41,7 +51,7 @@ def history_length(bot: Any) -> int:
 
 
 def answers(
-    bot: Bot, asked: Questions, on_row: Callable[[int], None] = lambda row: None
+    bot: Bot, asked: BotInputs, on_row: Callable[[int], None] = lambda row: None
 ) -> tuple[NDArray[np.int64], list[Any]]:
     """The actions, not yet checked against the masks, and the memories that follow them.
 
@@ -57,7 +67,7 @@ def answers(
         begin = bot.initial_memory  # type: ignore[attr-defined]
         before = [begin() if memories[row] is NO_MEMORY_YET else memories[row] for row in rows]
         histories = None if asked.histories is None else asked.histories[rows]
-        choices = Questions(asked.observations[rows], asked.masks[rows], before, histories)
+        choices = BotInputs(asked.observations[rows], asked.masks[rows], before, histories)
         actions[rows], after = _call(bot, choices, rows, on_row)
         for row, memory in zip(rows, after, strict=True):
             memories[row] = memory
@@ -67,7 +77,7 @@ def answers(
 def answer(bot: Bot, match: Match, memory: Any = NO_MEMORY_YET) -> tuple[int, Any]:
     """The action of the seat to act, and its memory after that."""
     observation, mask = match.observe(match.seat)
-    asked = Questions(observation[None], mask[None], [memory])
+    asked = BotInputs(observation[None], mask[None], [memory])
     if length := history_length(bot):
         asked = asked._replace(histories=last_entries(match.history(match.seat), length)[None])
     actions, memories = answers(bot, asked)
@@ -75,7 +85,7 @@ def answer(bot: Bot, match: Match, memory: Any = NO_MEMORY_YET) -> tuple[int, An
 
 
 def _call(
-    bot: Any, asked: Questions, rows: Sequence[int], on_row: Callable[[int], None]
+    bot: Any, asked: BotInputs, rows: Sequence[int], on_row: Callable[[int], None]
 ) -> tuple[NDArray[np.int64], Sequence[Any]]:
     remembers = has_memory(bot)
 

@@ -1,16 +1,17 @@
 """Makes any bot weaker."""
 
 import copy
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import numpy as np
 
 from cardenvs.bots.calling import has_memory, history_length
+from cardenvs.bots.fit import fitted
 from cardenvs.bots.protocol import Bot, bot_name, can_reseed, checked_rows
+from cardenvs.core.actions import checked_actions
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, quoted
-from cardenvs.core.game import Game
-from cardenvs.engine.batch import checked_actions
+from cardenvs.core.game import Game, Options
 
 
 class EpsilonRandomBot:
@@ -40,6 +41,13 @@ class EpsilonRandomBot:
         self._seed_mistakes(seed)
         self.bot = copy.copy(self.bot)  # copies of this wrapper must not share its randomness
         self.bot.reseed(seed)
+
+    def at_table(self, options: Options) -> Self:
+        if (bot := fitted(self.bot, self.game, options)) is self.bot:
+            return self
+        twin = copy.copy(self)
+        twin.bot = bot
+        return twin
 
     def act(self, observation: Any, action_mask: Any, *memory: Any, **history: Any) -> Any:
         _, masks, single = checked_rows(self.game, observation, action_mask)

@@ -1,18 +1,20 @@
-"""From a name, a path, a function or an object to a bot."""
+"""The one loader: from a name, a path, a model, a function, a class or an object to a bot."""
 
 import re
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any, TypeAlias
 
+from cardenvs.bots.calling import function_bot
+from cardenvs.bots.fit import fitted
 from cardenvs.bots.master import MasterBot
-from cardenvs.bots.models import exported_if_model
+from cardenvs.bots.models import is_model, is_saved_model, model_bot
 from cardenvs.bots.protocol import Bot
+from cardenvs.bots.python_files import is_python_source, python_bot
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.bots.search import SearchBot, checked_budget
-from cardenvs.core.errors import CardEnvsError, quoted, yes_or_no
+from cardenvs.core.errors import CardEnvsError, printable, quoted, yes_or_no
 from cardenvs.core.files import is_file
 from cardenvs.core.game import Game, Options
 from cardenvs.engine.scripts import Script
@@ -21,7 +23,7 @@ BotSource: TypeAlias = "str | PathLike[str] | Bot | Callable[[Any, Any], Any]"
 
 BUILT_IN = (*(script.name.lower() for script in Script), "search", "champion", "master")
 
-_WISHES = ("batched", "history", "initial_memory")  # how a function asks to be called
+_TRAINED = ("champion", "master")  # their versions are the champions', and not the game's
 _BUILT_IN_NAME = re.compile(
     rf"(?P<name>{'|'.join(BUILT_IN)})(-v(?P<version>[0-9]{{1,9}}))?(@(?P<budget>.*?))?"
     r"(\+(?P<network>.+))?",
@@ -33,6 +35,26 @@ def is_built_in(source: str) -> bool:
     return _built_in_name(source) is not None
 
 
+def runs_code(source: Any) -> bool:
+    """Whether loading it runs code from a file."""
+    if named := _built_in_name(source):
+        return runs_code(named["network"])
+    return is_python_source(source) or is_saved_model(source)
+
+
+def versioned_name(source: str, game: Game) -> str:
+    """What a stored file calls a built-in bot, so that it stays that bot. Other text is kept."""
+    named = _built_in_name(source)
+    if not named or named["version"] or named["network"]:
+        return source
+    name = named["name"].lower()
+    if name not in _TRAINED:
+        return source
+    from cardenvs.bots.files.champion import champion_file  # onnxruntime is slow to import
+
+    return f"{name}-v{champion_file(game, None)[0]}{source[len(name) :]}"
+
+
 def resolve_bot(
     source: BotSource,
     game: Game,
@@ -41,10 +63,9 @@ def resolve_bot(
     deterministic: bool | None = None,
     budget: int | None = None,
 ) -> Bot:
-    """An object that is already a bot is returned as it is."""
+    """Whatever the source, the bot is checked against the table that these options make."""
     if deterministic is not None:
         deterministic = yes_or_no("deterministic", deterministic)
-    source = exported_if_model(source, game, options)
     named = _built_in_name(source)
     if budget is not None or (named and named["budget"] is not None):
         if not named or named["name"].lower() not in ("search", "master"):
@@ -54,28 +75,36 @@ def resolve_bot(
         budget = _one_budget(named["budget"], budget)
     if named:
         return _built_in(named, game, options, seed, deterministic, budget)
+    if is_python_source(source):
+        return resolve_bot(python_bot(source), game, options, seed, deterministic)
+    if isinstance(source, type):
+        return resolve_bot(_instance_of(source), game, options, seed, deterministic)
+    if is_model(source):
+        return model_bot(source, game, options, seed, deterministic)
     if isinstance(source, str | PathLike):
         if not is_file(source):
             raise CardEnvsError(
                 f"there is no bot {str(source)!r:.200}; give {', '.join(BUILT_IN)}, "
-                "or the path of an exported file that exists"
+                "or the path of a file that exists"
             )
-        from cardenvs.bots.exported import ExportedBot  # onnxruntime is slow to import
+        from cardenvs.bots.files.bot import ExportedBot  # onnxruntime is slow to import
 
         return ExportedBot(Path(source), game, options, seed, deterministic)
-    if callable(source) and not isinstance(source, Bot | type):
-        name = getattr(source, "__name__", "function")
-        wishes = {key: getattr(source, key) for key in _WISHES if hasattr(source, key)}
-        return SimpleNamespace(name=name, act=source, **{"batched": False} | wishes)
-    if not isinstance(source, Bot):
-        raise CardEnvsError(
-            f"a bot is a name, a path, a function or an object with act(), "
-            f"not {type(source).__name__}"
-        )
-    its_game = getattr(source, "game", None)
-    if isinstance(its_game, Game) and its_game is not game:
-        raise CardEnvsError(f"that bot plays {its_game.id}, not {game.id}")
-    return source
+    if isinstance(source, Bot):
+        return fitted(source, game, options)
+    if callable(source):
+        return function_bot(source)
+    raise CardEnvsError(
+        f"a bot is a name, a path, a function or an object with act(), not {type(source).__name__}"
+    )
+
+
+def _instance_of(kind: type) -> Any:
+    try:
+        return kind()
+    except (Exception, SystemExit) as error:  # a user's class can raise anything
+        cause = f"{type(error).__name__}: {error}"
+        raise CardEnvsError(printable(f"cannot load {kind.__name__}: {cause}")) from error
 
 
 def _built_in_name(source: Any) -> re.Match[str] | None:
@@ -107,9 +136,9 @@ def _built_in(
     budget: int | None,
 ) -> Bot:
     name, version = named["name"].lower(), int(named["version"]) if named["version"] else None
-    if name in ("champion", "master"):
-        from cardenvs.bots.champion import ChampionBot  # onnxruntime is slow to import
-        from cardenvs.bots.exported import ExportedBot
+    if name in _TRAINED:
+        from cardenvs.bots.files.bot import ExportedBot
+        from cardenvs.bots.files.champion import ChampionBot  # onnxruntime is slow to import
 
         if not named["network"]:
             network: Bot = ChampionBot(game, options, version, seed, deterministic)

@@ -15,7 +15,7 @@ from cardenvs.engine.batch import Batch
 from cardenvs.engine.rows import WAIT
 
 if TYPE_CHECKING:
-    from cardenvs.bots.exported import ExportedBot
+    from cardenvs.bots.files.bot import ExportedBot
 
 _HORIZON = 8  # decisions, of all seats together
 _MOST_CALLS = 10  # of the network, unless a playout has no verdict yet; a call is dear in itself
@@ -43,9 +43,9 @@ class Lookahead:
     def _play(self, actions: NDArray[np.int64], count: int) -> NDArray[np.float64]:
         worlds, seats = self._playouts.draw(count)
         worlds["shaping"] = self._network.shaping
-        home, rows = seats.repeat(len(actions)), count * len(actions)
-        batch, memories = self._new_batch(rows), self._memories(home)
-        step = batch.play_out(repeated(worlds, len(actions)), home, np.tile(actions, count))
+        focal_seat, rows = seats.repeat(len(actions)), count * len(actions)
+        batch, memories = self._new_batch(rows), self._memories(focal_seat)
+        step = batch.play_out(repeated(worlds, len(actions)), focal_seat, np.tile(actions, count))
         paid, live = np.zeros(rows), np.arange(rows)
         verdicts, judged = np.zeros((rows, _HORIZON // self._players)), np.zeros(rows, int)
 
@@ -56,7 +56,7 @@ class Lookahead:
             judged[which] += 1
 
         for calls in itertools.count(1):
-            paid[live] += step.rewards[live, home[live]]
+            paid[live] += step.rewards[live, focal_seat[live]]
             ended = live[batch.results.share[live] != NO_FORECAST]
             judge(ended, batch.results.share[ended])
             live = live[batch.results.share[live] == NO_FORECAST]
@@ -67,7 +67,7 @@ class Lookahead:
             outputs, commands = self._ask(batch, live, memories), np.full(rows, WAIT)
             commands[live] = outputs["logits"].argmax(axis=1)
             if "value" in outputs:
-                own = step.seat[live] == home[live]
+                own = step.seat[live] == focal_seat[live]
                 rewards = (paid[live] + outputs["value"])[own]
                 judge(live[own], (1 + (self._players - 1) * rewards) / self._players)
                 commands[judged == verdicts.shape[1]] = WAIT
@@ -82,19 +82,19 @@ class Lookahead:
             self._playouts.options,
             rows,
             skip_forced=True,
-            holders=[None, *rivals],
+            controllers=[None, *rivals],
             auto_reset=False,
             history=self._network.history,
         )
         batch.set_lineups([0] + [len(rivals)] * (self._players - 1))
         return batch
 
-    def _memories(self, home: Any) -> Any:
+    def _memories(self, focal_seat: Any) -> Any:
         """[row, seat]. What the others remember is not known, so they start afresh."""
         if self._memory is None:
             return None
-        memories = np.tile(self._network.initial_memory(), (len(home), self._players, 1))
-        memories[np.arange(len(home)), home] = self._memory
+        memories = np.tile(self._network.initial_memory(), (len(focal_seat), self._players, 1))
+        memories[np.arange(len(focal_seat)), focal_seat] = self._memory
         return memories
 
     def _ask(self, batch: Batch, rows: Any, memories: Any) -> dict[str, Any]:

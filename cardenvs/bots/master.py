@@ -15,7 +15,7 @@ from cardenvs.core.game import Options
 from cardenvs.core.layout import Row
 
 if TYPE_CHECKING:
-    from cardenvs.bots.exported import ExportedBot
+    from cardenvs.bots.files.bot import ExportedBot
 
 DEFAULT_BUDGET = 128  # playouts for one move
 

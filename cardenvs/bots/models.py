@@ -1,44 +1,65 @@
 """Models as bots: whatever can be exported plays as its export does."""
 
 import sys
-from collections.abc import Callable
+import tempfile
+import warnings
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from cardenvs.core.files import as_path, is_file
+from cardenvs.bots.calling import answer, function_bot
+from cardenvs.bots.protocol import Bot
+from cardenvs.core.errors import printable
+from cardenvs.core.extras import needs_extra
+from cardenvs.core.files import CAUTION, as_path, is_file
 from cardenvs.core.game import Game, Options
-
-CAUTION = "Opening a checkpoint can run code from it: open only those you trust."
+from cardenvs.engine.match import Match
+from cardenvs.engine.saves import Deal
 
 _SAVED_SUFFIXES = (".zip", ".pt")
 
-# The exporter needs the layers below this one, so the package hands it over when it is imported.
-exporter: Callable[[Any, Game, Options], Any]
 
-
-class SavedModel(NamedTuple):
-    """A Stable-Baselines3 .zip or a run's checkpoint, which the caller has agreed to open."""
-
-    path: Path
-
-
-def opened_if_saved(source: Any) -> Any:
-    """For callers that may run a user's code. `load_bot` never does, so it refuses such a path."""
+def is_saved_model(source: Any) -> bool:
+    """A Stable-Baselines3 .zip, or a run's checkpoint."""
     is_path = isinstance(source, str | PathLike)
-    if is_path and Path(source).suffix.lower() in _SAVED_SUFFIXES and is_file(source):
-        return SavedModel(as_path(source))
-    return source
+    return is_path and Path(source).suffix.lower() in _SAVED_SUFFIXES and is_file(source)
 
 
-def exported_if_model(source: Any, game: Game, options: Options) -> Any:
-    return exporter(source, game, options) if _is_model(source) else source  # noqa: F821
-
-
-def _is_model(source: Any) -> bool:
+def is_model(source: Any) -> bool:
     if hasattr(source, "act"):
         return False
-    if isinstance(source, SavedModel) or (hasattr(source, "predict") and hasattr(source, "policy")):
+    if is_saved_model(source) or (hasattr(source, "predict") and hasattr(source, "policy")):
         return True
     torch = sys.modules.get("torch")  # nothing is a module unless it was imported
     return torch is not None and isinstance(source, torch.nn.Module)
+
+
+def model_bot(
+    model: Any, game: Game, options: Options, seed: int | None, deterministic: bool | None
+) -> Bot:
+    """It takes its best move by default, with the weights that the model has now."""
+    if callable(model) and _returns_actions(model, game, options):
+        return function_bot(model)
+    with needs_extra("train"):
+        from cardenvs.learn.export import export_model
+        from cardenvs.learn.export.saved_models import export_saved
+    from cardenvs.bots.files.bot import ExportedBot  # onnxruntime is slow to import
+
+    with tempfile.TemporaryDirectory() as folder:
+        out, name = Path(folder) / "model.onnx", type(model).__name__
+        if is_saved_model(model):
+            name = printable(str(as_path(model)))
+            warnings.warn(f"{name}: {CAUTION}", stacklevel=2)
+            export_saved(as_path(model), out, game, options)
+        else:
+            export_model(model, out, game, options)
+        return ExportedBot(out, game, options, seed, deterministic, name)
+
+
+def _returns_actions(module: Any, game: Game, options: Options) -> bool:
+    """Whether it takes NumPy arrays and returns actions, as any function may."""
+    try:
+        answer(function_bot(module), Match(game, options, Deal(seed=0)))
+    except Exception:  # a user's module can raise anything
+        return False
+    return True

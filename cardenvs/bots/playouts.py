@@ -104,7 +104,7 @@ class Playouts:
             raise _no_such_position(game)
         worlds, seats = found
         experts = [Script.EXPERT]
-        batch = Batch(game, self.options, count * width, skip_forced=True, holders=experts)
+        batch = Batch(game, self.options, count * width, skip_forced=True, controllers=experts)
         try:
             batch.play_out(repeated(worlds, width), seats.repeat(width), np.tile(actions, count))
         except IllegalActionError:

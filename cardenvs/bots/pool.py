@@ -36,7 +36,7 @@ class Pool:
         return np.asarray(weights / weights.sum())
 
     def lineups(self, games: int, players: int, rng: np.random.Generator) -> NDArray[np.int64]:
-        """For a batch whose first holder has the home seats, and whose others are these bots."""
+        """For a batch whose first controller has the focal seats. The others are these bots."""
         shares, lineups = self.probabilities(), np.zeros((games, players), np.int64)
         lineups[:, 1:] = 1 + rng.choice(len(shares), (games, players - 1), p=shares)
         return lineups

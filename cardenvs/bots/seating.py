@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.bots.calling import NO_MEMORY_YET, Questions, answers, has_memory, history_length
+from cardenvs.bots.calling import NO_MEMORY_YET, BotInputs, answers, has_memory, history_length
 from cardenvs.bots.protocol import Bot, bot_name
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.core.errors import CardEnvsError
-from cardenvs.engine.batch import Batch, Holder
+from cardenvs.engine.batch import Batch, Controller
 from cardenvs.engine.match import Match, illegal_action
+from cardenvs.views.prose import TextMatch
 
 
 class BotError(CardEnvsError):
@@ -22,13 +23,13 @@ class BotError(CardEnvsError):
     def __init__(self, message: str, bot: str, match: Match) -> None:
         super().__init__(message)
         self.bot = bot
-        self.match = match
+        self.match = TextMatch.copy_of(match)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (str(self), self.bot, self.match)
 
 
-def seated(bot: Bot, name: str | None = None) -> Holder:
+def seated(bot: Bot, name: str | None = None) -> Controller:
     return bot.script if type(bot) is ScriptedBot else _PythonBot(bot, name or bot_name(bot))
 
 
@@ -48,7 +49,7 @@ class _PythonBot:
 
     def __call__(self, batch: Batch, rows: NDArray[np.intp]) -> NDArray[np.int64]:
         observations, masks = (batch.to_numpy(output[rows]) for output in batch.output[:2])
-        asked = Questions(observations, masks)
+        asked = BotInputs(observations, masks)
         if self.history:
             asked = asked._replace(histories=batch.history_of(rows, self.history))
         if has_memory(self.bot):

@@ -1,25 +1,28 @@
 """A bot that puts each decision, in words, to a function such as a language model."""
 
+import copy
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, Self
 
+from cardenvs.bots.fit import fitted
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.protocol import checked_rows
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, as_array, quoted, whole_number
 from cardenvs.core.game import Game, Options
 from cardenvs.core.history import FIELDS
-from cardenvs.engine.match import Match
 from cardenvs.engine.saves import View
 from cardenvs.views import prose
+from cardenvs.views.prose import TextMatch
 
 MAX_RETRIES = 100
 _REQUEST = "Which one of these moves do you choose? Reply with only its number."
 
 
 class TextBot:
-    """It has no `reseed`, so the arena uses this very object, and its counts cover a whole run."""
+    """It has no `reseed`, so the arena asks it on one thread. Its counts cover every table."""
 
     def __init__(
         self,
@@ -38,7 +41,7 @@ class TextBot:
         self.game, self.name = game, getattr(ask, "__name__", type(ask).__name__)
         self.retries = whole_number("retries", retries, 0, MAX_RETRIES)
         self.history = game.checked_history_length(history if game.has_history else 0)
-        self.answers = self.failed_answers = self.fallback_moves = 0
+        self._counts = Counter[str]()
         self._ask, self._tables, self._fallback_name = ask, _tables(options), fallback
         seed = checked_seed(seed)
         self._fallback = None if fallback is None else resolve_bot(fallback, game, options, seed)
@@ -50,6 +53,25 @@ class TextBot:
     @property
     def identity(self) -> dict[str, Any]:
         return {"retries": self.retries, "fallback": self._fallback_name, "history": self.history}
+
+    @property
+    def answers(self) -> int:
+        return self._counts["answers"]
+
+    @property
+    def failed_answers(self) -> int:
+        return self._counts["failed_answers"]
+
+    @property
+    def fallback_moves(self) -> int:
+        return self._counts["fallback_moves"]
+
+    def at_table(self, options: Options) -> Self:
+        """It tells the rules of the table at which it sits."""
+        twin = copy.copy(self)
+        twin._tables = [options]
+        twin._fallback = self._fallback and fitted(self._fallback, self.game, options)
+        return twin
 
     def act(self, observation: Any, action_mask: Any, history: Any = None) -> int:
         rows, masks, is_single = checked_rows(self.game, observation, action_mask)
@@ -63,31 +85,31 @@ class TextBot:
             answer = self._ask(prompt)
             if not isinstance(answer, str):
                 raise CardEnvsError(f"ask must return text, not {quoted(answer)}")
-            self.answers += 1
+            self._counts["answers"] += 1
             try:
                 return match.parse(answer)
             except CardEnvsError as error:
-                self.failed_answers += 1
+                self._counts["failed_answers"] += 1
                 refusal = str(error)
                 prompt += f"\n\nYour answer was refused: {refusal}"
         if self._fallback is None:
             raise CardEnvsError(f"no answer of {1 + self.retries} was a move. The last: {refusal}")
-        self.fallback_moves += 1
+        self._counts["fallback_moves"] += 1
         return int(self._fallback.act(rows[0], masks[0]))
 
-    def _prompt(self, match: Match, history: Any) -> str:
+    def _prompt(self, match: TextMatch, history: Any) -> str:
         entries = [] if history is None else as_array(history).reshape(-1, len(FIELDS)).tolist()
         kept = [entry for entry in entries if entry[0]]
         position = prose.describe(match, match.seat, kept, is_cut=0 < len(kept) == len(entries))
         return "\n\n".join([prose.rules(self.game, match.options), position, _REQUEST])
 
-    def _match_showing(self, observation: list[int]) -> Match:
+    def _match_showing(self, observation: list[int]) -> TextMatch:
         """A bot is not told its seat, which matters only if the options treat seats differently."""
         for options in self._tables:
             for seat in range(options.players):
                 with suppress(CardEnvsError):
                     view = View(seat=seat, observation=observation, seed=0)
-                    return Match(self.game, options, view)
+                    return TextMatch(self.game, options, view)
         raise CardEnvsError(
             f"no game of {self.game.id} with this text bot's options gives that observation; "
             "give text_bot the options of the game"

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from cardenvs.core.game import Game
 from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal, parse_save
+from cardenvs.views.prose import TextMatch
 
 MOST_MOVES = 100_000  # a game that goes on for longer is taken not to end
 
@@ -39,7 +40,7 @@ class Sample:
     game: Game
     deal: Callable[[int], tuple[Match, Chooser]]  # game number n of a series, and how to play it
     count: int
-    invariant: Callable[[Match], object] | None = None
+    invariant: Callable[[Any], object] | None = None
 
     def games(self, most: int) -> Iterator[tuple[Match, Chooser]]:
         """The first few, as dealt."""
@@ -111,4 +112,4 @@ def seen(match: Match, seat: int) -> list[bytes]:
 
 def restored(game: Game, saved: str) -> Match:
     """This also works for a game that was never added."""
-    return Match.restore(game, parse_save(saved))
+    return TextMatch.restore(game, parse_save(saved))

@@ -8,8 +8,8 @@ from cardenvs.checks import forgery, observations, resampling, states
 from cardenvs.checks.sample import Chooser, GameFault, Sample
 from cardenvs.core.errors import CardEnvsError, quoted, whole_number
 from cardenvs.core.game import Game
-from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal
+from cardenvs.views.prose import TextMatch
 
 MAX_GAMES = 10_000
 
@@ -38,14 +38,14 @@ CHECKS: list[Callable[[Sample], object]] = [
 
 
 def run_suite(
-    game: Game, given: dict[str, Any], games: int, invariant: Callable[[Match], object] | None
+    game: Game, given: dict[str, Any], games: int, invariant: Callable[[TextMatch], object] | None
 ) -> None:
     if not (invariant is None or callable(invariant)):
         raise CardEnvsError(f"invariant is a function of a match, not {quoted(invariant)}")
     tables = [game.checked_options({"players": count} | given) for count in game.player_counts]
 
-    def deal(number: int) -> tuple[Match, Chooser]:
-        match = Match(game, tables[number % len(tables)], Deal(seed=number))
+    def deal(number: int) -> tuple[TextMatch, Chooser]:
+        match = TextMatch(game, tables[number % len(tables)], Deal(seed=number))
         return match, random.Random(number).choice
 
     sample = Sample(game, deal, whole_number("games", games, 1, MAX_GAMES), invariant)

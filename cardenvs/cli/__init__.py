@@ -11,7 +11,7 @@ import click
 from cardenvs.cli import arena, dataset, exploit, export, play, replay, review, serve, tally, train
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.extras import MissingExtraError
-from cardenvs.core.streams import expendable
+from cardenvs.core.streams import ignoring_write_errors
 
 
 def _show_warning(message: Warning | str, *source: Any, **more: Any) -> None:
@@ -43,7 +43,7 @@ class _Commands(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # a name or a stunt may be in any alphabet
         try:
-            with warnings.catch_warnings(), expendable("stderr"):
+            with warnings.catch_warnings(), ignoring_write_errors("stderr"):
                 warnings.showwarning = _show_warning
                 return super().invoke(context)
         except BrokenPipeError:

@@ -80,7 +80,6 @@ def arena(
 
     from cardenvs.arena.formats import for_terminal
     from cardenvs.arena.tournament import ArenaConfig, ArenaError, ArenaInterrupted, play_arena
-    from cardenvs.learn.export.entrants import with_models_exported
     from cardenvs.views.wording import counted
 
     if one_table and flags["players"] is None:
@@ -92,7 +91,7 @@ def arena(
         check_writable(out)
     sys.path.append(str(Path.cwd()))  # for module:callable
     with output_to_stderr():
-        sources = with_models_exported(bots, found, options)
+        sources = bots
     config = ArenaConfig(
         games,
         precision,

@@ -6,11 +6,10 @@ from typing import Any
 
 import click
 
-from cardenvs.bots.models import CAUTION
 from cardenvs.cli.game_flags import chosen_game, game_flags
 from cardenvs.core.errors import CardEnvsError, printable
-from cardenvs.core.files import check_writable
-from cardenvs.learn.conversion import export_saved
+from cardenvs.core.extras import needs_extra
+from cardenvs.core.files import CAUTION, check_writable
 
 _EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -38,6 +37,9 @@ def export(
     if any(given and out.exists() and out.samefile(given) for given in (checkpoint, normalizer)):
         raise CardEnvsError(f"--out would write over its own input, {printable(str(out))}")
     check_writable(out)
+    with needs_extra("train"):
+        from cardenvs.learn.export.saved_models import export_saved
+
     click.echo(CAUTION, err=True)
     did = "Replaced" if out.exists() else "Wrote"
     sys.path.append(str(Path.cwd()))  # for the classes that a model names

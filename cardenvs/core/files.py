@@ -17,6 +17,9 @@ class WriteError(CardEnvsError, OSError):
     """A file could not be written. Any earlier one of that name is as it was."""
 
 
+CAUTION = "Opening a checkpoint can run code from it: open only those you trust."
+
+
 def as_path(given: str | os.PathLike[str]) -> Path:
     """A user's path, with a leading `~` expanded. `Path.expanduser` raises for `~no_such_user`."""
     if not isinstance(given, str | os.PathLike) or "\0" in os.fspath(given):

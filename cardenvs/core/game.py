@@ -300,9 +300,9 @@ def _blank_state(game: Game, options: Options) -> Any:
     return states
 
 
-def _game_in(module: str, wanted: str | None = None) -> Game:
-    """Pickles call this. Those of release 1 give no id, and are of a version 0."""
+def _game_in(module: str, wanted: str) -> Game:
+    """Pickles call this."""
     for value in vars(import_module(module)).values():
-        if isinstance(value, Game) and value.id == (wanted or f"{value.name}-v0"):
+        if isinstance(value, Game) and value.id == wanted:
             return value
     raise CardEnvsError(f"there is no game {wanted} in the module {module}")

@@ -34,17 +34,17 @@ def _flush_output() -> None:
 
 
 @contextmanager
-def expendable(name: str) -> Iterator[None]:
+def ignoring_write_errors(name: str) -> Iterator[None]:
     """Inside, text that cannot be written to `sys.stdout` or `sys.stderr` is dropped."""
     stream = getattr(sys, name)
-    setattr(sys, name, stream and _Expendable(stream))
+    setattr(sys, name, stream and _ErrorlessStream(stream))
     try:
         yield
     finally:
         setattr(sys, name, stream)
 
 
-class _Expendable:
+class _ErrorlessStream:
     def __init__(self, stream: Any) -> None:
         self._stream = stream
 

@@ -40,11 +40,13 @@ def bot_games(
     for start in range(0, games, _GAMES_AT_ONCE):
         numbers = np.arange(start, min(start + _GAMES_AT_ONCE, games))
         seeds = np.random.SeedSequence([seed, start]).generate_state(len(bots)).tolist()
-        holders = [
+        controllers = [
             watched(each, seated(each.seeded(s), each.name))
             for each, s in zip(entrants, seeds, strict=True)
         ]
-        batch = Batch(game, options, len(numbers), skip_forced=True, holders=holders, recorded=True)
+        batch = Batch(
+            game, options, len(numbers), skip_forced=True, controllers=controllers, recorded=True
+        )
         batch.set_lineups(lineup)
         batch.schedule(seed, numbers, numbers % players)
         batch.reset()

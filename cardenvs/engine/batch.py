@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardenvs.core.actions import WORDS, is_legal
-from cardenvs.core.actions import checked_actions as checked_actions
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, IllegalActionError, whole_number, yes_or_no
 from cardenvs.core.game import Game, Options
@@ -26,10 +25,10 @@ MAX_ENVS = 10_000_000
 MAX_THREADS = 256
 MAX_ENTRIES = 2**28  # of history: its length times the number of games
 
-# Who holds a seat: the caller (None), a script, which plays inside the compiled loop, or a
+# Who plays a seat: the caller (None), a script, which plays inside the compiled loop, or a
 # function. That is asked once for all the rows that wait on it, and returns their actions.
 # If it has the attribute `history`, the batch keeps that many entries for it.
-Holder: TypeAlias = "Script | Callable[[Batch, NDArray[np.intp]], NDArray[np.int64]] | None"
+Controller: TypeAlias = "Script | Callable[[Batch, NDArray[np.intp]], NDArray[np.int64]] | None"
 Rows: TypeAlias = "NDArray[np.intp] | slice"
 
 ALL_ROWS = slice(None)
@@ -58,17 +57,17 @@ class Results(NamedTuple):
     winners: NDArray[np.int64]  # a set of seats
     opener: NDArray[np.uint8]  # the seat that decided first
     moves: NDArray[np.int32]
-    reward: NDArray[np.float64]  # the home seat's, for the last step
-    share: NDArray[np.float64]  # the home seat's, of the last game that ended
+    reward: NDArray[np.float64]  # the focal seat's, for the last step
+    share: NDArray[np.float64]  # the focal seat's, of the last game that ended
     deals: NDArray[np.int32]  # how many games the row has begun
 
 
 class Batch:
     """Row `r` plays the seed's games number r, r + num_envs, r + 2 * num_envs and so on.
 
-    Each game has a *home* seat, drawn by lot. Its *lineup* has a place in `holders` for each seat,
-    going left from there, and is all zero at first. With `auto_reset`, a step that ends a game
-    deals the next. Only a batch that is `recorded` can give its games as matches.
+    Each game has a *focal* seat, drawn by lot. Its *lineup* has a place in `controllers` for each
+    seat, going left from there, and is all zero at first. With `auto_reset`, a step that ends a
+    game deals the next. Only a batch that is `recorded` can give its games as matches.
     """
 
     def __init__(
@@ -80,7 +79,7 @@ class Batch:
         threads: int = 1,
         skip_forced: bool = False,
         *,
-        holders: Sequence[Holder] = (None,),
+        controllers: Sequence[Controller] = (None,),
         auto_reset: bool = True,
         recorded: bool = False,
         device: Any = "cpu",
@@ -91,9 +90,9 @@ class Batch:
         self.num_envs = count = whole_number("num_envs", num_envs, 1, MAX_ENVS)
         self.threads = min(whole_number("threads", threads, 1, MAX_THREADS), count)
         self.skip_forced = yes_or_no("skip_forced", skip_forced)
-        self._holders = list(holders)
+        self._controllers = list(controllers)
         self.history_length = game.checked_history_length(history)
-        wanted = (game.checked_history_length(getattr(each, "history", 0)) for each in holders)
+        wanted = (game.checked_history_length(getattr(each, "history", 0)) for each in controllers)
         kept = max([self.history_length, *wanted])
         if kept * count > MAX_ENTRIES:
             raise CardEnvsError(
@@ -112,15 +111,17 @@ class Batch:
             commands=zeros(count, np.int64),
             legal=zeros((count, WORDS), np.int64),
             streams=zeros((count, options.players, 1), np.uint64),
-            holders=upload(np.array([_code_of(holder) for holder in holders])),
-            log=zeros((count, _FIRST_LOG * (recorded or any(map(callable, holders)))), np.uint8),
+            controllers=upload(np.array([_code_of(controller) for controller in controllers])),
+            log=zeros(
+                (count, _FIRST_LOG * (recorded or any(map(callable, controllers)))), np.uint8
+            ),
             origins=zeros(0, game.record_type),
             rings=zeros((count if kept else 0, options.players, 1 + kept), np.int32),
             seed=np.uint64(0),
             skip_forced=self.skip_forced,
             auto_reset=auto_reset,
         )
-        self._is_plain = not (recorded or kept) and all(each is None for each in holders)
+        self._is_plain = not (recorded or kept) and all(each is None for each in controllers)
         self._random_actions = zeros(count, np.int64)
         self._random_streams: Any = None
         self._row_numbers = upload(np.arange(count if kept else 0))
@@ -160,16 +161,18 @@ class Batch:
         self.results = Results(buffers.states["winners"].view(), *progress)
         self._random_view = self._random_actions.view()
 
-    def schedule(self, seed: int | None, indices: Any = None, home: Any = None) -> None:
-        """Deal from this seed from now on: each row's next game, and its home seat in all."""
+    def schedule(self, seed: int | None, indices: Any = None, focal_seat: Any = None) -> None:
+        """Deal from this seed from now on: each row's next game, and its focal seat in all."""
         self._buffers = self._buffers._replace(seed=np.uint64(checked_seed(seed)))
         progress = self._buffers.progress
         progress["next_index"] = np.arange(self.num_envs) if indices is None else indices
-        progress["next_home"] = kernels.BY_LOT if home is None else self._checked_seats(home)
+        progress["next_focal_seat"] = (
+            kernels.BY_LOT if focal_seat is None else self._checked_seats(focal_seat)
+        )
         self._random_streams = None
 
     def set_lineups(self, lineups: Any, rows: Rows = ALL_ROWS) -> None:
-        if np.min(lineups, initial=0) < 0 or np.max(lineups, initial=0) >= len(self._holders):
+        if np.min(lineups, initial=0) < 0 or np.max(lineups, initial=0) >= len(self._controllers):
             raise CardEnvsError("a bot was seated that the games were not made with")
         self._buffers.progress["lineup"][rows, : self.options.players] = lineups
 
@@ -209,16 +212,16 @@ class Batch:
         self._buffers.commands[:] = actions
         return self._advance(wait=self._buffers.log.shape[1] > 0)  # only such a batch ever pauses
 
-    def play_out(self, states: Any, home: Any, actions: Any) -> Step:
+    def play_out(self, states: Any, focal_seat: Any, actions: Any) -> Step:
         """Start each row from a state and a first action, rather than from a deal.
 
         Scripts then draw on one stream, which follows from the state's key. A row stops early
-        if its game can forecast the home seat's share.
+        if its game can forecast the focal seat's share.
         """
         self._is_plain = False
         origins = np.require(states, self.game.record_type, ["C", "W"]).reshape(self.num_envs)
         self._buffers = buffers = self._buffers._replace(origins=self._device.upload(origins))
-        buffers.progress["home"], buffers.progress["status"] = home, Status.LOADED
+        buffers.progress["focal_seat"], buffers.progress["status"] = focal_seat, Status.LOADED
         buffers.commands[:] = actions
         return self._advance()
 
@@ -249,7 +252,7 @@ class Batch:
         return self._read_histories(self._row_numbers, self.history_length)
 
     def history_of(self, rows: Any, length: int) -> NDArray[np.int16]:
-        """The same for some rows, in the host's memory, at any length that a holder asked for."""
+        """The same for some rows, in the host's memory, at any length that a bot asked for."""
         length = whole_number("length", length, 1, self._buffers.rings.shape[2] - 1)
         wanted = np.arange(self.num_envs)[rows]
         found = self._read_histories(self._device.upload(wanted.flatten()), length)
@@ -320,7 +323,7 @@ class Batch:
         awaited = np.asarray(buffers.progress["awaited"])[waiting]
         for place in np.unique(awaited).tolist():
             rows = waiting[awaited == place]
-            buffers.commands[rows] = self._holders[place](self, rows)
+            buffers.commands[rows] = self._controllers[place](self, rows)
 
     def _refusal(self) -> IllegalActionError:
         """Of the first illegal command."""
@@ -331,7 +334,7 @@ class Batch:
         return IllegalActionError(f"game {row}: {cause}" if self.num_envs > 1 else cause)
 
 
-def _code_of(holder: Holder) -> int:
-    if holder is None:
+def _code_of(controller: Controller) -> int:
+    if controller is None:
         return kernels.CALLER
-    return int(holder) if isinstance(holder, Script) else kernels.PYTHON
+    return int(controller) if isinstance(controller, Script) else kernels.PYTHON

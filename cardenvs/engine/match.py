@@ -3,7 +3,6 @@
 import contextlib
 import warnings
 from collections.abc import Mapping
-from importlib import import_module
 from typing import Any, Self
 
 import numpy as np
@@ -82,11 +81,6 @@ def _collect_rewards(game: Game, states: Any, rewards: Any) -> None:
         rewards[seat] = steps.collect_reward(game, states[0], seat)
 
 
-def _prose() -> Any:
-    """It is written on top of matches, so it is looked up by name, as a game's `text` is."""
-    return import_module("cardenvs.views.prose")
-
-
 def legal_in(words: NDArray[np.int64]) -> list[int]:
     """The actions in a state's `legal`."""
     return [64 * place + bit for place, word in enumerate(words.tolist()) for bit in members(word)]
@@ -121,13 +115,6 @@ class Match:
         now = f"won by seats {self.winners}" if self.over else f"seat {self.seat} to act"
         table = f"{self.game.id} for {self.options.players}"
         return f"<Match of {table}, at move {len(self.actions)}, {now}>"
-
-    def __str__(self) -> str:
-        """The table, with every hand shown."""
-        return str(_prose().open_table(self))
-
-    def _repr_html_(self) -> str:
-        return str(_prose().open_table_html(self))
 
     def _begin(self, origin: Origin) -> None:
         self.origin = origin
@@ -230,16 +217,6 @@ class Match:
         past = getattr(origin, "history", None) if origin.seat == seat else None
         return recall.recall_view(self.game, states, past)
 
-    def describe(self, seat: int) -> str:
-        """In plain words, what a seat has seen, its view of the table, and any legal moves."""
-        seat = self._checked_seat(seat)
-        history = self.history(seat) if self.game.has_history else ()
-        return str(_prose().describe(self, seat, history, is_cut=False))
-
-    def parse(self, answer: str) -> int:
-        """The legal action that an answer to `describe` names. An error says why it names none."""
-        return int(_prose().parse(self, answer))
-
     def full_state(self, seat: int = 0) -> NDArray[np.int8]:
         """A seat's observation, followed by all that it cannot see."""
         row = np.empty(self.game.observation.size + self.game.hidden.size, np.int8)
@@ -254,8 +231,12 @@ class Match:
 
     def clone(self) -> Self:
         """An independent copy, with the same luck to come."""
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self), states=copied(self.states), actions=self.actions.copy())
+        return self.copy_of(self)
+
+    @classmethod
+    def copy_of(cls, match: "Match") -> Self:
+        twin = object.__new__(cls)
+        vars(twin).update(vars(match), states=copied(match.states), actions=match.actions.copy())
         return twin
 
     def resample(self, seat: int, seed: int | None = None) -> Self:

@@ -15,10 +15,10 @@ from cardenvs.engine import recording, steps
 from cardenvs.engine.scripts import choose
 
 WAIT, DEAL, FORFEIT = -1, -2, -3  # commands, beside the actions
-CALLER, PYTHON = -1, -2  # who holds a seat, beside the scripts
-BY_LOT = MAX_PLAYERS  # instead of a home seat
+CALLER, PYTHON = -1, -2  # controllers, beside the scripts
+BY_LOT = MAX_PLAYERS  # instead of a focal seat
 
-_HOME_DRAW, _BOT_STREAMS = 1 << 32, 1 << 33  # labels for chance that no game uses
+_FOCAL_DRAW, _BOT_STREAMS = 1 << 32, 1 << 33  # labels for chance that no game uses
 _ENDLESS = 1_000_000  # moves of a playout; the games' turn caps end real ones long before
 
 
@@ -37,14 +37,14 @@ class Progress:
 
     index: int  # which of the seed's games this is
     next_index: int
-    reward: Annotated[float, np.float64]  # the home seat's, for the last step
-    share: Annotated[float, np.float64]  # the home seat's, of the last game that ended
+    reward: Annotated[float, np.float64]  # the focal seat's, for the last step
+    share: Annotated[float, np.float64]  # the focal seat's, of the last game that ended
     moves: Annotated[int, np.int32]
     deals: Annotated[int, np.int32]  # how many games the row has begun
-    lineup: Annotated[Array, np.int16, MAX_PLAYERS]  # who holds each seat, going left from home
-    awaited: Annotated[int, np.int16]  # who holds the seat to act
-    home: Index
-    next_home: Index
+    lineup: Annotated[Array, np.int16, MAX_PLAYERS]  # the controllers, from the focal seat on
+    awaited: Annotated[int, np.int16]  # the controller of the seat to act
+    focal_seat: Index
+    next_focal_seat: Index
     opener: Index  # the seat that decided first
     observer: Index  # whose observation is in the output
     status: Index
@@ -52,7 +52,7 @@ class Progress:
 
 
 class Buffers(NamedTuple):
-    """All of a batch. Each array has a row for each game, but for `holders`."""
+    """All of a batch. Each array has a row for each game, but for `controllers`."""
 
     observation: Any
     action_mask: Any
@@ -64,7 +64,7 @@ class Buffers(NamedTuple):
     commands: Any
     legal: Any  # a dense copy, so that checking a batch reads little memory
     streams: Any  # of each seat's scripted bot
-    holders: Any  # for each number in a lineup: a script, CALLER or PYTHON
+    controllers: Any  # for each number in a lineup: a script, CALLER or PYTHON
     log: Any  # the actions of each game. Without columns, none are kept
     origins: Any  # the states that playouts began from. Without rows, these are whole games
     rings: Any  # the history of each seat. Without rows, none is kept
@@ -102,9 +102,9 @@ def _advance(game: Game, row: int, batch: Buffers, plain: bool) -> bool:
 
     observer = state.seat
     if not plain:
-        progress.awaited = holder = progress.lineup[neighbor(state, state.seat, -progress.home)]
-        if state.winners and batch.holders[holder] != CALLER:
-            observer = progress.home
+        progress.awaited = _in_turn(state, progress)
+        if state.winners and batch.controllers[progress.awaited] != CALLER:
+            observer = progress.focal_seat
     progress.observer = batch.seat[row] = observer
     steps.observe(game, state, observer, batch.observation[row])
     write_mask(game.actions, state.legal, batch.action_mask[row])
@@ -145,25 +145,29 @@ def _play(game: Game, row: int, batch: Buffers, command: int, plain: bool) -> in
                     return Status.LOG_FULL.value
 
         if is_playout and not state.winners:
-            progress.share = game.kernels.forecast(state, batch.origins[row], progress.home)
+            progress.share = game.kernels.forecast(state, batch.origins[row], progress.focal_seat)
             if progress.share != NO_FORECAST or progress.moves >= _ENDLESS:
                 return Status.READY.value if progress.moves < _ENDLESS else Status.ILLEGAL.value
-        holder = CALLER
-        if not plain:
-            holder = batch.holders[progress.lineup[neighbor(state, state.seat, -progress.home)]]
+        controller = CALLER if plain else batch.controllers[_in_turn(state, progress)]
         if batch.skip_forced and steps.is_forced(state):
             command = nth_legal(state.legal, 0)
-        elif state.winners or holder == CALLER:
+        elif state.winners or controller == CALLER:
             if not (_settle(game, row, batch) and batch.auto_reset):
                 return Status.READY.value
             command = DEAL
-        elif holder == PYTHON:
+        elif controller == PYTHON:
             return Status.BOT_TO_ACT.value
         else:
             stream = batch.streams[row, 0 if is_playout else state.seat]
-            command = _scripted_move(game, state, holder, stream)
+            command = _scripted_move(game, state, controller, stream)
             if command < 0:
                 return Status.ILLEGAL.value
+
+
+@inline_kernel
+def _in_turn(state: BaseState, progress: Progress) -> int:
+    """The place in `controllers` of the one that plays the seat to act."""
+    return int(progress.lineup[neighbor(state, state.seat, -progress.focal_seat)])
 
 
 @kernel
@@ -171,8 +175,8 @@ def _deal_next(game: Game, state: BaseState, progress: Progress, seed: Any, stri
     progress.index = progress.next_index
     progress.next_index += stride
     steps.deal(game, state, seed, progress.index)
-    by_lot = int(np.int64(derive(state.key, _HOME_DRAW) % np.uint64(state.players)))
-    progress.home = by_lot if progress.next_home == BY_LOT else progress.next_home
+    by_lot = int(np.int64(derive(state.key, _FOCAL_DRAW) % np.uint64(state.players)))
+    progress.focal_seat = by_lot if progress.next_focal_seat == BY_LOT else progress.next_focal_seat
 
 
 @kernel
@@ -205,12 +209,12 @@ def _settle(game: Game, row: int, batch: Buffers) -> bool:
     state, progress = batch.states[row], batch.progress[row]
     pays, progress.unpaid = progress.unpaid, False
     if state.winners:
-        progress.share = steps.share(state, progress.home)
+        progress.share = steps.share(state, progress.focal_seat)
     if not (pays and (state.winners or state.shaping)):
         return False
     for place in range(state.players):
-        if batch.holders[progress.lineup[place]] == CALLER:
-            seat = neighbor(state, progress.home, place)
+        if batch.controllers[progress.lineup[place]] == CALLER:
+            seat = neighbor(state, progress.focal_seat, place)
             reward = batch.rewards[row, seat] = steps.collect_reward(game, state, seat)
             progress.reward = progress.reward if place else reward
     batch.done[row] = state.winners != 0

@@ -17,6 +17,7 @@ from cardenvs.engine.saves import Deal
 from cardenvs.envs import common
 from cardenvs.envs.settings import checked_reset_options
 from cardenvs.games import game_with
+from cardenvs.views.prose import TextMatch
 
 _RESET_OPTIONS = "match", "options"  # the second is what PettingZoo's checkers send
 
@@ -56,7 +57,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         self.state_space = common.state_box(self.game)
         self.agents: list[str] = []
         self.agent_selection = agents[0]
-        self._match: Match | None = None
+        self._match: TextMatch | None = None
         self._seed, self._games_dealt = checked_seed(None), 0
 
     def _new_observation_space(self) -> spaces.Space[Any]:
@@ -79,7 +80,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         return agent
 
     @property
-    def match(self) -> Match:
+    def match(self) -> TextMatch:
         if self._match is None:
             raise CardEnvsError("call reset() first")
         return self._match
@@ -94,11 +95,11 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         if seed is not None:
             self._seed, self._games_dealt = checked_seed(seed), 0
         if given is not None:
-            self._match = given.clone()
+            self._match = TextMatch.copy_of(given)
             self._match.states["paid"] = 0  # these agents have collected nothing yet
         else:
             deal = Deal(seed=self._seed, index=self._games_dealt)
-            self._match = Match(self.game, self.options, deal)
+            self._match = TextMatch(self.game, self.options, deal)
             self._games_dealt += 1
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)

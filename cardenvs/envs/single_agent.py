@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, whole_number, yes_or_no
 from cardenvs.core.game import Event
+from cardenvs.engine.batch import Batch
 from cardenvs.engine.match import Match
 from cardenvs.envs import common
 from cardenvs.envs.settings import FixedSettings, checked_reset_options
 from cardenvs.envs.versus import Opponents, VersusBots
 from cardenvs.games import game_with
+from cardenvs.views.prose import TextMatch
 
 Observation = NDArray[np.float32] | dict[str, NDArray[Any]]
 
@@ -96,10 +98,13 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any], FixedSettings):
         return state
 
     @property
-    def match(self) -> Match:
+    def match(self) -> TextMatch:
         """A copy of the game in progress."""
         self._batch.require_games()
-        return self._batch.match(0)
+        return TextMatch.copy_of(self._batch.match(0))
+
+    def trial_env(self) -> "SingleAgentEnv":
+        return trial_env(self._batch)
 
     def _follow(self, events: list[Event]) -> None:
         """The compiled loop keeps only its last move's events, so a copy replays the moves."""
@@ -118,3 +123,9 @@ class SingleAgentEnv(gymnasium.Env[Observation, Any], FixedSettings):
         if self.render_mode not in common.TEXT_MODES:
             return common.render(self.match, [], self.seat, self.render_mode)
         return common.render(self._shown, self._events, self.seat, self.render_mode)
+
+
+def trial_env(like: Batch) -> SingleAgentEnv:
+    """A new env of a batch's game, on which export tries out a model's wrappers."""
+    options = like.options.model_dump()
+    return SingleAgentEnv(like.game.id, "random", history=like.history_length, **options)

@@ -9,9 +9,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from cardenvs.core.actions import checked_actions
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError
-from cardenvs.engine.batch import checked_actions
 from cardenvs.envs import common
 from cardenvs.envs.settings import FixedSettings, checked_reset_options, why_fixed
 from cardenvs.envs.versus import Opponents, VersusBots

@@ -9,13 +9,14 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from cardenvs.bots.loading import BotSource, resolve_bot
-from cardenvs.bots.models import opened_if_saved
 from cardenvs.bots.pool import Pool, as_pool
+from cardenvs.bots.protocol import can_reseed
 from cardenvs.bots.seating import seated
+from cardenvs.core.actions import checked_actions
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, IllegalActionError, whole_number
 from cardenvs.core.game import Game, Options
-from cardenvs.engine.batch import ALL_ROWS, Batch, Rows, Step, checked_actions
+from cardenvs.engine.batch import ALL_ROWS, Batch, Rows, Step
 from cardenvs.envs import common
 
 Opponents: TypeAlias = "BotSource | Sequence[BotSource] | Mapping[Any, float] | Pool"
@@ -24,7 +25,7 @@ _OWN_GENERATOR = -1  # Gymnasium's `np_random_seed` once a user has assigned `np
 
 
 class VersusBots:
-    """A batch in which the learner has the home seat of each game, and deals when it chooses."""
+    """A batch in which the learner has the focal seat of each game, and deals when it chooses."""
 
     max_episode_steps: int | None = None
 
@@ -46,19 +47,19 @@ class VersusBots:
         self.on_illegal = common.one_of("on_illegal", on_illegal, common.ON_ILLEGAL)
         self.pool = as_pool(opponents) if isinstance(opponents, Pool | Mapping) else None
         sources = self._sources(opponents)
-        bots = [resolve_bot(opened_if_saved(source), game, options) for source in sources]
+        bots = [resolve_bot(source, game, options) for source in sources]
         # The caller's own objects keep their own randomness.
         self._own_bots = [
             bot
             for bot, given in zip(bots, sources, strict=True)
-            if isinstance(given, str | PathLike)
+            if isinstance(given, str | PathLike) and can_reseed(bot)
         ]
         self.batch = Batch(
             game,
             options,
             num_envs,
             skip_forced=skip_forced,
-            holders=[None, *map(seated, bots)],
+            controllers=[None, *map(seated, bots)],
             auto_reset=False,
             recorded=True,
             history=history,
@@ -93,7 +94,7 @@ class VersusBots:
     def reseed(self, seed: int | None) -> None:
         """Deals from now on are this seed's, from its first."""
         seed = checked_seed(seed)
-        self.batch.schedule(seed, home=self.seat)
+        self.batch.schedule(seed, focal_seat=self.seat)
         self._rng = np.random.default_rng(seed)
         for bot in self._own_bots:
             bot.reseed(int(self._rng.integers(2**63)))  # type: ignore[attr-defined]

@@ -10,11 +10,10 @@ from typing import Any, cast
 
 import torch
 
-from cardenvs.bots.metadata import check_options
-from cardenvs.bots.models import CAUTION
+from cardenvs.bots.fit import check_options
 from cardenvs.core.cores import usable_cores
 from cardenvs.core.errors import CardEnvsError, printable, quoted
-from cardenvs.core.files import as_path
+from cardenvs.core.files import CAUTION, as_path
 from cardenvs.core.game import Game, Options
 from cardenvs.learn import settings as all_settings
 from cardenvs.learn.learners.registry import LEARNERS, saved_network

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from cardenvs.arena.entrants import as_bot_source
 from cardenvs.arena.threads import Pool
 from cardenvs.bots.calling import NO_MEMORY_YET, answer
 from cardenvs.bots.loading import BotSource, is_built_in, resolve_bot
@@ -66,7 +65,7 @@ def seat_bots(
     players = {}
     for place, seat in enumerate(seats):
         source = sources[place % len(sources)]
-        bot = resolve_bot(as_bot_source(source), game, options, seeds[seat])
+        bot = resolve_bot(source, game, options, seeds[seat])
         label = source if isinstance(source, str) else bot_name(bot)
         limit = None if isinstance(source, str) and is_built_in(source) else move_seconds
         players[seat] = BotPlayer(BOT_NAMES[seat], printable(label), bot, move_seconds=limit)

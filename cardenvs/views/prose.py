@@ -21,6 +21,35 @@ _CARDS_MOVED = {
 }
 
 
+class TextMatch(Match):
+    """A match as users get it, which can also be put in words."""
+
+    def __str__(self) -> str:
+        """The table, with every hand shown."""
+        return self._open_table().plain
+
+    def _repr_html_(self) -> str:
+        return as_html([self._open_table()])
+
+    def _open_table(self) -> Text:
+        table: Text = self.game.text_view.table(self, None, _names(self, None))
+        return table
+
+    def describe(self, seat: int) -> str:
+        """In plain words, what a seat has seen, its view of the table, and any legal moves."""
+        seat = self._checked_seat(seat)
+        history = self.history(seat) if self.game.has_history else ()
+        return describe(self, seat, history, is_cut=False)
+
+    def parse(self, answer: str) -> int:
+        """The legal action that an answer to `describe` names. An error says why it names none."""
+        if self.over:
+            raise IllegalActionError("the game is over")
+        question = self.game.text_view.question(self, _names(self, self.seat))
+        action_names = [self.action_name(action) for action in range(self.game.actions.size)]
+        return AnswerReader(question, action_names).action_for(answer)
+
+
 def rules(game: Game, options: Options) -> str:
     view = game.text_view
     paragraphs = getattr(view, "rules", view.how_to_play)(options)
@@ -38,14 +67,6 @@ def describe(match: Match, seat: int, entries: Any, is_cut: bool) -> str:
     if seat == match.seat and not match.over:
         parts.append("\n".join(_moves(match, names)))
     return "\n\n".join(parts)
-
-
-def parse(match: Match, answer: str) -> int:
-    if match.over:
-        raise IllegalActionError("the game is over")
-    question = match.game.text_view.question(match, _names(match, match.seat))
-    action_names = [match.action_name(action) for action in range(match.game.actions.size)]
-    return AnswerReader(question, action_names).action_for(answer)
 
 
 def _names(match: Match, viewer: int | None) -> list[str]:
@@ -77,13 +98,3 @@ def _moves(match: Match, names: list[str]) -> Iterator[str]:
         if heading:
             yield heading
         yield from (f"{number}) {choice.label.plain}" for number, choice in choices)
-
-
-def open_table(match: Match) -> Text:
-    """With every hand shown."""
-    table: Text = match.game.text_view.table(match, None, _names(match, None))
-    return table
-
-
-def open_table_html(match: Match) -> str:
-    return as_html([open_table(match)])

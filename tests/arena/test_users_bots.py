@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 import cardenvs
 from cardenvs.arena import statistics
-from cardenvs.arena.python_files import code_identity
+from cardenvs.bots.python_files import code_identity
 from cardenvs.cli import main
 from cardenvs.core.streams import output_to_stderr
 

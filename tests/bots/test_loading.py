@@ -10,7 +10,7 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 import cardenvs
-from cardenvs.bots import champion
+from cardenvs.bots.files import champion
 from cardenvs.games import find_game
 from tests.refusals import refused
 

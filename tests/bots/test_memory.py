@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import cardenvs
-from cardenvs.bots.calling import Questions, answers
+from cardenvs.bots.calling import BotInputs, answers
 from cardenvs.bots.seating import seated
 from cardenvs.engine.batch import Batch
 from cardenvs.engine.match import Match
@@ -50,7 +50,7 @@ def choices_of(match, seat):
 @pytest.mark.parametrize("skip_forced", [True, False])
 def test_in_a_batch_a_memory_holds_one_seats_choices_in_one_game(kind, skip_forced):
     match, bot = cardenvs.match(GAME, players=3), kind()
-    batch = Batch(match.game, match.options, 4, 0, 1, skip_forced, holders=[seated(bot)])
+    batch = Batch(match.game, match.options, 4, 0, 1, skip_forced, controllers=[seated(bot)])
     for _ in range(2):
         bot.asked.clear()
         batch.reset()
@@ -96,7 +96,7 @@ class Counter:
 
 def test_a_batched_bot_gets_arrays_stacked_and_no_forced_move():
     masks = np.array([[1, 1], [0, 1], [1, 1]], np.int8)
-    actions, memories = answers(Counter(), Questions(masks, masks, [..., "kept", np.ones(2)]))
+    actions, memories = answers(Counter(), BotInputs(masks, masks, [..., "kept", np.ones(2)]))
     assert actions.tolist() == [0, 1, 0]
     assert [np.asarray(each).tolist() for each in memories] == [[1, 1], "kept", [2, 2]]
 

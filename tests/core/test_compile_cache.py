@@ -65,7 +65,7 @@ def test_an_edit_in_a_subpackage_is_noticed(package):
 
 
 def test_games_compiled_in_separate_processes_load_into_one(package):
-    names = [game.name for game in cardenvs.GAMES]
+    names = [game.name for game in cardenvs.games.GAMES]
     ends = [str(play_out(cardenvs.match(name, seed=0)).full_state().tolist()) for name in names]
     for name, end in zip(names, ends, strict=True):
         assert run(package, PLAY, name) == ([end], True)

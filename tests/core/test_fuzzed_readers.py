@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 import cardenvs
-from cardenvs.bots.metadata import MAX_METADATA_BYTES, check_fit, parse_metadata
+from cardenvs.bots.files.format import MAX_METADATA_BYTES, check_fit, parse_metadata
 from cardenvs.engine.saves import MAX_SAVE_BYTES
 from tests.games.zoomout.test_rule_files import VARIANTS
 from tests.refusals import refused

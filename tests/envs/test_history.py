@@ -39,7 +39,7 @@ class Reader:
 @pytest.mark.parametrize(("number", "length"), [(1, 1), (2, 7), (3, 32), (4, 300)])
 def test_a_batch_gives_the_end_of_each_games_history(game, number, length):
     options = varied_game(game, number)[0].options
-    keywords = {"holders": [None, Script.GREEDY], "recorded": True, "history": length}
+    keywords = {"controllers": [None, Script.GREEDY], "recorded": True, "history": length}
     games = Batch(game, options, 3, skip_forced=number % 2, threads=2, **keywords)
     games.set_lineups([0, *[1] * (options.players - 1)])
     step = games.reset()

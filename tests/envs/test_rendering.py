@@ -11,7 +11,7 @@ from tests.envs.episodes import aec_steps, gym_steps, gym_story, make_gym
 
 HEADLESS = """
 import sys, cardenvs
-for game in cardenvs.GAMES:
+for game in cardenvs.games.GAMES:
     cardenvs.env(game.name, render_mode="human").reset(seed=0)
 assert not {"pygame", "tkinter", "matplotlib", "torch"} & set(sys.modules)
 """

@@ -35,7 +35,9 @@ def seeded(env, seed=0):
 
 def fingerprint():
     kinds = KINDS.values()
-    stories = [story(seeded(make(game))) for game in cardenvs.GAMES for make, _, story in kinds]
+    stories = [
+        story(seeded(make(game))) for game in cardenvs.games.GAMES for make, _, story in kinds
+    ]
     return hashlib.sha256(repr(stories).encode()).hexdigest()
 
 

@@ -63,7 +63,7 @@ def test_under_varied_options_and_among_all_the_scripted_bots(game):
     for number in range(30):
         options = varied_game(game, number, shaping=0.1 * (number % 3))[0].options
         keywords = {"seed": 2**64 - 1 - number, "skip_forced": number % 2}
-        batches = pair(game, options=options, holders=[None, *Script], **keywords)
+        batches = pair(game, options=options, controllers=[None, *Script], **keywords)
         lineups = np.random.default_rng(number).integers(
             len(Script) + 1, size=(ROWS, options.players)
         )
@@ -76,17 +76,19 @@ def test_under_varied_options_and_among_all_the_scripted_bots(game):
 
 @pytest.mark.parametrize("players", [2, 5])
 def test_experts_play_thousands_of_whole_games_alike(game, players):
-    batches = pair(game, 10_000, game.options(players=players), holders=[Script.EXPERT])
+    batches = pair(game, 10_000, game.options(players=players), controllers=[Script.EXPERT])
     cpu, _ = started(batches)
     assert cpu.results.winners.all()
 
 
 def test_python_bots_and_recorded_games(game):
-    def holders():
+    def controllers():
         return [None, seated(cardenvs.load_bot("expert", game.id, seed=0, mistakes=0.9))]
 
     options = game.options(players=3)
-    cpu, gpu = (Batch(game, options, 9, holders=holders(), device=d) for d in ("cpu", "cuda"))
+    cpu, gpu = (
+        Batch(game, options, 9, controllers=controllers(), device=d) for d in ("cpu", "cuda")
+    )
     for batch in (cpu, gpu):
         batch.set_lineups([0, 1, 1], slice(2, None))
     assert play(started([cpu, gpu]), 400)
@@ -105,7 +107,7 @@ def test_histories_and_the_bots_that_are_given_them(game):
 
     options = game.options(players=3)
     cpu, gpu = batches = [
-        Batch(game, options, ROWS, holders=[None, seated(Reader())], history=16, device=device)
+        Batch(game, options, ROWS, controllers=[None, seated(Reader())], history=16, device=device)
         for device in ("cpu", "cuda")
     ]
     for batch in batches:
@@ -144,7 +146,7 @@ def test_playouts(game):
     source = cardenvs.batch(game.id, ROWS, seed=1)
     source.reset()
     states, actions = source.states(), source.random_actions()
-    batches = pair(game, holders=[Script.GREEDY])
+    batches = pair(game, controllers=[Script.GREEDY])
     for batch in batches:
         batch.play_out(states, states["seat"], actions)
     assert_same(*batches)

@@ -20,7 +20,7 @@ WIDE = Layout().flags("wide", 61, "")
 
 
 def on_the_gpu(kernel, inputs, dtype):
-    device = open_device("cuda", cardenvs.GAMES[0], len(inputs), 1)
+    device = open_device("cuda", cardenvs.games.GAMES[0], len(inputs), 1)
     results = device.zeros(len(inputs), dtype)
     assert not device.run(kernel, (device.upload(inputs), results))
     return np.asarray(results)

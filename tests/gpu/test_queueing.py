@@ -14,7 +14,7 @@ from tests.refusals import refused
 
 
 def against_greedy(game, device):
-    batch = Batch(game, game.options(), 200, holders=[None, Script.GREEDY], device=device)
+    batch = Batch(game, game.options(), 200, controllers=[None, Script.GREEDY], device=device)
     batch.set_lineups([0, 1])
     batch.reset()
     return batch

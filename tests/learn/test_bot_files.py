@@ -10,7 +10,7 @@ import torch
 
 import cardenvs
 from cardenvs import CardEnvsError
-from cardenvs.bots import exported
+from cardenvs.bots.files import bot as exported
 
 
 def test_sampling_follows_the_probabilities_and_the_mask(bot_file, positions):

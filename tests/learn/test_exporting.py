@@ -14,7 +14,7 @@ from torch import nn
 import cardenvs
 from cardenvs import CardEnvsError
 from cardenvs.games import find_game
-from cardenvs.learn.export.bot_file import export_model
+from cardenvs.learn.export import export_model
 
 GAME = find_game("zoomout")
 INPUTS, ACTIONS = GAME.observation.size, GAME.actions.size

@@ -14,7 +14,7 @@ LIST = Path(__file__).parent / "public_names.txt"
 # What the functions return, and what the manual names beside them.
 FURTHER = [
     "cardenvs.arena.report:Report",
-    "cardenvs.bots.exported:ExportedBot",
+    "cardenvs.bots.files.bot:ExportedBot",
     "cardenvs.bots.search:SearchBot",
     "cardenvs.engine.batch:Batch",
     "cardenvs.engine.batch:Step",
@@ -48,7 +48,7 @@ def public_names():
         yield from described(f"cardenvs.{name}", getattr(cardenvs, name))
     for name in FURTHER:
         yield from described(name.partition(":")[2], pkgutil.resolve_name(name))
-    for game in cardenvs.GAMES:
+    for game in cardenvs.games.GAMES:
         yield f"{game.id}: {', '.join(game.options.model_fields)}"
     for name, command in sorted(main.commands.items()):
         yield " ".join(["cardenvs", name, *(flag for each in command.params for flag in each.opts)])

@@ -10,10 +10,12 @@ from cardenvs.arena.entrants import Entrant, load_entrant
 from cardenvs.arena.isolation.children import Child, ChildLost, Supervisor
 from cardenvs.arena.isolation.messages import Fault, Load, Loaded, Reply
 from cardenvs.arena.isolation.output import Output
-from cardenvs.arena.python_files import code_identity, is_importable, python_file
 from cardenvs.arena.results import Isolation
 from cardenvs.arena.threads import Pool, result_of, waiting_for
 from cardenvs.arena.tracebacks import cause_of
+from cardenvs.bots.loading import resolve_bot
+from cardenvs.bots.models import is_model
+from cardenvs.bots.python_files import code_identity, is_importable, python_file
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.files import is_file
@@ -69,6 +71,8 @@ class IsolatedBot:
 def isolated_entrant(source: Any, game: Game, options: Options, rules: Isolation) -> Entrant:
     """It starts no process yet. A source that names nothing is refused, whatever the rules."""
     file = python_file(source)
+    if is_model(source):  # exported once, before any process is started for it
+        source = resolve_bot(source, game, options)
     if isinstance(source, str | PathLike) and (file or is_importable(source) or is_file(source)):
         name = str(source)
     elif isinstance(source, type):

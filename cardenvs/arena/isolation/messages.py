@@ -10,7 +10,7 @@ import pydantic
 from numpy.typing import NDArray
 
 from cardenvs.arena.tracebacks import MAX_TRACEBACK
-from cardenvs.bots.calling import Questions
+from cardenvs.bots.calling import BotInputs
 from cardenvs.core.game import Game, Options
 
 # A child's notes are a file. It begins with the row that the child is on, and a stack dump may
@@ -39,7 +39,7 @@ class Load(NamedTuple):
 
 class Decide(NamedTuple):
     games: NDArray[np.intp]  # a number for each row, under which its memory is kept
-    questions: Questions
+    questions: BotInputs
     one_at_a_time: bool  # even if the bot is batched
     timeouts_left: int
     stop_at_fault: bool

@@ -23,7 +23,7 @@ from cardenvs.arena.isolation.messages import (
     reply,
 )
 from cardenvs.arena.tracebacks import cause_of, traceback_of
-from cardenvs.bots.calling import NO_MEMORY_YET, Questions, answers, has_memory
+from cardenvs.bots.calling import NO_MEMORY_YET, BotInputs, answers, has_memory
 from cardenvs.bots.protocol import can_reseed
 from cardenvs.core.actions import NO_ACTION
 
@@ -83,12 +83,12 @@ class _Player:
         return decided
 
     def _attempt(
-        self, asked: Questions, games: list[int], rows: slice, decided: Decided
+        self, asked: BotInputs, games: list[int], rows: slice, decided: Decided
     ) -> BaseException | None:
         """One call of the bot, so that a fault costs no other call's answers."""
         before = self._has_memory and [self._memories.get(g, NO_MEMORY_YET) for g in games[rows]]
         histories = None if asked.histories is None else asked.histories[rows]
-        asked = Questions(asked.observations[rows], asked.masks[rows], before or (), histories)
+        asked = BotInputs(asked.observations[rows], asked.masks[rows], before or (), histories)
         deadline = math.inf
         try:
             try:

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from cardenvs.arena.isolation.bots import IsolatedBot
 from cardenvs.arena.isolation.children import Child, ChildLost
 from cardenvs.arena.isolation.messages import Decide, Decided, Fault
-from cardenvs.bots.calling import Questions
+from cardenvs.bots.calling import BotInputs
 from cardenvs.bots.seating import BotError, blame
 from cardenvs.core.actions import NO_ACTION
 from cardenvs.engine.batch import Batch
@@ -84,7 +84,7 @@ class IsolatedSeats:
         histories = batch.history_of(rows, self.history) if self.history else None
         request = Decide(
             games=rows // batch.options.players,
-            questions=Questions(batch.output.observation[rows], masks, histories=histories),
+            questions=BotInputs(batch.output.observation[rows], masks, histories=histories),
             one_at_a_time=self._one_at_a_time,
             timeouts_left=MAX_STRIKES - self._strikes,
             stop_at_fault=bot.rules.on_failure == "stop",

@@ -11,11 +11,11 @@ from cardenvs.arena.entrants import built
 from cardenvs.arena.isolation import player
 from cardenvs.arena.isolation.forking import flush_output, serve_forks
 from cardenvs.arena.isolation.messages import Fault, Load, Loaded, Reply, receive, reply
-from cardenvs.arena.python_files import python_file
 from cardenvs.arena.tracebacks import cause_of, traceback_of
 from cardenvs.bots.calling import answer, has_memory, history_length
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.protocol import Bot
+from cardenvs.bots.python_files import python_file
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.bots.search import SearchBot
 from cardenvs.core.chance import MAX_SEED

@@ -6,22 +6,24 @@ It is never given the real state, but one that is made up from its seat's observ
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyspiel
 
+from cardenvs.bots.fit import REWARD_ONLY, differences
 from cardenvs.bots.protocol import checked_rows
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, whole_number
+from cardenvs.core.game import Options
 from cardenvs.core.history import MAX_HISTORY, History
 from cardenvs.core.layout import Row
 from cardenvs.engine import recall
-from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal, RecalledView, View
 from cardenvs.envs.open_spiel.game import OpenSpielGame
 from cardenvs.envs.open_spiel.position import Position
 from cardenvs.envs.open_spiel.state import OpenSpielState
+from cardenvs.views.prose import TextMatch
 
 _SAMPLE_DEALS = 64
 # They let go of the GIL and then call the game, which crashes the process if that is in Python.
@@ -57,6 +59,16 @@ class OpenSpielBot:
 
     def __repr__(self) -> str:
         return f"<OpenSpiel's {self.name} for {self.game.id}>"
+
+    def at_table(self, options: Options) -> Self:
+        """OpenSpiel's bot is bound to its own game, and would plan by that one's rules."""
+        other = differences([self._spiel_game.options], options)
+        if said := [text for name, text in other.items() if name not in REWARD_ONLY]:
+            raise CardEnvsError(
+                f"{self.name} was made for {'; '.join(said)}; give open_spiel_game the options "
+                "that are being played"
+            )
+        return self
 
     def act(self, observation: Any, action_mask: Any, history: Any = None) -> int:
         rows, masks, single = checked_rows(self.game, observation, action_mask)
@@ -107,7 +119,7 @@ class OpenSpielBot:
             if history:
                 view = RecalledView.model_construct(**vars(view), history=history)
             with suppress(CardEnvsError):
-                match = Match(self.game, self._spiel_game.options, view)
+                match = TextMatch(self.game, self._spiel_game.options, view)
                 if match.seat == seat and match.legal_actions() == legal:
                     return Position.made_up(match, seat if history else None)
         raise CardEnvsError(
@@ -119,7 +131,7 @@ class OpenSpielBot:
     def _openings(self) -> list[set[tuple[int, ...]]]:
         """How each history can begin. That tells the seats apart if one always starts."""
         options = self._spiel_game.options
-        deals = [Match(self.game, options, Deal(seed=seed)) for seed in range(_SAMPLE_DEALS)]
+        deals = [TextMatch(self.game, options, Deal(seed=seed)) for seed in range(_SAMPLE_DEALS)]
         return [
             {entry[:2] for match in deals for entry in match.history(seat)[:1]}
             for seat in range(options.players)

@@ -10,11 +10,11 @@ import pyspiel
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, explained, whole_number
 from cardenvs.core.game import Game, Options
-from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal
 from cardenvs.envs.open_spiel.observers import InformationStateObserver, Observer
 from cardenvs.envs.open_spiel.state import OpenSpielState
 from cardenvs.games import for_each_game
+from cardenvs.views.prose import TextMatch
 
 _UNSEEDED, _MAX_SEED = -1, 2**31 - 1  # OpenSpiel's parameters have 32 bits
 _MAX_GAME_LENGTH = 10_000_000  # a game states no bound, and the turn caps are far below this
@@ -56,9 +56,9 @@ class OpenSpielGame(pyspiel.Game):  # type: ignore[misc]
     def __setstate__(self, deals: int) -> None:
         self._deals = deals
 
-    def next_deal(self) -> Match:
+    def next_deal(self) -> TextMatch:
         self._deals += 1
-        return Match(self.card_game, self.options, Deal(seed=self._seed, index=self._deals - 1))
+        return TextMatch(self.card_game, self.options, Deal(seed=self._seed, index=self._deals - 1))
 
     def action_name(self, action: int) -> str:
         action = whole_number("action", action, 0, self.card_game.pass_action)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from cardenvs.bots.exported import ExportedBot
+from cardenvs.bots.files.bot import ExportedBot
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Game, Options
 from cardenvs.engine.batch import Batch

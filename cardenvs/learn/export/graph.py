@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from cardenvs.bots.signature import MAX_MEMORY
+from cardenvs.bots.files.format import MAX_MEMORY
 from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.game import Game
 from cardenvs.learn.export.unwrapping import plain_copy, wants_mask

@@ -20,7 +20,6 @@ from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Game, Options
 from cardenvs.engine.match import Match
 from cardenvs.engine.saves import View
-from cardenvs.envs.single_agent import SingleAgentEnv
 
 _TRIAL_MOVES = 6
 _REMEDY = "a bot file cannot hold that, so do it inside the policy, as a features extractor does"
@@ -47,7 +46,7 @@ _NOT_TRIED = (
 def require_plain_observations(model: Any, normalizer: Any, game: Game, options: Options) -> None:
     """It goes by the model's env if it has one, and by the last observation, which SB3 saves."""
     env, last, original = model.env, model._last_obs, model._last_original_obs
-    is_cleared = env is not None and _wrappers_are_cleared(env, game, options)
+    is_cleared = env is not None and _wrappers_are_cleared(env)
     if last is None:  # it has not trained, or it was loaded with a new env
         # Only DQN keeps an original observation without a VecNormalize.
         if original is not None and normalizer is None and not hasattr(model.policy, "q_net"):
@@ -95,16 +94,15 @@ def _is_a_position(row: Any, game: Game, options: Options) -> bool:
     return False
 
 
-def _wrappers_are_cleared(venv: Any, game: Game, options: Options) -> bool:
+def _wrappers_are_cleared(venv: Any) -> bool:
     """Tries a copy of each on a new game. False if some are out of reach, or cannot be tried."""
     *outer, core = _layers(venv)
-    is_ours = isinstance(core, SingleAgentEnv) or hasattr(core, "games")
+    is_ours = hasattr(core, "trial_env")
     suspects = [layer for layer in reversed(outer) if type(layer) not in _NOT_TRIED]
     if not (is_ours and suspects):
         return is_ours
-    history = (core.games if hasattr(core, "games") else core._games).batch.history_length
     try:
-        culprit = _first_to_change(suspects, game, options, history, venv.num_envs)
+        culprit = _first_to_change(suspects, core, venv.num_envs)
     except Exception:  # a user's wrapper can raise anything
         return False
     if culprit is not None:
@@ -125,13 +123,11 @@ def _layers(env: Any) -> Iterator[Any]:
     yield env
 
 
-def _first_to_change(
-    suspects: list[Any], game: Game, options: Options, history: int, num_envs: int
-) -> Any:
+def _first_to_change(suspects: list[Any], core: Any, num_envs: int) -> Any:
     for count in range(1, len(suspects) + 1):
 
         def make(layers: list[Any] = suspects[:count]) -> Any:
-            env = _Witness(game, "random", history=history, **options.model_dump())  # type: ignore[arg-type]
+            env = _noting_actions(core.trial_env())
             for layer in layers:
                 env = _copied(layer, "env", env) if isinstance(layer, gymnasium.Wrapper) else env
             return env
@@ -147,15 +143,17 @@ def _first_to_change(
     return None
 
 
-class _Witness(SingleAgentEnv):
-    """It notes the actions that reach it."""
+def _noting_actions(env: Any) -> Any:
+    """The same env, with the actions that reach it in `received`."""
+    step, env.received = env.step, ()
 
-    received: tuple[int, ...] = ()
-
-    def step(self, action: Any) -> Any:
-        self.received += (int(action),)
+    def note_and_step(action: Any) -> Any:
+        env.received += (int(action),)
         with warnings.catch_warnings(action="ignore"):  # of a forfeit
-            return super().step(action)
+            return step(action)
+
+    env.step = note_and_step
+    return env
 
 
 def _copied(layer: Any, link: str, inner: Any) -> Any:

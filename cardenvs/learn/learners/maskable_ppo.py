@@ -9,7 +9,6 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
 from torch import nn
 
-from cardenvs.arena.entrants import as_bot_source
 from cardenvs.bots.pool import SELF, Pool, as_pool
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.envs.versus import VersusBots
@@ -37,9 +36,7 @@ class MaskablePPOLearner:
         self._given = as_pool(settings.opponents)
         if SELF in self._given.bots:
             raise CardEnvsError("maskable-ppo holds one seat, so its opponents cannot include self")
-        self._pool = Pool(
-            [*map(as_bot_source, self._given.bots), self._past_opponent], self._pool_weights(0.0)
-        )
+        self._pool = Pool([*self._given.bots, self._past_opponent], self._pool_weights(0.0))
         options = with_shaping(task.options, settings.shaping)
         games = VersusBots(task.game, options, settings.num_envs, self._pool, None, True, "raise")
         self.model = MaskablePPO(

@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cardenvs.arena.entrants import as_bot_source
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.pool import as_pool
 from cardenvs.learn.learners.rollout import Columns, RolloutBuffer, mean
@@ -60,9 +59,7 @@ class SelfPlayLearner:
         num_envs, pool = settings.num_envs // task.workers.size, as_pool(settings.opponents)
         teacher = None
         if settings.imitation_fraction:
-            teacher = resolve_bot(
-                as_bot_source(settings.teacher), task.game, task.options, task.seed
-            )
+            teacher = resolve_bot(settings.teacher, task.game, task.options, task.seed)
         self._games = games = TrainingGames(
             task, num_envs, settings.shaping, pool, settings.opponent_share, teacher, rng
         )

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cardenvs.arena.entrants import as_bot_source
 from cardenvs.bots.calling import history_length
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.pool import SELF, Pool
@@ -22,7 +21,7 @@ _YOUNG = 10  # moves; a median below this says little
 
 
 class TrainingGames:
-    """The learner has the home seat of each game, and every seat that the pool gives to `self`."""
+    """The learner has the focal seat of each game, and every seat that the pool gives to `self`."""
 
     def __init__(
         self,
@@ -51,7 +50,7 @@ class TrainingGames:
     def _deal(self, options: Options, size: int, pool: Pool, pooled: int) -> Batch:
         game, seed = self._task.game, int(self._rng.integers(2**62))
         others = [
-            None if bot == SELF else seated(resolve_bot(as_bot_source(bot), game, options, seed))
+            None if bot == SELF else seated(resolve_bot(bot, game, options, seed))
             for bot in (pool.bots if pooled else ())
         ]
         batch = Batch(
@@ -60,7 +59,7 @@ class TrainingGames:
             size,
             seed,
             skip_forced=True,
-            holders=[None, *others],
+            controllers=[None, *others],
             recorded=self._teacher is not None,  # to tell where it failed
             device=self._task.games_device,
             history=history_length(self._teacher),

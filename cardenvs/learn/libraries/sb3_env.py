@@ -12,7 +12,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError
-from cardenvs.envs import common
+from cardenvs.envs import common, single_agent
 from cardenvs.envs.settings import FixedSettings, checked_reset_options, why_fixed
 from cardenvs.envs.versus import VersusBots
 
@@ -42,6 +42,9 @@ class CardVecEnv(VecEnv, FixedSettings):
         self._created = time.time()
         self._show_settings(games.settings)
         self.seed(seed)
+
+    def trial_env(self) -> single_agent.SingleAgentEnv:
+        return single_agent.trial_env(self.games.batch)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """One seed serves all the games. As in any VecEnv, it applies from the next reset."""

@@ -6,7 +6,7 @@ import onnx
 import pydantic
 import torch
 
-from cardenvs.bots.exported import ExportedBot
+from cardenvs.bots.files.bot import ExportedBot
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.protocol import bot_name
 from cardenvs.core.errors import CardEnvsError
@@ -16,8 +16,8 @@ from cardenvs.learn.networks.actor_critic import ActorCritic, PlainNetwork
 from cardenvs.learn.networks.combined import CombinedNetwork
 from cardenvs.learn.networks.groups import GroupNetwork
 from cardenvs.learn.networks.hand import HandNetwork
+from cardenvs.learn.networks.stored_names import current_name
 from cardenvs.learn.settings import MAX_WIDTH, NetworkKind, NetworkSettings, changed
-from cardenvs.moved import LAYERS
 
 _WIDTHS = {"groups": 16, "hand": 16, "combined": 16, "plain": 128}
 
@@ -76,8 +76,7 @@ def load_network(bot: ExportedBot, options: Options) -> tuple[NetworkConfig, Act
         return None
     network = config.build(bot.game, options)
     stored = {
-        ".".join(LAYERS.get(part, part) for part in each.name.split(".")): each
-        for each in onnx.load_from_string(bot.graph).graph.initializer
+        current_name(each.name): each for each in onnx.load_from_string(bot.graph).graph.initializer
     }
     for name, weights in network.named_parameters():
         found = stored.get(f"network.{name}")

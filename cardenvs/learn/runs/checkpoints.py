@@ -10,12 +10,13 @@ from typing import Any, Literal
 import pydantic
 import torch
 
-from cardenvs.bots.metadata import differences, require_game
+from cardenvs.bots.fit import differences, require_game
 from cardenvs.core.errors import CardEnvsError, explained, printable, quoted, require_version
 from cardenvs.core.files import is_file, replacing
 from cardenvs.core.game import Game, Options
 from cardenvs.learn.networks.config import NetworkConfig
 from cardenvs.learn.networks.modules import is_finite
+from cardenvs.learn.networks.stored_names import current_name
 from cardenvs.learn.runs.budget import Budget, Spent
 from cardenvs.learn.runs.learner import Learner
 
@@ -138,7 +139,18 @@ def load_checkpoint(path: Path) -> Checkpoint:
         raise CardEnvsError(f"{subject} is not a checkpoint, or it is damaged or cut short")
     require_version(subject, "checkpoint", saved.get("version"), FORMAT_VERSION)
     with explained(f"{subject} is damaged"):
+        if saved["version"] == 1:
+            saved["state"] = _with_current_names(saved.get("state"))
         return Checkpoint.model_validate(saved)
+
+
+def _with_current_names(state: Any) -> Any:
+    if not isinstance(state, dict):
+        return state
+    return {
+        current_name(key) if isinstance(key, str) else key: _with_current_names(value)
+        for key, value in state.items()
+    }
 
 
 def _run_folders(out: Path) -> dict[int, Path]:

@@ -11,14 +11,13 @@ from typing import Any, NamedTuple
 import torch
 
 from cardenvs.arena.tournament import ArenaConfig, play_arena
-from cardenvs.bots.exported import ExportedBot
+from cardenvs.bots.files.bot import ExportedBot
 from cardenvs.bots.loading import BotSource
-from cardenvs.bots.models import CAUTION
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError
-from cardenvs.core.files import check_writable, replacing
+from cardenvs.core.files import CAUTION, check_writable, replacing
 from cardenvs.core.game import Game, Options
-from cardenvs.learn.export.bot_file import export_model
+from cardenvs.learn.export import export_model
 from cardenvs.learn.networks.config import NetworkConfig
 from cardenvs.learn.networks.modules import NetworkBot, chosen_device, games_device, is_finite
 from cardenvs.learn.request import EVAL_OPPONENTS

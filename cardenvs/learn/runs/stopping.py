@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from cardenvs.core.streams import expendable
+from cardenvs.core.streams import ignoring_write_errors
 
 
 @contextmanager
@@ -25,7 +25,7 @@ def stop_requests() -> Iterator[threading.Event]:
 
     earlier = {number: signal.signal(number, request) for number in _stop_signals()}
     try:
-        with expendable("stdout"), expendable("stderr"):
+        with ignoring_write_errors("stdout"), ignoring_write_errors("stderr"):
             yield requested
     finally:
         for number, handler in earlier.items():

@@ -11,9 +11,10 @@ from cardenvs.arena.entrants import Entrant
 from cardenvs.arena.isolation.bots import IsolatedBot, Processes, isolated_entrant
 from cardenvs.arena.results import Isolation
 from cardenvs.arena.threads import Pool
-from cardenvs.bots.exported import ExportedBot
+from cardenvs.bots.files.bot import ExportedBot
+from cardenvs.bots.files.format import Metadata
+from cardenvs.bots.fit import check_options
 from cardenvs.bots.loading import BUILT_IN, is_built_in
-from cardenvs.bots.metadata import Metadata, check_fit
 from cardenvs.bots.protocol import Bot, bot_name
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, printable, quoted
@@ -92,7 +93,8 @@ class BotRegistry:
             if isinstance(loaded := self._offered[game][name], str):
                 return built_in(loaded, game, options)
             if loaded.metadata:
-                check_fit(loaded.metadata, f"the bot {name}", game, options)
+                known = loaded.metadata.option_sets(f"the bot {name}", game)
+                check_options(f"the bot {name}", known, game, options)
             return loaded.bot
 
     def seats(self, names: dict[int, str], game: Game, options: Options) -> dict[int, BotSeat]:

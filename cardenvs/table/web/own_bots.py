@@ -9,7 +9,7 @@ import numpy as np
 from cardenvs.arena.isolation.bots import IsolatedBot
 from cardenvs.arena.isolation.children import Child, ChildLost
 from cardenvs.arena.isolation.messages import Decide, Decided, Fault
-from cardenvs.bots.calling import Questions
+from cardenvs.bots.calling import BotInputs
 from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.history import last_entries
 from cardenvs.engine.match import Match, illegal_action
@@ -51,7 +51,7 @@ class IsolatedSeat:
     def _ask(self, position: Match, seed: int) -> int:
         bot, limit = self._bot, self._bot.rules.move_seconds
         observation, mask = position.observe(position.seat)
-        asked = Questions(observation[None], mask[None])
+        asked = BotInputs(observation[None], mask[None])
         if length := bot.loaded.history:
             history = last_entries(position.history(position.seat), length)
             asked = asked._replace(histories=history[None])

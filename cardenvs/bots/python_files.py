@@ -15,6 +15,7 @@ from typing import Any
 from cardenvs.bots.protocol import Bot
 from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.files import as_path, is_file
+from cardenvs.core.streams import output_to_stderr
 
 _SOURCE = re.compile(r"(?P<path>.+\.py)(:(?P<name>[\w.]+))?", re.DOTALL)
 _IMPORTABLE = re.compile(r"[\w.]{2,}:[\w.]+")  # not a Windows drive
@@ -81,6 +82,23 @@ def python_file(source: Any) -> PythonFile | None:
         return PythonFile(as_path(named["path"]), named["name"])
     except OSError as error:
         raise CardEnvsError(f"cannot read {printable(named['path'])}: {error.strerror}") from None
+
+
+def is_python_source(source: Any) -> bool:
+    return is_importable(source) or python_file(source) is not None
+
+
+@output_to_stderr()
+def python_bot(source: Any) -> Any:
+    """What a Python file or `module:name` names."""
+    try:
+        if file := python_file(source):
+            file.__enter__()
+            return file.load()
+        return imported(source)
+    except (Exception, SystemExit) as error:  # a user's module can raise anything
+        cause = f"{type(error).__name__}: {error}"
+        raise CardEnvsError(printable(f"cannot load {source}: {cause}")) from error
 
 
 def is_importable(source: Any) -> bool:

@@ -6,9 +6,8 @@ from importlib import resources
 from importlib.resources.abc import Traversable
 from typing import Any
 
-from cardenvs.bots.exported import ExportedBot
-from cardenvs.bots.metadata import require_game
-from cardenvs.bots.runtime import open_session
+from cardenvs.bots.files.bot import ExportedBot
+from cardenvs.bots.files.runtime import open_session
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Game, Options
 
@@ -27,15 +26,9 @@ class ChampionBot(ExportedBot):
         seed: int | None = None,
         deterministic: bool | None = None,
     ) -> None:
-        shipped = _shipped(game)
-        if not shipped:
-            raise CardEnvsError(f"{game.id} has no champion; `cardenvs train` makes a network")
-        self.version = max(shipped) if version is None else version
-        if self.version not in shipped:
-            known = ", ".join(f"champion-v{number}" for number in sorted(shipped))
-            raise CardEnvsError(f"{game.id} has no champion-v{version}; it has {known}")
-        with resources.as_file(shipped[self.version]) as path:
-            super().__init__(path, game, options, seed, deterministic)
+        self.version, file = champion_file(game, version)
+        with resources.as_file(file) as path:
+            super().__init__(path, game, options, seed, deterministic, f"champion-v{self.version}")
         self.name = "champion"
 
     def _new_session(self) -> Any:
@@ -45,11 +38,21 @@ class ChampionBot(ExportedBot):
         """From version 1 on, a champion trains on a spread of every option, and so fits all."""
         if self.version == 0:
             super()._check_fit(options)
-        require_game(self.name, self.metadata.env, self.metadata.layout, self.game)
 
     @property
     def identity(self) -> dict[str, Any]:
         return {"built_in": f"champion-v{self.version}", **super().identity}
+
+
+def champion_file(game: Game, version: int | None) -> tuple[int, Traversable]:
+    shipped = _shipped(game)
+    if not shipped:
+        raise CardEnvsError(f"{game.id} has no champion; `cardenvs train` makes a network")
+    version = max(shipped) if version is None else version
+    if version not in shipped:
+        known = ", ".join(f"champion-v{number}" for number in sorted(shipped))
+        raise CardEnvsError(f"{game.id} has no champion-v{version}; it has {known}")
+    return version, shipped[version]
 
 
 def _shipped(game: Game) -> dict[int, Traversable]:

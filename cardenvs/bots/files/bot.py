@@ -1,22 +1,26 @@
 """A bot that is one ONNX file."""
 
+import copy
 import hashlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.bots.metadata import METADATA_KEY, Metadata, check_fit, parse_metadata
+from cardenvs.bots.files.format import METADATA_KEY, Metadata, checked_outputs, parse_metadata
+from cardenvs.bots.files.runtime import names_other_files, open_session
+from cardenvs.bots.fit import check_options
 from cardenvs.bots.protocol import PackagedBot, checked_rows
-from cardenvs.bots.runtime import names_other_files, open_session
-from cardenvs.bots.signature import checked_outputs
-from cardenvs.bots.values import win_share
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, as_array, printable
 from cardenvs.core.files import as_path
 from cardenvs.core.game import Game, Options
 from cardenvs.core.history import DTYPE, FIELDS
+from cardenvs.core.layout import Row
+from cardenvs.engine.match import Match
+from cardenvs.engine.saves import View
 
 MAX_FILE_BYTES = 256_000_000
 
@@ -34,13 +38,15 @@ class ExportedBot(PackagedBot):
         options: Options,
         seed: int | None = None,
         deterministic: bool | None = None,
+        name: str | None = None,
     ) -> None:
         self.game = game
-        self.name = printable(path.name)
-        self._subject = printable(str(path))
+        self.name = name or printable(path.name)
+        self._subject = name or printable(str(path))
         self.graph = _read(as_path(path), self._subject)
         self._session = self._new_session()
         self.metadata = _metadata_of(self._session, self._subject)
+        self.trained_under = self.metadata.option_sets(self._subject, game)
         self._check_fit(options)
         memory, history = self.metadata.memory or [], self.metadata.history or 0
         self._outputs = checked_outputs(self._session, self._subject, game, len(memory), history)
@@ -54,7 +60,15 @@ class ExportedBot(PackagedBot):
         return _open(self.graph, self._subject)
 
     def _check_fit(self, options: Options) -> None:
-        check_fit(self.metadata, self._subject, self.game, options)
+        check_options(self._subject, self.trained_under, self.game, options)
+
+    def at_table(self, options: Options) -> Self:
+        if options == self._options:
+            return self
+        self._check_fit(options)
+        twin = copy.copy(self)
+        twin._options = options
+        return twin
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_session": None}
@@ -62,8 +76,6 @@ class ExportedBot(PackagedBot):
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         self._session = _open(self.graph, self._subject)
-        if "_outputs" not in state:  # a pickle of release 1
-            self.metadata, self._outputs = _metadata_of(self._session, self._subject), ["logits"]
 
     @property
     def sha256(self) -> str:
@@ -121,7 +133,7 @@ class ExportedBot(PackagedBot):
         outputs, single = self.evaluate(observation, action_mask, memory, history)
         options = self._options.model_copy(update={"shaping": self.shaping})
         rows = zip(outputs["value"].tolist(), np.atleast_2d(observation).astype(int), strict=True)
-        shares = np.array([win_share(*row, self.game, options) for row in rows])
+        shares = np.array([_win_share(*row, self.game, options) for row in rows])
         return float(shares[0]) if single else shares
 
     def run(self, inputs: dict[str, Any]) -> dict[str, Any]:
@@ -208,3 +220,16 @@ def _metadata_of(session: Any, subject: str) -> Metadata:
             f"{subject} is ONNX without cardenvs metadata; write bot files with `cardenvs export`"
         ) from None
     return parse_metadata(text, subject)
+
+
+def _win_share(value: float, observation: Row, game: Game, options: Options) -> float:
+    """Shaping has paid a part of the result early. How much follows from what the seat sees."""
+    for seat in range(options.players):  # some options depend on the seat's number
+        with suppress(CardEnvsError):
+            match = Match(game, options, View(seat=seat, observation=observation.tolist(), seed=0))
+            result = match.collect_rewards()[seat] + (0 if match.over else value)
+            return min(max((1 + (options.players - 1) * result) / options.players, 0), 1)
+    raise CardEnvsError(
+        f"no game of {game.id} with this bot's options gives this observation; load_bot takes the "
+        "options as keywords"
+    )
