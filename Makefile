@@ -7,7 +7,8 @@ DEMO := runs/demo
 GAMES := zoomout animal_rummy
 
 .PHONY: install demo test test-browser test-slow test-soak test-libraries test-rllib test-install lint
-.PHONY: test-referee test-lowest test-gpu bench bench-gpu bench-learning bench-libraries champions attacks leaderboard clean
+.PHONY: test-promises test-wheel test-release test-referee test-lowest test-gpu
+.PHONY: bench bench-gpu bench-learning bench-libraries champions attacks leaderboard clean
 
 install: $(VENV)/.installed
 
@@ -31,11 +32,21 @@ demo: install
 test: install
 	$(BIN)/pytest -q -n 2
 
-test-slow: install
-	$(BIN)/pytest -q -n 2 -m slow --ignore tests/referee
+# Every check but the GPU's. Run it before a release.
+test-release: lint test test-promises test-slow test-referee test-soak test-browser \
+	test-libraries test-rllib test-lowest test-install
 
+# The manual's examples, and the slower of the stored samples.
+PROMISES := tests/test_manual.py tests/stored
+test-promises: install
+	$(BIN)/pytest -q -n 2 -m slow $(PROMISES)
+
+test-slow: install
+	$(BIN)/pytest -q -n 2 -m slow $(addprefix --ignore ,tests/referee $(PROMISES))
+
+# With SIZE=--tenth, the referee and the soak play a tenth of their games.
 test-referee: install
-	$(BIN)/pytest -q -n 2 -m slow tests/referee
+	$(BIN)/pytest -q -n 2 -m slow $(SIZE) tests/referee
 
 # Needs an NVIDIA GPU, and fails without one.
 test-gpu: install
@@ -43,9 +54,12 @@ test-gpu: install
 
 # A test that hangs, even inside compiled code, ends its worker process and fails.
 test-soak: install
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -n 2 --dist loadgroup \
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -n 2 --dist loadgroup $(SIZE) \
 		-o faulthandler_timeout=900 -o faulthandler_exit_on_timeout=true \
 		tests/soak tests/core/test_bad_input.py tests/core/test_batch.py tests/bots/test_bad_rows.py
+
+test-wheel: install
+	$(BIN)/pytest -q -m install -k "the_wheel or from_a_wheel"
 
 # It needs python3.13 on the PATH.
 test-install: install

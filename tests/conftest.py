@@ -26,6 +26,16 @@ if hasattr(CliRunner(), "mix_stderr"):
     Result.output = property(lambda result: result.stdout + result.stderr)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--tenth", action="store_true", help="shorten the referee and the soak")
+
+
+@pytest.fixture
+def scaled(request):
+    """A count of the referee or the soak, or a tenth of it."""
+    return lambda count: count // 10 if request.config.getoption("tenth") else count
+
+
 @pytest.fixture(params=GAMES, ids=lambda game: game.name)
 def game(request):
     """Runs a test once for each registered game."""

@@ -33,7 +33,9 @@ def test_the_referee_agrees_on_games_that_reach_every_event_and_the_turn_cap(gam
 
 @pytest.mark.slow
 @pytest.mark.parametrize("start", range(0, SLOW_GAMES, CHUNK))
-def test_the_referee_agrees_on_100_000_games(game, start):
+def test_the_referee_agrees_on_100_000_games(game, start, scaled):
+    if start >= scaled(SLOW_GAMES):
+        pytest.skip("past the first tenth")
     assert referee_games(game, range(start, start + CHUNK)) == set(game.event_kinds)
 
 

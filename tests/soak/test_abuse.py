@@ -13,14 +13,16 @@ from cardenvs.games.zoomout.vocabulary import Effect
 from tests.variety import EVERY_STRIP, PLAYER_COUNTS, varied_sample
 
 
-def test_forged_saves_are_refused_or_can_be_played_to_the_end(game):
+def test_forged_saves_are_refused_or_can_be_played_to_the_end(game, scaled):
     sample = varied_sample(game)
-    assert forgery.a_forged_view_is_refused_or_can_be_played_to_the_end(sample, 10_000) > 1000
+    played = forgery.a_forged_view_is_refused_or_can_be_played_to_the_end(sample, scaled(10_000))
+    assert played > scaled(1000)
 
 
-def test_bots_refuse_forged_views_or_keep_to_the_mask(game):
+def test_bots_refuse_forged_views_or_keep_to_the_mask(game, scaled):
     sample = varied_sample(game)
-    assert forgery.a_bot_refuses_a_forged_view_or_keeps_to_its_mask(sample, 10_000) > 20_000
+    moves = forgery.a_bot_refuses_a_forged_view_or_keeps_to_its_mask(sample, scaled(10_000))
+    assert moves > scaled(20_000)
 
 
 @pytest.mark.parametrize("name", ["random", "easy", "medium", "greedy", "expert"])

@@ -53,7 +53,7 @@ def check_step(step, options, high):
     assert options.shaping or not step.rewards[~step.done].any()
 
 
-def soak(game, number):
+def soak(game, number, steps):
     """Returns how many games ended."""
     options = varied_game(game, number, shaping=0.05 * (number % 4 == 1))[0].options
     keywords = {"skip_forced": number % 8 >= 6, "threads": 1 + (number % 11 == 0)}
@@ -61,7 +61,7 @@ def soak(game, number):
     bot = cardenvs.load_bot(BOTS[number % len(BOTS)], game.id, seed=number)
     style, states, high = STYLES[number % len(STYLES)], games._buffers.states, game.observation.high
     step, moves_this_turn, ended = games.reset(), 0, 0
-    for _ in range(STEPS):
+    for _ in range(steps):
         turns = states["turns"].copy()
         step = games.step(style(games, step, bot))
         check_step(step, options, high)
@@ -74,12 +74,12 @@ def soak(game, number):
     return ended
 
 
-def test_a_hundred_million_steps_break_no_invariant_and_use_no_more_memory(game):
+def test_a_hundred_million_steps_break_no_invariant_and_use_no_more_memory(game, scaled):
     ended, memory = 0, []
     for number in range(SETUPS):
-        ended += soak(game, number)
+        ended += soak(game, number, scaled(STEPS))
         memory.append(psutil.Process().memory_info().rss)
     growth = max(memory[WARM_UP:]) - memory[WARM_UP]
     print(f"{game.id}: {ended:,} games ended, and memory grew by {growth:,} bytes")
-    assert ended > 100_000
+    assert ended > scaled(100_000)
     assert growth < MOST_GROWTH
