@@ -32,12 +32,17 @@ def require_game(subject: str, env: str, layout: str, game: Game) -> None:
         )
 
 
-def check_options(subject: str, known: list[Options], game: Game, options: Options) -> None:
-    """Refuse what was made for another deck. Warn if the options are only new to it."""
+def require_deck(subject: str, known: list[Options], game: Game, options: Options) -> None:
     new = differences(known, options)
     for name in game.deck_options:
         if name in new:
             raise CardEnvsError(f"{subject} is for another deck: it trained with {new[name]}")
+
+
+def check_options(subject: str, known: list[Options], game: Game, options: Options) -> None:
+    """Refuse what was made for another deck. Warn if the options are only new to it."""
+    require_deck(subject, known, game, options)
+    new = differences(known, options)
     if unfamiliar := [said for name, said in new.items() if name not in REWARD_ONLY]:
         warnings.warn(
             f"{subject} may play badly: it trained with {'; '.join(unfamiliar)}", stacklevel=3

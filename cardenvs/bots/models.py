@@ -41,7 +41,7 @@ def model_bot(
     if callable(model) and _returns_actions(model, game, options):
         return function_bot(model)
     with needs_extra("train"):
-        from cardenvs.learn.export import export_model
+        from cardenvs.learn.export import export_model, options_of_env
         from cardenvs.learn.export.saved_models import export_saved
     from cardenvs.bots.files.bot import ExportedBot  # onnxruntime is slow to import
 
@@ -52,7 +52,7 @@ def model_bot(
             warnings.warn(f"{name}: {CAUTION}", stacklevel=2)
             export_saved(as_path(model), out, game, options)
         else:
-            export_model(model, out, game, options)
+            export_model(model, out, game, options_of_env(model, game) or options)
         return ExportedBot(out, game, options, seed, deterministic, name)
 
 

@@ -1,7 +1,8 @@
 """What a bot is."""
 
+import copy
 from functools import cache
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol, cast, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,6 +49,15 @@ def bot_name(bot: Bot) -> str:
 def can_reseed(bot: Bot) -> bool:
     """Whether a shallow copy of the bot, once reseeded, plays independently of it."""
     return bool(getattr(bot, "can_reseed", hasattr(bot, "reseed")))
+
+
+def reseeded(bot: Bot, seed: int) -> Bot:
+    """A copy with randomness of its own, or the bot itself if it cannot be reseeded."""
+    if not can_reseed(bot):
+        return bot
+    twin: Any = copy.copy(bot)
+    twin.reseed(seed)
+    return cast(Bot, twin)
 
 
 def checked_rows(

@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardenvs.arena.entrants import load_entrant
-from cardenvs.arena.matches import watched
-from cardenvs.bots.loading import BUILT_IN
+from cardenvs.bots.loading import BUILT_IN, resolve_bot
+from cardenvs.bots.protocol import reseeded
 from cardenvs.bots.seating import seated
 from cardenvs.core.errors import CardEnvsError, printable, whole_number
 from cardenvs.core.game import Game, Options
@@ -35,15 +34,12 @@ def bot_games(
     players, games = options.players, whole_number("games", games, 1, MAX_GAMES)
     if len(bots) > players:
         raise CardEnvsError(f"a table of {players} has no room for {len(bots)} bots")
-    entrants = [load_entrant(bot, game, options) for bot in bots]
+    loaded = [resolve_bot(bot, game, options) for bot in bots]
     lineup = [place % len(bots) for place in range(players)]
     for start in range(0, games, _GAMES_AT_ONCE):
         numbers = np.arange(start, min(start + _GAMES_AT_ONCE, games))
         seeds = np.random.SeedSequence([seed, start]).generate_state(len(bots)).tolist()
-        controllers = [
-            watched(each, seated(each.seeded(s), each.name))
-            for each, s in zip(entrants, seeds, strict=True)
-        ]
+        controllers = list(map(seated, map(reseeded, loaded, seeds), bots))
         batch = Batch(
             game, options, len(numbers), skip_forced=True, controllers=controllers, recorded=True
         )
@@ -51,7 +47,7 @@ def bot_games(
         batch.schedule(seed, numbers, numbers % players)
         batch.reset()
         for row, number in enumerate(numbers.tolist()):
-            names = [entrants[each].name for each in np.roll(lineup, number)]
+            names = [bots[each] for each in np.roll(lineup, number)]
             yield Played(batch.match(row), names, str(number))
 
 

@@ -15,6 +15,7 @@ import torch
 
 from cardenvs.bots.files.bot import ExportedBot
 from cardenvs.bots.files.format import METADATA_KEY, Metadata
+from cardenvs.bots.fit import require_deck
 from cardenvs.core.errors import CardEnvsError, explained, printable, whole_number
 from cardenvs.core.files import as_path, check_writable, replacing
 from cardenvs.core.game import Game, Options
@@ -22,6 +23,7 @@ from cardenvs.core.history import MAX_HISTORY
 from cardenvs.learn.export import checking
 from cardenvs.learn.export.graph import BotGraph, Tensors, blaming_the_model
 from cardenvs.learn.export.unwrapping import is_scripted
+from cardenvs.learn.networks.actor_critic import ActorCritic
 
 _OPSET = 20
 
@@ -65,6 +67,9 @@ def export_model(
         whole_number("history", history or 0, 0, MAX_HISTORY),
         with_value="settings" in (provenance or {}),  # else its head may be untrained
     )
+    for part in graph.modules():
+        if isinstance(part, ActorCritic) and part.made_for:
+            require_deck("the network", [part.made_for], game, option_sets[0])
     if is_algorithm:
         from cardenvs.learn.export.sb3_wrappers import require_plain_observations
 
@@ -92,6 +97,15 @@ def export_model(
         except CardEnvsError as error:
             cause = str(error).replace(printable(str(draft)), "the file")
             raise CardEnvsError(f"nothing was exported: {cause}") from None
+
+
+def options_of_env(model: Any, game: Game) -> Options | None:
+    """Those of an SB3 model's env, if it has one of this game."""
+    env = getattr(model, "env", None)
+    if env is None or not hasattr(env, "has_attr") or not env.has_attr("options"):
+        return None
+    options = env.get_attr("options", 0)[0]
+    return options if isinstance(options, game.options) else None
 
 
 def _converted(graph: BotGraph, example: Tensors) -> onnx.ModelProto:

@@ -29,7 +29,7 @@ class CardVecEnv(VecEnv, FixedSettings):
         dtype: type[Any] = common.LEARNER_DTYPE,
         render_mode: str | None = None,
     ) -> None:
-        self.games = games
+        self.games, self.options = games, games.batch.options
         self.render_mode = common.checked_render_mode(games.game, render_mode, text_modes=())
         actions = gymnasium.spaces.Discrete(games.game.actions.size)
         observations = games.observation_space(dtype)

@@ -3,12 +3,14 @@
 import torch
 from torch import Tensor, nn
 
-from cardenvs.core.game import Game
+from cardenvs.core.game import Game, Options
 
 _ILLEGAL_LOGIT = -1e8
 
 
 class ActorCritic(nn.Module):
+    made_for: Options | None = None  # if its wiring or its weights suit only that deck
+
     def features(self, observation: Tensor) -> Tensor:
         """Float features from int8 or float rows. Nothing here is learned, so they can be kept."""
         raise NotImplementedError

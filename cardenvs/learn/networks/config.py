@@ -53,11 +53,15 @@ class NetworkConfig(pydantic.BaseModel):
         if kind == "plain" or not game.card_groups:
             return PlainNetwork(game, width)
         declared = game.card_groups(options)
+        network: ActorCritic
         if kind == "hand" and declared.hand:
-            return HandNetwork(game, declared, declared.hand, width)
-        if kind == "combined" and declared.combined:
+            network = HandNetwork(game, declared, declared.hand, width)
+        elif kind == "combined" and declared.combined:
             return CombinedNetwork(game, declared.cards, declared.combined, width)
-        return GroupNetwork(game, declared, self.seats, width, 2 * width)
+        else:
+            network = GroupNetwork(game, declared, self.seats, width, 2 * width)
+        network.made_for = options
+        return network
 
     def require(self, wanted: NetworkSettings, game: Game, options: Options) -> None:
         """Trained weights fix the network, so another one cannot be asked for."""
