@@ -15,7 +15,7 @@ from page import publish, shown, table
 import cardenvs
 from cardenvs.arena.exploitability import Exploitability
 from cardenvs.arena.report import Report
-from cardenvs.bots.master import MasterBot
+from cardenvs.bots.search.master import MasterBot
 from cardenvs.games import BUILT_IN_GAMES as GAMES
 
 POLICIES = Path(__file__).parent.parent / "policies"

@@ -8,12 +8,13 @@ from typing import Any, TypeAlias
 
 from cardenvs.bots.calling import function_bot
 from cardenvs.bots.fit import fitted
-from cardenvs.bots.master import MasterBot
 from cardenvs.bots.models import is_model, is_saved_model, model_bot
 from cardenvs.bots.protocol import Bot
 from cardenvs.bots.python_files import is_python_source, python_bot
 from cardenvs.bots.scripted import ScriptedBot
-from cardenvs.bots.search import SearchBot, checked_budget
+from cardenvs.bots.search.base import checked_budget
+from cardenvs.bots.search.master import MasterBot
+from cardenvs.bots.search.search_bot import SearchBot
 from cardenvs.core.errors import CardEnvsError, printable, quoted, yes_or_no
 from cardenvs.core.files import is_file
 from cardenvs.core.game import Game, Options

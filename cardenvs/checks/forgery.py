@@ -9,7 +9,7 @@ import numpy as np
 
 from cardenvs.bots.epsilon_random import EpsilonRandomBot
 from cardenvs.bots.scripted import ScriptedBot
-from cardenvs.bots.search import SearchBot
+from cardenvs.bots.search.search_bot import SearchBot
 from cardenvs.checks.observations import check_bounds, check_text
 from cardenvs.checks.sample import Sample, expect, positions, restored
 from cardenvs.core.errors import CardEnvsError

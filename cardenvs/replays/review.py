@@ -11,9 +11,10 @@ from os import PathLike
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cardenvs.bots.playouts import Playouts
+from cardenvs.bots.search.loop import Evaluator, Indices, halvings, search
+from cardenvs.bots.search.playouts import ExpertPlayouts
+from cardenvs.bots.search.worlds import Worlds
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, quoted, whole_number
 from cardenvs.core.files import as_path, is_file
@@ -24,7 +25,6 @@ DEFAULT_PLAYOUTS, MIN_PLAYOUTS, MAX_PLAYOUTS = 4000, 100, 1_000_000  # for each 
 BLUNDER_COST = 0.02  # of win share; a blunder's whole interval lies above it, twice
 
 _Z95 = 1.96
-_ANY_LENGTH = 2**62  # moves. To stop at a number of them would favor the short playouts
 
 Wanted = Callable[[Match], bool]  # whether to judge the decision in this position
 
@@ -79,8 +79,9 @@ def _decisions(
 
 def _judge(match: Match, action: int, playouts: int, entropy: list[int]) -> Decision:
     observation, mask = match.observe(match.seat)
+    # They have no limit on their moves, which would favor the short playouts.
     choosing, measuring, confirming = (
-        Playouts(match.game, [match.options], observation, mask, seed)
+        ExpertPlayouts(Worlds(match.game, [match.options], observation, mask, seed))
         for seed in np.random.SeedSequence(entropy).generate_state(3, np.uint64).tolist()
     )
     others = np.flatnonzero(mask)
@@ -92,20 +93,14 @@ def _judge(match: Match, action: int, playouts: int, entropy: list[int]) -> Deci
     return Decision(len(match.actions) + 1, match.seat, action, alternative, cost, margin, blunder)
 
 
-def _best(sample: Playouts, actions: NDArray[Any], playouts: int) -> int:
-    """By sequential halving."""
-    stages, totals = math.ceil(math.log2(len(actions))), np.zeros(len(actions))
-    for _ in range(stages):
-        worlds = max(playouts // stages // len(actions), 1)
-        totals += sample.shares(actions, worlds, _ANY_LENGTH).sum(axis=0)
-        kept = np.argsort(-totals, kind="stable")[: (len(actions) + 1) // 2]
-        actions, totals = actions[kept], totals[kept]
-    return int(actions[0])
+def _best(sample: Evaluator, actions: Indices, playouts: int) -> int:
+    tally = search(sample, actions, playouts, halvings(actions))
+    return int(actions[tally.left[tally.totals[tally.left].argmax()]])
 
 
-def _lead(sample: Playouts, one: int, other: int, playouts: int) -> tuple[float, float]:
+def _lead(sample: Evaluator, one: int, other: int, playouts: int) -> tuple[float, float]:
     """How much more `one` wins than `other`, and the margin of that."""
-    shares = sample.shares(np.array([one, other]), playouts // 2, _ANY_LENGTH)
+    shares = sample.shares(np.array([one, other]), playouts // 2)
     leads = shares[:, 0] - shares[:, 1]
     # Two made-up extremes, as in the arena, so that worlds that happen to agree are no certainty.
     spread = np.append(leads, [-1, 1]).std(ddof=1)

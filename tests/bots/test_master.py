@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import cardenvs
-from cardenvs.bots.master import MasterBot
+from cardenvs.bots.search.master import MasterBot
 from cardenvs.games import BUILT_IN_GAMES
 from tests.bots.test_search import expert_positions, views
 from tests.refusals import refused
@@ -91,6 +91,18 @@ def test_it_wraps_a_users_file(tmp_path, monkeypatch):
         cardenvs.load_bot("master+missing.onnx", "zoomout")
     shutil.copy("My+Bot.onnx", "master")
     assert not isinstance(cardenvs.load_bot("master", "zoomout"), MasterBot)
+
+
+def test_at_another_table_it_adapts_unless_its_network_refuses():
+    match = cardenvs.match("animal_rummy", seed=0, deck=(12, 4))
+    view, bot = match.observe(match.seat), cardenvs.load_bot("master@8", "animal_rummy", seed=0)
+    made_for_it = cardenvs.load_bot("master@8", "animal_rummy", seed=0, deck=(12, 4))
+    np.testing.assert_array_equal(
+        bot.at_table(match.options).scores(*view), made_for_it.scores(*view)
+    )
+    assert bot.at_table(match.game.options()) is bot
+    with refused("deck"):
+        cardenvs.load_bot("master-v0", "animal_rummy").at_table(match.options)
 
 
 def knowing(rival, game="animal_rummy"):

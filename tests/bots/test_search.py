@@ -6,9 +6,10 @@ import pytest
 
 import cardenvs
 from cardenvs import CardEnvsError
-from cardenvs.bots import search
-from cardenvs.bots.playouts import Playouts
-from cardenvs.bots.search import SearchBot
+from cardenvs.bots.search.loop import search
+from cardenvs.bots.search.playouts import ExpertPlayouts
+from cardenvs.bots.search.search_bot import SearchBot
+from cardenvs.bots.search.worlds import Worlds
 from cardenvs.games import find_game
 from tests.refusals import refused
 from tests.variety import play_out, sample_positions
@@ -140,8 +141,8 @@ def test_rounds_that_are_not_played_count_by_their_odds():
         if state["round"] == 0 or len(match.legal_actions()) > 4:
             continue
         view = match.observe(match.seat)
-        playouts = Playouts(game, [match.options], *view, seed=len(match.actions))
-        shares = playouts.shares(np.array(match.legal_actions()), 20, 10**6)
+        playouts = ExpertPlayouts(Worlds(game, [match.options], *view, seed=len(match.actions)))
+        shares = playouts.shares(np.array(match.legal_actions()), 20)
         score = int(state["wins"][match.seat]), int(state["wins"][1 - match.seat])
         means.setdefault(score, []).extend(shares.flat)
     assert set(means[2, 0]) == {1} and set(means[0, 2]) == {0} and set(means[1, 1]) == {0, 1}
@@ -150,14 +151,14 @@ def test_rounds_that_are_not_played_count_by_their_odds():
 
 
 def test_the_budget_limits_the_playouts(game, rows_and_masks, monkeypatch):
-    spent, shares = [], Playouts.shares
+    spent, shares = [], ExpertPlayouts.shares
 
     def counted(*args):
         found = shares(*args)
         spent[-1] += found.size
         return found
 
-    monkeypatch.setattr(search.Playouts, "shares", counted)
+    monkeypatch.setattr(ExpertPlayouts, "shares", counted)
     bot = cardenvs.load_bot("search@400", game.name, seed=0)
     for row, mask in zip(*rows_and_masks, strict=True):
         spent.append(0)
@@ -191,6 +192,29 @@ def test_other_options_than_its_own_are_refused():
         cardenvs.load_bot("search", "animal_rummy").act(*match.observe(match.seat))
 
 
+def test_at_another_table_it_searches_as_one_made_for_that_table():
+    match = cardenvs.match("animal_rummy", seed=0, deck=(12, 4))
+    view, bot = match.observe(match.seat), cardenvs.load_bot("search@40", "animal_rummy", seed=0)
+    made_for_it = cardenvs.load_bot("search@40", "animal_rummy", seed=0, deck=(12, 4))
+    np.testing.assert_array_equal(
+        bot.at_table(match.options).scores(*view), made_for_it.scores(*view)
+    )
+    assert bot.at_table(match.game.options()) is bot
+
+
+def test_the_loop_halves_the_moves_of_any_evaluator_within_its_budget():
+    asked = []
+
+    class HigherIsBetter:
+        def shares(self, actions, worlds):
+            asked.append((actions.tolist(), worlds))
+            return np.tile(actions / 10, (worlds, 1))
+
+    tally = search(HigherIsBetter(), np.array([3, 9, 1, 7, 5]), budget=90, stages=3)
+    assert asked == [([3, 9, 1, 7, 5], 6), ([9, 7, 5], 10), ([9, 7], 15)]
+    assert tally.totals / tally.worlds == pytest.approx([0.3, 0.9, 0.1, 0.7, 0.5])
+
+
 def test_a_damaged_observation_gets_a_legal_move_or_a_refusal(game):
     rng, high, outcomes = np.random.default_rng(0), game.observation.high, set()
     fields = list(game.observation.fields.values())
@@ -214,7 +238,7 @@ def test_rummy_guesses_come_closer_to_a_rivals_hand_than_a_fair_deal():
         hidden = state["hands"][rival] & ~state["shown"][rival]
         view = match.observe(match.seat)
         for seed in range(10):
-            (world,), _ = Playouts(game, [match.options], *view, seed).determinizations(1)
+            (world,), _ = Worlds(game, [match.options], *view, seed).peek(1)
             guessed += int(world["hands"][1 - world["seat"]] & hidden).bit_count()
             fair = match.resample(match.seat, seed).states[0]
             dealt += int(fair["hands"][rival] & hidden).bit_count()

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 import cardenvs
-from cardenvs.bots.playouts import Playouts
+from cardenvs.bots.search.playouts import ExpertPlayouts
 from cardenvs.cli import main
 from cardenvs.replays import review
 from tests.refusals import refused
@@ -58,13 +58,13 @@ def with_shares(monkeypatch, shares):
     match = experts_play("animal_rummy", seed=0, moves=1)
     match = match.resample(match.seat, seed=0)
     match.step(match.legal_actions()[0])
-    monkeypatch.setattr(Playouts, "shares", shares)
+    monkeypatch.setattr(ExpertPlayouts, "shares", shares)
     return match
 
 
 def test_among_equal_moves_the_luckiest_costs_nothing_on_average(monkeypatch):
     rng = np.random.default_rng(0)
-    match = with_shares(monkeypatch, lambda _, acts, n, moves: rng.integers(2, size=(n, len(acts))))
+    match = with_shares(monkeypatch, lambda _, acts, n: rng.integers(2, size=(n, len(acts))))
     found = [cardenvs.review(match, playouts=100)[0] for _ in range(300)]
     # The standard error is 0.006, and the best of the sample that chose it would lead by over 0.1.
     assert abs(np.mean([each.cost for each in found])) < 0.025
@@ -75,8 +75,8 @@ def test_among_equal_moves_the_luckiest_costs_nothing_on_average(monkeypatch):
 def test_a_blunder_must_hold_on_a_second_seed(monkeypatch, second_lead, named):
     leads, seeds = [0.5, second_lead], set()
 
-    def shares(sample, actions, worlds, moves):
-        seeds.add(sample._seed)
+    def shares(sample, actions, worlds):
+        seeds.add(sample._worlds._seed)
         lead = leads.pop(0) if actions[-1] == match.actions[0] else 0
         return np.tile(np.eye(len(actions))[0] * lead, (worlds, 1))
 

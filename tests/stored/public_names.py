@@ -15,7 +15,7 @@ LIST = Path(__file__).parent / "public_names.txt"
 FURTHER = [
     "cardenvs.arena.report:Report",
     "cardenvs.bots.files.bot:ExportedBot",
-    "cardenvs.bots.search:SearchBot",
+    "cardenvs.bots.search.search_bot:SearchBot",
     "cardenvs.engine.batch:Batch",
     "cardenvs.engine.batch:Step",
     "cardenvs.core.game:Game",

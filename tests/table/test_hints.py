@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 import cardenvs
-from cardenvs.bots.search import SearchBot
+from cardenvs.bots.search.search_bot import SearchBot
 from cardenvs.table.replay import Replay
 from cardenvs.table.web import bot_registry
 from cardenvs.table.web.hints import HINT_BOTS

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 from websockets.exceptions import ConnectionClosedError, InvalidStatus
 
-from cardenvs.bots.search import SearchBot
+from cardenvs.bots.search.search_bot import SearchBot
 from cardenvs.cli import main
 from cardenvs.games import find_game
 from cardenvs.table.web.bot_registry import BotRegistry

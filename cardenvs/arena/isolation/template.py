@@ -17,7 +17,7 @@ from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.protocol import Bot
 from cardenvs.bots.python_files import python_file
 from cardenvs.bots.scripted import ScriptedBot
-from cardenvs.bots.search import SearchBot
+from cardenvs.bots.search.search_bot import SearchBot
 from cardenvs.core.chance import MAX_SEED
 from cardenvs.core.errors import printable
 from cardenvs.engine.match import Match

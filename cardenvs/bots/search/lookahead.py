@@ -1,13 +1,14 @@
-"""Tries moves in determinizations of an observation, with a network playing on from there."""
+"""The evaluator in which a network plays on for some moves, and judges where they lead."""
 
 import itertools
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cardenvs.bots.playouts import MOST_ROWS, Playouts
 from cardenvs.bots.protocol import Bot
+from cardenvs.bots.search.loop import Indices, Shares
+from cardenvs.bots.search.playouts import MOST_ROWS
+from cardenvs.bots.search.worlds import Worlds
 from cardenvs.bots.seating import seated
 from cardenvs.core.game import NO_FORECAST
 from cardenvs.core.state import repeated
@@ -29,23 +30,23 @@ class Lookahead:
     """
 
     def __init__(
-        self, playouts: Playouts, network: "ExportedBot", memory: Any, rival: Bot | None
+        self, worlds: Worlds, network: "ExportedBot", memory: Any, rival: Bot | None
     ) -> None:
-        self._playouts, self._network, self._memory, self._rival = playouts, network, memory, rival
-        self._players = playouts.options.players
+        self._worlds, self._network, self._memory, self._rival = worlds, network, memory, rival
+        self._players = worlds.options.players
 
-    def shares(self, actions: NDArray[np.int64], worlds: int) -> NDArray[np.float64]:
-        """[world, action], in new worlds. In each, every action meets the same luck."""
+    def shares(self, actions: Indices, worlds: int) -> Shares:
         most = MOST_ROWS // len(actions)
         counts = [min(worlds - done, most) for done in range(0, worlds, most)]
         return np.concatenate([self._play(actions, count) for count in counts])
 
-    def _play(self, actions: NDArray[np.int64], count: int) -> NDArray[np.float64]:
-        worlds, seats = self._playouts.draw(count)
-        worlds["shaping"] = self._network.shaping
+    def _play(self, actions: Indices, count: int) -> Shares:
+        states, seats = self._worlds.peek(count)
+        self._worlds.advance(count)
+        states["shaping"] = self._network.shaping
         focal_seat, rows = seats.repeat(len(actions)), count * len(actions)
         batch, memories = self._new_batch(rows), self._memories(focal_seat)
-        step = batch.play_out(repeated(worlds, len(actions)), focal_seat, np.tile(actions, count))
+        step = batch.play_out(repeated(states, len(actions)), focal_seat, np.tile(actions, count))
         paid, live = np.zeros(rows), np.arange(rows)
         verdicts, judged = np.zeros((rows, _HORIZON // self._players)), np.zeros(rows, int)
 
@@ -79,7 +80,7 @@ class Lookahead:
         rivals = [seated(self._rival)] if self._rival else []
         batch = Batch(
             self._network.game,
-            self._playouts.options,
+            self._worlds.options,
             rows,
             skip_forced=True,
             controllers=[None, *rivals],

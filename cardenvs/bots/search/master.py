@@ -1,23 +1,18 @@
 """The master: a network's likely moves, judged by that network some moves ahead."""
 
 import copy
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cardenvs.bots.lookahead import Lookahead
-from cardenvs.bots.playouts import Playouts, at_every_size
-from cardenvs.bots.protocol import Bot, PackagedBot, bot_name, can_reseed, checked_rows
-from cardenvs.bots.search import checked_budget
-from cardenvs.core.chance import checked_seed
+from cardenvs.bots.protocol import Bot, bot_name, can_reseed, checked_rows
+from cardenvs.bots.search.base import SearchingBot
+from cardenvs.bots.search.lookahead import Lookahead
+from cardenvs.bots.search.loop import Shares, Tally, search
 from cardenvs.core.game import Options
-from cardenvs.core.layout import Row
 
 if TYPE_CHECKING:
     from cardenvs.bots.files.bot import ExportedBot
-
-DEFAULT_BUDGET = 128  # playouts for one move
 
 _MOST_CANDIDATES = 6
 _UNLIKELY = 16.0  # so far below the best logit, a move is not tried. Sure networks err too
@@ -25,8 +20,10 @@ _PRIOR_WEIGHT = 0.001  # the win share that a logit's lead of 1 is worth, where 
 _DISTRUST = 3.0  # what it is worth besides, for each unit of a lead's variance
 
 
-class MasterBot(PackagedBot):
+class MasterBot(SearchingBot):
     """With a `rival`, it knows that this bot holds the other seats."""
+
+    name, default_budget = "master", 128
 
     def __init__(
         self,
@@ -36,9 +33,8 @@ class MasterBot(PackagedBot):
         seed: int | None = None,
         rival: Bot | None = None,
     ) -> None:
-        self.game, self.network, self._rival = network.game, network, rival
-        self.budget = DEFAULT_BUDGET if budget is None else checked_budget(budget)
-        self.name = "master" if self.budget == DEFAULT_BUDGET else f"master@{self.budget}"
+        self.network, self._rival = network, rival
+        super().__init__(network.game, options, budget, seed)
         self.identity = {"sha256": network.sha256, "search": "master", "budget": self.budget}
         if built_in := network.identity.get("built_in"):
             self.identity["built_in"] = built_in.replace("champion", "master")
@@ -49,18 +45,23 @@ class MasterBot(PackagedBot):
         self.history = network.history
         if network.metadata.memory:
             self.initial_memory = network.initial_memory
-        self._option_sets = at_every_size(options)
-        self.reseed(seed)
+
+    def at_table(self, options: Options) -> Self:
+        """Its network may refuse these options, or warn of them."""
+        seated = super().at_table(options)
+        if seated is not self:
+            seated.network = self.network.at_table(options)
+        return seated
 
     @property
     def can_reseed(self) -> bool:
         return self._rival is None or can_reseed(self._rival)
 
     def reseed(self, seed: int | None) -> None:
-        self._rng = np.random.default_rng(checked_seed(seed))
+        super().reseed(seed)
         if self._rival and can_reseed(self._rival):
             rival: Any = copy.copy(self._rival)
-            rival.reseed(int(self._rng.integers(2**63)))
+            rival.reseed(self._next_seed())
             self._rival = rival
 
     def act(
@@ -74,41 +75,33 @@ class MasterBot(PackagedBot):
 
     def scores(
         self, observation: Any, action_mask: Any, memory: Any = None, history: Any = None
-    ) -> NDArray[np.float64]:
+    ) -> Shares:
         """The estimated win share of each move that it tries. NaN for the others."""
         scores, _, single = self._search(observation, action_mask, memory, history, True)
         return scores[0] if single else scores
 
     def _search(
         self, observation: Any, action_mask: Any, memory: Any, history: Any, even_one_move: bool
-    ) -> tuple[NDArray[np.float64], Any, bool]:
+    ) -> tuple[Shares, Any, bool]:
         outputs, single = self.network.evaluate(observation, action_mask, memory, history)
         rows, masks, _ = checked_rows(self.game, observation, action_mask)
         scores, memories = np.full(masks.shape, np.nan), outputs.get("next_memory")
         for row, logits in enumerate(outputs["logits"]):
             actions = np.argsort(-logits, kind="stable")[:_MOST_CANDIDATES]
             actions = actions[logits[actions] > -_UNLIKELY]
-            seed, scores[row, actions] = int(self._rng.integers(2**63)), 0
+            seed, scores[row, actions] = self._next_seed(), 0
             if len(actions) > 1 or even_one_move:
                 own = None if memories is None else memories[row]
-                lookahead = self._lookahead(rows[row], masks[row], own, seed)
-                scores[row, actions] = _shares(lookahead, actions, logits[actions], self.budget)
+                worlds = self._worlds(rows[row], masks[row], seed)
+                lookahead = Lookahead(worlds, self.network, own, self._rival)
+                tally = search(lookahead, actions, self.budget)
+                scores[row, actions] = _shares(tally, logits[actions])
         return scores, memories, single
 
-    def _lookahead(self, observation: Row, mask: Row, memory: Any, seed: int) -> Lookahead:
-        playouts = Playouts(self.game, self._option_sets, observation, mask, seed)
-        return Lookahead(playouts, self.network, memory, self._rival)
 
-
-def _shares(
-    lookahead: Lookahead, actions: NDArray[np.int64], logits: Any, budget: int
-) -> NDArray[np.float64]:
-    """The first action is the network's own. The noisier a lead over it, the more logits count."""
-    worlds = max(budget // len(actions), 1)
-    results = lookahead.shares(actions, worlds)
-    shares = results.mean(axis=0)
-    # Taken around zero, so that one lucky world never looks certain.
-    variances = np.square(results - results[:, :1]).sum(axis=0) / worlds**2
+def _shares(tally: Tally, logits: Any) -> Shares:
+    """The baseline is the network's own move. The noisier a lead over it, the more logits count."""
+    shares, variances = tally.totals / tally.worlds, tally.squared_leads / tally.worlds**2
     winner = (shares + (_PRIOR_WEIGHT + _DISTRUST * variances) * logits).argmax()
     # A lead that the prior outweighed must not make a hint differ from the move.
     best = shares[winner].clip(np.finfo(float).tiny, 1)
