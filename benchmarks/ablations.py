@@ -1,4 +1,4 @@
-"""Trains self-play with one addition at a time, and writes the table in docs/learner.md."""
+"""Trains self-play with one addition at a time, and writes the table in docs/training.md."""
 
 import statistics
 import time
@@ -59,4 +59,4 @@ if __name__ == "__main__":
         seconds = statistics.median(found[case][1] for case in cases if case[1] == name)
         rows.append([name, *shares, f"{seconds:.0f}"])
     header = ["Addition", *(game.title for game in GAMES), "Seconds of one core"]
-    publish("learner.md", "ablations", f"{table(header, rows)}\n\n{machine('torch')}")
+    publish("training.md", "ablations", f"{table(header, rows)}\n\n{machine('torch')}")

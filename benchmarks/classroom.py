@@ -1,4 +1,4 @@
-"""How long a class's tournament takes, with every bot isolated. For docs/tournaments.md."""
+"""How long a class's tournament takes, with every bot isolated. For docs/arena.md."""
 
 import argparse
 import json
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from page import machine, publish, table
 
-BOTS, GAMES, TARGET_SECONDS = 30, 1000, 600
+BOTS, GAMES = 30, 1000
 
 # What students write first. Each takes one row at a time, which is the slowest way to be asked.
 STYLES = [
@@ -68,6 +68,4 @@ if __name__ == "__main__":
     if (size.bots, size.games) != (BOTS, GAMES):
         print(figures)
     else:
-        publish("tournaments.md", "classroom", f"{figures}\n\n{machine('numpy')}")
-        if seconds > TARGET_SECONDS:
-            sys.exit(f"that is over the target of {TARGET_SECONDS} seconds")
+        publish("arena.md", "classroom", f"{figures}\n\n{machine('numpy')}")

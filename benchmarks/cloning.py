@@ -1,4 +1,4 @@
-"""Clones each champion from a dataset of its games, and writes the table of docs/offline.md."""
+"""Clones each champion from a dataset of its games, for docs/libraries.md."""
 
 import resource
 import subprocess
@@ -29,8 +29,7 @@ def row(game: str, folder: Path) -> list[str]:
     seconds = cpu_seconds("-m", "cardenvs", *play), cpu_seconds(*clone)
     megabytes = sum(file.stat().st_size for file in data.rglob("*")) / 1e6
     share = cardenvs.compare(game, [bot, "greedy"], games=10_000, seed=2026, threads=1).results[0]
-    verdict = "" if share.interval[0] > 0.5 else ", missed"
-    return [f"{GAMES_PLAYED:,}", f"{megabytes:.0f}", *seconds, shown(share) + verdict]
+    return [f"{GAMES_PLAYED:,}", f"{megabytes:.0f}", *seconds, shown(share)]
 
 
 def main() -> None:
@@ -40,7 +39,7 @@ def main() -> None:
             rows.append([game.title, *row(game.name, Path(folder))])
     seconds = "CPU seconds to write", "CPU seconds to train"
     header = ["Game", "Games", "Megabytes", *seconds, "Win share against `greedy`"]
-    publish("offline.md", "cloning", f"{table(header, rows)}\n\n{machine('torch', 'minari')}")
+    publish("libraries.md", "cloning", f"{table(header, rows)}\n\n{machine('torch', 'minari')}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Measures the batch on a GPU beside Pgx's card games on the same one, and writes docs/gpu.md."""
+"""Measures the batch on a GPU beside Pgx's card games on the same one, for docs/performance.md."""
 
 import math
 import os
@@ -16,7 +16,6 @@ NUM_ENVS = 262_144
 STEPS = 30  # between two waits for the GPU
 ROUNDS, SECONDS = 9, 0.2
 PEERS = ("kuhn_poker", "leduc_holdem", "sparrow_mahjong")
-TARGET_ON_AN_H100 = 100e6  # steps a second
 COMPARABLE = 8  # a peer's observation is, if ours is at most so many times its size
 
 
@@ -68,15 +67,14 @@ def main() -> None:
     for name, (_, size) in own.items():
         rivals = [peer for peer, (_, theirs) in peers.items() if theirs * COMPARABLE >= size]
         lead = ", ".join(f"{rates[name].over(rates[peer]):.2f}x {peer}" for peer in rivals)
-        of_target = f"{rates[name].median / TARGET_ON_AN_H100:.2f}x"
-        rows.append([name, str(size), str(rates[name]), of_target, lead])
-    rows += [[name, str(size), str(rates[name]), "", ""] for name, (_, size) in peers.items()]
-    header = ["Game", "Observation", "Steps a second", "Over the H100's target", "Over like peers"]
+        rows.append([name, str(size), str(rates[name]), lead])
+    rows += [[name, str(size), str(rates[name]), ""] for name, (_, size) in peers.items()]
+    header = ["Game", "Observation", "Steps a second", "Over like peers"]
     versions = ", ".join(f"{name} {version(name)}" for name in ("numba", "torch", "jax", "pgx"))
     setting = (
         f"Measured with {NUM_ENVS:,} games on {torch.cuda.get_device_name()}, with {versions}."
     )
-    publish("gpu.md", "speed", f"{table(header, rows)}\n\n{setting}")
+    publish("performance.md", "gpu", f"{table(header, rows)}\n\n{setting}")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
-"""What the champions do that the expert does not. It fills the tables of docs/champions.md."""
+"""What the champions do that the expert does not. It fills tables of policies/README.md."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from page import publish, shown, table
+from page import LEADERBOARD, publish, shown, table
 
 import cardenvs
 from cardenvs.games.animal_rummy import actions as rummy
@@ -162,10 +162,10 @@ def main():
         rows = [
             [habit.words, *two, *four] for habit, two, four in zip(habits, *columns, strict=True)
         ]
-        publish("champions.md", f"{game} habits", table(header, rows))
+        publish(LEADERBOARD, f"{game} habits", table(header, rows))
         rows = [["Nothing", share(game, "champion")]]
         rows += [[kind, share(game, Deferring(game, of))] for kind, of in DECISIONS[game].items()]
-        publish("champions.md", f"{game} worth", table(["Left to the expert", "Share"], rows))
+        publish(LEADERBOARD, f"{game} worth", table(["Left to the expert", "Share"], rows))
 
 
 if __name__ == "__main__":

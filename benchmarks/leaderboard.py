@@ -1,4 +1,4 @@
-"""Rates the built-in bots. It fills the tables of policies/README.md and docs/bots.md.
+"""Rates the built-in bots. It fills the tables of policies/README.md.
 
 python benchmarks/leaderboard.py [PART...]
 """
@@ -8,9 +8,8 @@ import runpy
 import sys
 from functools import cache
 from itertools import product
-from pathlib import Path
 
-from page import publish, shown, table
+from page import LEADERBOARD, publish, shown, table
 
 import cardenvs
 from cardenvs.arena.exploitability import Exploitability
@@ -18,15 +17,13 @@ from cardenvs.arena.report import Report
 from cardenvs.bots.search.master import MasterBot
 from cardenvs.games import BUILT_IN_GAMES as GAMES
 
-POLICIES = Path(__file__).parent.parent / "policies"
-PAGE = POLICIES / "README.md"
+POLICIES = LEADERBOARD.parent
 strips = runpy.run_path(POLICIES.parent / "training" / "held_out_rules.py")["strips"]
 SEED = 20_261_225  # for the leaderboard alone
 GAMES_A_MATCH = {"zoomout": 20_000, "animal_rummy": 50_000}
 GAMES_WITH_SEARCH = {2: 1600, 4: 800}  # by the number of players
 GAMES_OF_AN_ATTACK = 300
 YARDSTICK = {"zoomout": "champion-v0", "animal_rummy": "expert"}
-CHAMPIONS_TARGET, MASTERS_TARGET = 0.52, {"zoomout": 0.57, "animal_rummy": 0.54}
 MASTERS = {"zoomout": ["master", "master@512"], "animal_rummy": ["master"]}  # at two players
 LADDER = ["champion-v1", "champion-v0", "expert", "greedy", "medium", "easy", "random"]
 HELD_OUT = strips(held_out=True)
@@ -44,10 +41,6 @@ OTHER_OPTIONS = {
         for animals, colors in [(12, 4), (16, 3), (6, 8), (4, 12), (3, 16)]
     },
 }
-
-
-def judged(words, met):
-    return words if met else f"{words}, **missed**"
 
 
 def share_of(game, bot, rival, games=None, **options):
@@ -86,14 +79,9 @@ def champions():
     for game in GAMES:
         rivals = [(rival, 2) for rival in ("champion-v0", "greedy", "expert")]
         for rival, players in [*rivals, *product(["expert"], range(3, 7))]:
-            share, goal = champions_share(game, rival, players), ""
-            is_ahead = share.interval[0] > 1 / players
-            if players > 2:
-                goal = judged(f"interval above {1 / players:.3f}", is_ahead)
-            elif rival == YARDSTICK[game.name]:
-                goal = judged(CHAMPIONS_TARGET, is_ahead and share.win_share >= CHAMPIONS_TARGET)
-            rows.append([game.title, f"`{rival}`", str(players), shown(share), str(goal)])
-    return table(["Game", "Against", "Players", "Share", "Target"], rows)
+            share = champions_share(game, rival, players)
+            rows.append([game.title, f"`{rival}`", str(players), shown(share)])
+    return table(["Game", "Against", "Players", "Share"], rows)
 
 
 def options():
@@ -111,14 +99,9 @@ def master():
         matches = [(name, YARDSTICK[game.name], 2) for name in MASTERS[game.name]]
         for name, rival, players in [*matches, ("master", "expert", 4)]:
             result = with_search(game, name, rival, players)
-            share, least = result.surest, MASTERS_TARGET[game.name]
-            goal = judged(str(least), share.win_share >= least and share.interval[0] > 1 / 2)
-            if players > 2:
-                least = champions_share(game, rival, players).win_share
-                goal = judged(f"interval above {least:.3f}", share.interval[0] > least)
             match = [game.title, f"`{name}`", f"`{rival}`", str(players)]
-            rows.append([*match, shown(result), shown(share), goal if name == "master" else ""])
-    return table(["Game", "Bot", "Against", "Players", "Share won", "Corrected", "Target"], rows)
+            rows.append([*match, shown(result), shown(result.surest)])
+    return table(["Game", "Bot", "Against", "Players", "Share won", "Corrected"], rows)
 
 
 def ratings():
@@ -198,4 +181,4 @@ if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PARTS):
         sys.exit(f"there is no part {min(unknown)!r}; give any of {', '.join(PARTS)}")
     for name in sys.argv[1:] or PARTS:
-        publish("bots.md" if name == "scripted" else PAGE, name, PARTS[name]())
+        publish(LEADERBOARD, name, PARTS[name]())

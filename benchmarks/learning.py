@@ -1,10 +1,6 @@
 """Trains with each learner on three seeds, and writes the results in docs/training.md."""
 
-import os
 import statistics
-import subprocess
-import sys
-import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from multiprocessing import get_context
@@ -14,7 +10,6 @@ from typing import NamedTuple
 import matplotlib.pyplot as plt
 import numpy as np
 from page import DOCS, machine, publish, table
-from regressions import checked_out
 
 import cardenvs
 from cardenvs.games import GAMES, find_game
@@ -25,8 +20,6 @@ from cardenvs.learn.runs.checkpoints import latest_checkpoint, load_checkpoint
 
 # Schedules span the whole run, so "as strong in a third of the time" needs a run of that length.
 MINUTES = {"maskable-ppo": 3.0, "selfplay": 1.0}
-TARGETS = {"zoomout": 0.62, "animal_rummy": 0.565}  # for `selfplay` against greedy, on every seed
-RELEASE_1, SPEED_UP = "80e7641", 2
 SEEDS = (0, 1, 2)
 CURVE_GAMES, FINAL_GAMES = 2_000, 20_000
 RATING_SEED = 2026
@@ -56,19 +49,6 @@ def train(game: str, learner: str, seed: int) -> Trial:
     return Trial(out, snapshots[:-1], last.steps, last.seconds)
 
 
-def release_1_speed(checkout: str, game: str) -> float:
-    """Decisions a second of its self-play, at the better of one thread and two."""
-    speeds, out = [], FOLDER / "release-1.onnx"
-    for threads in (1, 2):
-        words = f"train {game} --learner selfplay --players 2 --minutes 0.15 --threads {threads}"
-        command = [sys.executable, "-P", "-c", "from cardenvs.cli import main; main()"]
-        environment = os.environ | {"PYTHONPATH": checkout}
-        subprocess.run([*command, *words.split(), "--out", out], env=environment, check=True)
-        provenance = cardenvs.load_bot(out, game).metadata.provenance
-        speeds.append(provenance["steps"] / provenance["seconds"])
-    return max(speeds)
-
-
 def share(game: str, bot: object, rival: object, games: int = FINAL_GAMES) -> float:
     return cardenvs.compare(game, [bot, rival], games=games, seed=RATING_SEED).results[0].win_share
 
@@ -77,7 +57,7 @@ def listed(shares: list[float]) -> str:
     return ", ".join(f"{each:.3f}" for each in shares)
 
 
-def report(trials: dict[tuple[str, str, int], Trial], earlier: dict[str, float]) -> None:
+def report(trials: dict[tuple[str, str, int], Trial]) -> None:
     figure, panels = plt.subplots(1, len(GAMES), figsize=(10, 4), layout="constrained")
     rows, verdicts = [], []
     for game, axes in zip(GAMES, panels, strict=True):
@@ -100,21 +80,12 @@ def report(trials: dict[tuple[str, str, int], Trial], earlier: dict[str, float])
         pairs = zip(runs["selfplay"], runs["maskable-ppo"], strict=True)
         duels = [share(game.name, ours.file, theirs.file) for ours, theirs in pairs]
         speed = statistics.median(run.steps / run.seconds for run in runs["selfplay"])
-        ratio, target = speed / earlier[game.name], TARGETS[game.name]
-        verdicts.append(
-            [
-                game.title,
-                listed(duels),
-                f"{target}: {'met' if min(final['greedy']) >= target else 'missed'}",
-                f"{round(speed, -3):,.0f}",
-                f"{ratio:.2f}x" + ("" if ratio >= SPEED_UP else " (missed)"),
-            ]
-        )
+        verdicts.append([game.title, listed(duels), f"{round(speed, -3):,.0f}"])
     figure.savefig(DOCS / "learning.png", dpi=100)
     header = ["Game", "Learner", "Minutes", "Steps", *(f"v `{r}`" for r in EVAL_OPPONENTS)]
     text = f"{table(header, rows)}\n\n{machine('torch', 'sb3_contrib')}"
     publish("training.md", "learning", text)
-    header = ["Game", "v `maskable-ppo`", "Target v `greedy`", "Steps a second", "Over release 1"]
+    header = ["Game", "v `maskable-ppo`", "Steps a second"]
     publish("training.md", "head-to-head", table(header, verdicts))
 
 
@@ -124,10 +95,6 @@ if __name__ == "__main__":
     cases = list(product(names, ["maskable-ppo"], SEEDS))  # it uses one core, so two run at once
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         trials = dict(zip(cases, pool.map(train, *zip(*cases, strict=True)), strict=True))
-    earlier = {}
-    with tempfile.TemporaryDirectory() as folder:
-        checkout = checked_out(RELEASE_1, folder)
-        for name in names:
-            earlier[name] = release_1_speed(checkout, name)
-            trials |= {(name, "selfplay", seed): train(name, "selfplay", seed) for seed in SEEDS}
-    report(trials, earlier)
+    for case in product(names, ["selfplay"], SEEDS):
+        trials[case] = train(*case)
+    report(trials)

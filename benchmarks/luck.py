@@ -1,4 +1,4 @@
-"""What the luck correction gains and costs, and whether it is honest. For docs/luck.md."""
+"""What the luck correction gains and costs, and whether it is honest. For docs/arena.md."""
 
 import time
 
@@ -68,4 +68,4 @@ def measured(name, players, names, runs):
 if __name__ == "__main__":
     header = ["Game", "Bots", "Variance left", "Coverage", "Mean", "Truth", "Time a game"]
     rows = [measured(*case) for case in CASES]
-    publish("luck.md", "luck", f"{table(header, rows)}\n\n{machine('numba')}")
+    publish("arena.md", "luck", f"{table(header, rows)}\n\n{machine('numba')}")

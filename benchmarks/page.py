@@ -10,6 +10,7 @@ from pathlib import Path
 from cardenvs.arena.results import Share
 
 DOCS = Path(__file__).parent.parent / "docs"
+LEADERBOARD = DOCS.parent / "policies" / "README.md"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

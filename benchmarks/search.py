@@ -1,6 +1,7 @@
 """The search bot's strength, and its and the master's answer time.
 
-It fills the tables of docs/search.md: python benchmarks/search.py [strength] [time]
+It fills a table of policies/README.md and one of docs/performance.md:
+python benchmarks/search.py [strength] [time]
 """
 
 import sys
@@ -8,7 +9,7 @@ import time
 from itertools import product
 
 import numpy as np
-from page import machine, publish, table
+from page import LEADERBOARD, machine, publish, table
 
 import cardenvs
 from cardenvs.arena.statistics import share_interval
@@ -84,7 +85,7 @@ def strength():
         rows.append([*setup, shown(shares), shown(expected) if name in REPLAYS else ""])
         print(*rows[-1], sep="  ", file=sys.stderr)
     header = ["Game", "Players", "Budget", "Games", "Share won", "Share expected"]
-    publish("search.md", "strength", table(header, rows))
+    publish(LEADERBOARD, "strength", table(header, rows))
 
 
 def positions(name, players):
@@ -113,7 +114,7 @@ def answer_time():
             cells = [f"{figure:.0f} ms" for figure in figures]
             rows.append([f"`{name}`", game.title, str(players), *cells, str(max(choices))])
     header = ["Bot", "Game", "Players", "Mean", "95th percentile", "Slowest", "Most legal moves"]
-    publish("search.md", "time", f"{table(header, rows)}\n\n{machine('numba', 'onnxruntime')}")
+    publish("performance.md", "time", f"{table(header, rows)}\n\n{machine('numba', 'onnxruntime')}")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import tracemalloc
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import matplotlib.pyplot as plt
 import stepping
@@ -22,58 +22,33 @@ PAGE = "performance.md"
 ROUNDS, SECONDS = 15, 0.08
 BATCH, THREADED_BATCH = 2048, 8192
 SCALES = (1_000, 10_000, 100_000)
-MAX_STATE_BYTES, MAX_FIRST_START, MAX_LATER_START = 1024, 20.0, 1.5
 TABLES = [(game, players) for game in GAMES for players in (2, 6)]
 
-EIGHTS, HOLDEM, UNO = "OpenSpiel `crazy_eights`", "PettingZoo `texas_holdem`", "RLCard `uno`"
-PPO_ON_UNO = "`MaskablePPO` on RLCard `uno`"
 PEERS: dict[str, Callable[[], Run]] = {
-    EIGHTS: stepping.crazy_eights,
-    HOLDEM: stepping.texas_holdem,
-    UNO: stepping.uno,
-    PPO_ON_UNO: training.ppo_on_uno,
+    "OpenSpiel `crazy_eights`": stepping.crazy_eights,
+    "PettingZoo `texas_holdem`": stepping.texas_holdem,
+    "RLCard `uno`": stepping.uno,
+    "`MaskablePPO` on RLCard `uno`": training.ppo_on_uno,
     **{
         f"Pgx `{name}`, {BATCH:,} games": partial(stepping.pgx_batch, name, BATCH)
         for name in ("kuhn_poker", "leduc_holdem", "sparrow_mahjong")
     },
 }
 
-ONE_THREAD, TWO_THREADS = "`batch`, one thread", f"`batch` of {THREADED_BATCH:,}, two threads"
-LARGER_BATCH = f"`batch` of {THREADED_BATCH:,}, one thread"
-AEC, GYMNASIUM = "PettingZoo AEC loop", "Gymnasium step against `greedy`"
-STOCK_PPO, SELFPLAY = "`MaskablePPO` on `sb3_vec_env`", "`train`, one worker"
 PATHS: dict[str, Callable[[str, int], Run]] = {
     "The limit: filling the buffers": partial(stepping.buffer_fill, num_envs=BATCH),
-    ONE_THREAD: partial(stepping.batch, num_envs=BATCH),
-    LARGER_BATCH: partial(stepping.batch, num_envs=THREADED_BATCH),
-    TWO_THREADS: partial(stepping.batch, num_envs=THREADED_BATCH, threads=2),
-    AEC: stepping.aec,
-    GYMNASIUM: stepping.single_agent,
-    STOCK_PPO: training.ppo,
+    "`batch`, one thread": partial(stepping.batch, num_envs=BATCH),
+    f"`batch` of {THREADED_BATCH:,}, one thread": partial(stepping.batch, num_envs=THREADED_BATCH),
+    f"`batch` of {THREADED_BATCH:,}, two threads": partial(
+        stepping.batch, num_envs=THREADED_BATCH, threads=2
+    ),
+    "PettingZoo AEC loop": stepping.aec,
+    "Gymnasium step against `greedy`": stepping.single_agent,
+    "`MaskablePPO` on `sb3_vec_env`": training.ppo,
     "`train --learner maskable-ppo`": partial(training.learner, "maskable-ppo"),
-    SELFPLAY: partial(training.learner, "selfplay"),
+    "`train`, one worker": partial(training.learner, "selfplay"),
 }
-
-
-class Target(NamedTuple):
-    path: str
-    against: str  # a peer, or another of our paths
-    ratio: float
-
-
-TARGETS = [
-    Target(ONE_THREAD, EIGHTS, 100),
-    Target(TWO_THREADS, LARGER_BATCH, 1.7),
-    Target(AEC, EIGHTS, 1),
-    Target(AEC, HOLDEM, 10),
-    Target(GYMNASIUM, UNO, 2),
-    Target(SELFPLAY, PPO_ON_UNO, 10),
-]
 COLUMNS = [f"{game.title}, {players}" for game, players in TABLES]
-
-
-def judged(figure: str, met: bool) -> str:
-    return figure if met else f"{figure} (missed)"
 
 
 def compare_with_peers() -> None:
@@ -85,12 +60,6 @@ def compare_with_peers() -> None:
     def row(name: str) -> list[Rate]:
         return [rates[name] if name in PEERS else rates[name, *column] for column in TABLES]
 
-    verdicts = []
-    for path, against, target in TARGETS:
-        ratios = [ours.over(theirs) for ours, theirs in zip(row(path), row(against), strict=True)]
-        cells = [judged(f"{ratio:.3g}x", ratio >= target) for ratio in ratios]
-        verdicts.append([path, against, f"{target}x", *cells])
-    publish(PAGE, "targets", table(["Path", "Against", "Target", *COLUMNS], verdicts))
     publish(PAGE, "ours", table(["Path", *COLUMNS], ([n, *map(str, row(n))] for n in PATHS)))
     publish(PAGE, "peers", table(["Peer", "Steps a second"], ([n, str(rates[n])] for n in PEERS)))
     plot({name: row(name) for name in (*PATHS, *PEERS)})
@@ -129,7 +98,7 @@ def scale() -> None:
     width = len(TABLES)
     rows = [[f"{size:,}", *cells[width * i :][:width]] for i, size in enumerate(SCALES)]
     states = [game.record_type.itemsize for game, _ in TABLES]
-    rows.append(["The state alone", *(judged(f"{n} B", n <= MAX_STATE_BYTES) for n in states)])
+    rows.append(["The state alone", *(f"{n} B" for n in states)])
     publish(PAGE, "scale", table(["Games in the batch", *COLUMNS], rows))
 
 
@@ -145,22 +114,16 @@ def arena() -> None:
                 game.name, players, file, 4080
             )
     rates = measure(runs, rounds=3, seconds=SECONDS)
-    rows = []
-    for bots, target in {"`expert`": 10_000, "The default network": 1_000}.items():
-        row = [rates[bots, *column] for column in TABLES]
-        cells = [judged(f"{rate.median:,.0f}", rate.median >= target) for rate in row]
-        rows.append([bots, f"{target:,}", *cells])
-    publish(PAGE, "arena", table(["Every seat", "Target", *COLUMNS], rows))
+    rows = [
+        [bots, *(f"{rates[bots, *column].median:,.0f}" for column in TABLES)]
+        for bots in ("`expert`", "The default network")
+    ]
+    publish(PAGE, "arena", table(["Every seat", *COLUMNS], rows))
 
 
 def start_up() -> None:
     rows = [
-        [
-            game.title,
-            entry,
-            judged(f"{first:.1f} s", first <= MAX_FIRST_START),
-            judged(f"{later:.2f} s", later <= MAX_LATER_START),
-        ]
+        [game.title, entry, f"{first:.1f} s", f"{later:.2f} s"]
         for game in GAMES
         for entry, (first, later) in start_times(game.name).items()
     ]

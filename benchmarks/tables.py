@@ -1,4 +1,4 @@
-"""How quickly `cardenvs serve` answers moves at 500 tables. It fills the table of docs/table.md.
+"""How quickly `cardenvs serve` answers moves at 500 tables. For docs/performance.md.
 
 python benchmarks/tables.py [SECONDS]
 """
@@ -21,7 +21,7 @@ SEARCHING = 8  # of those, in the second run: they ask for one hint after anothe
 THINKING_SECONDS = (0.2, 0.8)
 QUIET_SECONDS = 2  # after which a page asks whether the server is there
 WARM_UP_SECONDS = 10
-GOAL_SECONDS = 0.1
+PROMPT_SECONDS = 0.1
 SERVE = [sys.executable, "-c", "from cardenvs.cli import main; main()", "serve", "--port", "0"]
 
 
@@ -115,7 +115,7 @@ def row(searching, seconds):
         f"{len(moves):,}",
         f"{len(hints):,}",
         *(f"{1000 * wait:.1f} ms" for wait in np.percentile(moves, [50, 95, 100])),
-        f"{np.mean(moves <= GOAL_SECONDS):.1%}",
+        f"{np.mean(moves <= PROMPT_SECONDS):.1%}",
     ]
 
 
@@ -124,7 +124,7 @@ def main():
     header = ["Tables", "Moves", "Hints", "Median", "95th percentile", "Slowest", "Within 100 ms"]
     rows = [row(searching, seconds) for searching in (0, SEARCHING)]
     about = f"{machine('fastapi', 'uvicorn')} Each row took {seconds:g} seconds."
-    publish("table.md", "tables", f"{table(header, rows)}\n\n{about}")
+    publish("performance.md", "tables", f"{table(header, rows)}\n\n{about}")
 
 
 if __name__ == "__main__":

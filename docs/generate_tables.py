@@ -1,9 +1,11 @@
-"""Rewrite the tables in the docs from the games' declarations: python docs/generate_tables.py."""
+"""Rewrite the games' tables and the reference from the code: python docs/generate_tables.py."""
 
+import inspect
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import cardenvs
 from cardenvs.core.game import Game
 from cardenvs.core.layout import Layout
 from cardenvs.games import animal_rummy, zoomout
@@ -92,8 +94,26 @@ def _rummy_numbering() -> list[tuple[str, str]]:
 
 
 def _strips(name: str) -> str:
-    rows = [(f"`{s.trigger}`", f"`{s.effect}`", s.stunt) for s in read_strips(name)]
-    return _table(("Trigger", "Effect", "Stunt"), rows)
+    strips = [
+        f"`{strip.effect}` on `{strip.trigger}`" + (f" ({strip.stunt})" if strip.stunt else "")
+        for strip in read_strips(name)
+    ]
+    return f"- `{name}` has {', '.join(strips)}."
+
+
+def _entry(name: str) -> str:
+    function = getattr(cardenvs, name)
+    summary = (inspect.getdoc(function) or "").partition("\n\n")[0]
+    if not summary:
+        raise ValueError(f"cardenvs.{name} has no docstring")
+    parameters = inspect.signature(function).parameters.values()
+    signature = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
+    return f"**`{name}`**`{signature}`<br>\n{summary}"
+
+
+def _functions() -> str:
+    names = [name for name in cardenvs.__all__ if inspect.isfunction(getattr(cardenvs, name))]
+    return "\n\n".join(map(_entry, sorted(names)))
 
 
 def _filled(page: str, tables: dict[str, str]) -> str:
@@ -104,10 +124,11 @@ def _filled(page: str, tables: dict[str, str]) -> str:
 
 def stale_pages(folder: Path = DOCS) -> dict[Path, str]:
     """The pages whose tables are out of date, each with the text that it should have."""
+    strips = {"strips": "\n".join(map(_strips, BUILT_IN))}
     pages = {
-        folder / "zoomout.md": _game_tables(zoomout.GAME, _zoomout_numbering()),
+        folder / "zoomout.md": _game_tables(zoomout.GAME, _zoomout_numbering()) | strips,
         folder / "animal-rummy.md": _game_tables(animal_rummy.GAME, _rummy_numbering()),
-        folder / "rule-files.md": {name: _strips(name) for name in BUILT_IN},
+        folder / "reference.md": {"functions": _functions()},
     }
     fresh = {path: _filled(path.read_text("utf-8"), tables) for path, tables in pages.items()}
     return {path: text for path, text in fresh.items() if text != path.read_text("utf-8")}

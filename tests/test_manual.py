@@ -1,24 +1,30 @@
-"""The manual's examples run, each page from top to bottom, and its links lead somewhere."""
+"""The manual's examples run, each page from top to bottom, and its links and names exist."""
 
 import itertools
+import pkgutil
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+from functools import reduce
 from importlib import resources
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
+import cardenvs
 from cardenvs.cli import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "policies" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-OF_OTHER_LIBRARIES = ("libraries.md", "offline.md", "recipes.md")
+OF_OTHER_LIBRARIES = ("libraries.md",)
 LENGTHS = re.compile(r" --(minutes|steps|games|precision|seeds) \S+")
+DOTTED = re.compile(r"(?<![\w./-])[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+")
+FILE_TYPES = (".py", ".onnx", ".json", ".toml", ".pt", ".md")
+SOURCE_FOLDERS = (ROOT, ROOT / "cardenvs")
 
 
 def name_of(page):
@@ -55,7 +61,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         code = "".join(code for language, code in blocks(page) if language == "python")
         subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
         return
-    if page.name == "gpu.md":
+    if page.name == "performance.md":
         from tests.gpu.stand_in import stand_in  # it needs a package that other suites lack
 
         with stand_in():
@@ -86,8 +92,47 @@ def test_every_link_and_every_path_exists(page):
         if anchor:
             headings = re.findall("^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
-    for path in re.findall(r"`((?:cardenvs|tests|training|benchmarks)/[\w/]+(?:\.py|/))`", text):
-        assert (ROOT / path).exists(), path
+    for path in re.findall(r"`(?:python )?((?:\w+/)+(?:\w+\.py)?)`", text):
+        assert any((folder / path).exists() for folder in SOURCE_FOLDERS), path
+
+
+@pytest.fixture(scope="module")
+def things():
+    """What the prose means by a name that is no module."""
+    env = cardenvs.env("zoomout")
+    env.reset(seed=0)
+    return {
+        "env": env,
+        "match": cardenvs.match("zoomout", seed=0),
+        "bot": cardenvs.load_bot("champion", "zoomout"),
+        "report": cardenvs.compare("zoomout", ["greedy", "random"], games=2, seed=0),
+    }
+
+
+def unresolved(text, things):
+    spans = re.findall("`([^`]+)`", BLOCK.sub("", text))
+    names = {name for span in spans for name in DOTTED.findall(span)}
+    missing = []
+    for name in sorted(name for name in names if not name.endswith(FILE_TYPES)):
+        first, *rest = name.split(".")
+        try:
+            if first in things:
+                reduce(getattr, rest, things[first])
+            else:
+                pkgutil.resolve_name(name)
+        except (AttributeError, ImportError):
+            missing.append(name)
+    return missing
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_every_dotted_name_resolves(page, things):
+    assert unresolved(page.read_text(encoding="utf-8"), things) == []
+
+
+def test_a_wrong_name_is_found(things):
+    text = "`cardenvs.bots.pool.Puddle(bots)`, `match.undo()`, `nowhere.env` and `match.save()`"
+    assert unresolved(text, things) == ["cardenvs.bots.pool.Puddle", "match.undo", "nowhere.env"]
 
 
 def test_the_readme_lists_every_page():

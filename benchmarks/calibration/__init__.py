@@ -1,1 +1,1 @@
-"""Checks the learner and `cardenvs exploit` against exact figures, for docs/calibration.md."""
+"""Checks the learner and `cardenvs exploit` against exact figures: docs/exploitability.md."""

@@ -1,4 +1,4 @@
-"""Fills docs/calibration.md. The attacks need the bot that the race leaves.
+"""Fills docs/exploitability.md. The attacks need the bot that the race leaves.
 
 python -m benchmarks.calibration [race] [attacks]
 """

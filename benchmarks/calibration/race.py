@@ -86,7 +86,9 @@ def report() -> None:
         [label, f"{seconds:.0f}", f"{steps / 1e6:.1f} M", f"{sampling:.3f}", f"{best_move:.3f}"]
         for label, (*_, (seconds, steps, sampling, best_move)) in curves.items()
     ]
-    publish("calibration.md", "race", f"{table(header, rows)}\n\n{machine('torch', 'open_spiel')}")
+    publish(
+        "exploitability.md", "race", f"{table(header, rows)}\n\n{machine('torch', 'open_spiel')}"
+    )
 
 
 def _plot(curves: dict[str, list[Point]]) -> None:

@@ -4,13 +4,13 @@ import json
 import re
 import threading
 from collections import defaultdict
-from pathlib import Path
 
 import pytest
 
 import cardenvs
 from cardenvs.arena.tournament import ArenaConfig, play_arena
 from cardenvs.games import game_with
+from tests.arena.cheat import Cheat
 from tests.arena.submissions import submit
 
 GAME = "animal_rummy"
@@ -94,11 +94,12 @@ def test_a_bot_that_behaves_gets_the_same_result_either_way():
 
 
 @pytest.mark.slow
-def test_the_manuals_cheat_gains_without_isolation_and_not_with_it():
-    page = (Path(__file__).parents[2] / "docs" / "tournaments.md").read_text()
-    (code,) = [block for block in re.findall("```python\n(.*?)```", page, re.S) if "Cheat" in block]
-    exec(code, names := {"__name__": "example"})
-    plain, isolated = names["plain"], names["isolated"]
+def test_a_cheat_gains_without_isolation_and_not_with_it():
+    plain, isolated = (
+        cardenvs.compare("animal_rummy", [Cheat, "greedy"], games=30_000, seed=0, isolate=isolate)
+        for isolate in (False, True)
+    )
+    plain, isolated = plain.results[0], isolated.results[0]
     assert plain.interval[0] > max(0.5, isolated.interval[1])
     assert isolated.interval[0] < 0.5
 

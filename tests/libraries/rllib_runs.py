@@ -59,7 +59,7 @@ def train_on_a_cluster(*arguments):
 
 
 def start_head():
-    """As docs/rllib.md starts one, but on loopback. It ends with the process namespace."""
+    """As docs/libraries.md starts one, but on loopback. It ends with the process namespace."""
     Path.home().joinpath("ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
     os.environ.update(
         RAY_USAGE_STATS_ENABLED="0",

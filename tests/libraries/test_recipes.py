@@ -1,4 +1,4 @@
-"""What docs/recipes.md says of other people's wrappers and tutorials, beyond its examples."""
+"""What docs/libraries.md says of other people's wrappers and tutorials, beyond its examples."""
 
 import subprocess
 import sys

@@ -25,6 +25,14 @@ def test_an_edited_table_is_found_and_restored(copied_docs):
     assert stale_pages(copied_docs) == {page: original}
 
 
+def test_a_changed_signature_makes_the_reference_stale(monkeypatch):
+    def rules(game: str, *, brief: bool = False) -> str:
+        """The rules in words."""
+
+    monkeypatch.setattr(cardenvs, "rules", rules)
+    assert "`(game, *, brief=False)`" in stale_pages()[DOCS / "reference.md"]
+
+
 def test_a_page_cannot_lose_a_table(copied_docs):
     page = copied_docs / "animal-rummy.md"
     page.write_text(page.read_text().replace("<!-- generated: actions -->", ""))
@@ -35,12 +43,12 @@ def test_a_page_cannot_lose_a_table(copied_docs):
 def test_the_kinds_of_entry_are_listed_by_their_numbers(game):
     sections = (DOCS / "history.md").read_text().split("### In ")
     ours = "".join(each for each in sections if each.startswith(("every game", game.title)))
-    listed = re.findall(r"^\| (\d+) \| `(\w+)`", ours, re.MULTILINE)
-    assert listed == [(str(kind.value), kind.name) for kind in game.history_kinds]
+    listed = [(int(number), name) for number, name in re.findall(r"(\d+) `([A-Z_]+)`", ours)]
+    assert sorted(listed) == [(kind.value, kind.name) for kind in game.history_kinds]
 
 
 def test_the_example_rule_file_loads(tmp_path):
-    example = re.search(r"```toml\n(.*?)```", (DOCS / "rule-files.md").read_text(), re.DOTALL)[1]
+    example = re.search(r"```toml\n(.*?)```", (DOCS / "zoomout.md").read_text(), re.DOTALL)[1]
     (tmp_path / "party.toml").write_text(example)
     strips = cardenvs.env("zoomout", rules=tmp_path / "party.toml").options.rules
     assert [strip.effect for strip in strips] == ["stunt", "reverse", "draw_two"]
