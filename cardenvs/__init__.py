@@ -208,7 +208,7 @@ def position(
 
 
 def restore(saved: str | bytes) -> TextMatch:
-    """The match that `Match.save` wrote."""
+    """The match that `match.save()` wrote."""
     parsed = parse_save(saved)
     return TextMatch.restore(find_game(parsed.env), parsed)
 
