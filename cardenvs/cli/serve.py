@@ -46,25 +46,24 @@ def serve(
         from cardenvs.table.web.lobby import Lobby
         from cardenvs.table.web.recording import Recorder
         from cardenvs.table.web.server import TableServer
-        from cardenvs.table.web.thinking import WORKERS
-        from cardenvs.table.web.workers import workers
+        from cardenvs.table.web.thinking import thinking_in_workers
 
     sys.path.append(str(Path.cwd()))  # for module:name
     recorder = Recorder(record) if record else None
     registry = BotRegistry(bot_files, move_seconds)
     try:
         server = TableServer(Lobby(registry, recorder=recorder), host, port)
-        click.echo(f"The table is open at {server.url} (Ctrl-C closes it)")
-        if server.is_private:
-            click.echo(
-                "Only this computer can join. With --host 0.0.0.0, phones on its network can."
-            )
-        if others := server.urls[1:]:
-            click.echo(f"If a phone cannot open that, try {' or '.join(others)}")
-        if record:
-            click.echo(printable(f"Finished games are saved in {record}"))
-        gc.freeze()  # or each full collection would hold up all tables to walk the imports
-        with workers(WORKERS):
+        with thinking_in_workers():
+            click.echo(f"The table is open at {server.url} (Ctrl-C closes it)")
+            if server.is_private:
+                click.echo(
+                    "Only this computer can join. With --host 0.0.0.0, phones on its network can."
+                )
+            if others := server.urls[1:]:
+                click.echo(f"If a phone cannot open that, try {' or '.join(others)}")
+            if record:
+                click.echo(printable(f"Finished games are saved in {record}"))
+            gc.freeze()  # or each full collection would hold up all tables to walk the imports
             server.run()
     finally:
         for name, output in registry.close().items():

@@ -1,71 +1,111 @@
 """The processes in which the server's built-in bots think."""
 
+import asyncio
+import os
 import re
+import signal
 import subprocess
 import sys
+import time
+from functools import partial
 
 import psutil
 import pytest
 
-from tests.processes import assert_all_end, is_running
+import cardenvs
+from cardenvs.table.web import thinking
+from cardenvs.table.web.workers import think, workers
+from tests.processes import assert_all_end, wait_until
+from tests.refusals import refused
 from tests.table.clients import PATIENCE, Client
 from tests.table.test_hints import mover_at
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has workers")
 
-# It runs by itself, since pytest's process has threads and so is not safe to fork.
-SAME_ANSWERS = """
-import asyncio, os
-from functools import partial
-import cardenvs
-from cardenvs.table.web import thinking
-from cardenvs.table.web.workers import in_a_worker, workers
-
-match = cardenvs.match("animal_rummy", players=3, seed=0)
-
-def scores_and_process(bot, seen=match.observe(match.seat)):
-    return bot.scores(*seen).tobytes(), os.getpid()
-
-def ask():
-    bot = thinking.built_in("search@50", match.game, match.options)
-    return asyncio.run(thinking.consult(bot, 7, scores_and_process))
-
-def result_that_does_not_pickle():
-    return lambda process=os.getpid(): process
-
-here = ask()
-with workers(1):
-    there = ask()
-    print(here[0] == there[0], here[1] != there[1])
-    try:
-        in_a_worker(partial(int, "seven"))
-    except ValueError:
-        print(in_a_worker(os.getpid) == there[1])
-    print(in_a_worker(lambda: os.getpid()) == here[1])
-    print(in_a_worker(result_that_does_not_pickle)() == here[1])
-    print(in_a_worker(os.getpid) == there[1])
-"""
+def in_a_worker(job, queue="test"):
+    return asyncio.run(think(queue, job, portable=True))
 
 
-def test_a_worker_answers_as_the_server_would_and_outlives_jobs_that_it_cannot_do():
-    ran = subprocess.run([sys.executable, "-c", SAME_ANSWERS], capture_output=True, text=True)
-    assert ran.stdout.split() == ["True"] * 6, ran.stderr
+@pytest.fixture(scope="class")
+def running():
+    with workers(["test"], os.getpid):
+        yield
 
 
-def test_the_server_outlives_its_workers_but_they_do_not_outlive_it():
-    command = [sys.executable, "-c", "from cardenvs.cli import main; main()", "serve", "--port=0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+@pytest.mark.usefixtures("running")
+class TestWithWorkers:
+    def test_a_worker_answers_as_the_server_would(self):
+        match = cardenvs.match("animal_rummy", players=3, seed=0)
+        view = match.observe(match.seat)
+        bot = thinking.built_in("search@50", match.game, match.options)
+
+        def ask(bot):
+            return bot.scores(*view).tobytes(), os.getpid()
+
+        scores, process = asyncio.run(thinking.consult("test", bot, 7, ask))
+        assert process != os.getpid()
+        assert scores == ask(cardenvs.load_bot("search@50", "animal_rummy", seed=7, players=3))[0]
+
+    def test_a_job_that_fails_runs_once_and_costs_no_worker(self, tmp_path):
+        def fail():
+            with (tmp_path / "runs").open("a") as runs:
+                print(os.getpid(), file=runs)
+            raise cardenvs.CardEnvsError("no idea")
+
+        with refused("no idea"):
+            in_a_worker(fail)
+        assert (tmp_path / "runs").read_text() == f"{in_a_worker(os.getpid)}\n"
+
+    def test_a_dead_worker_is_replaced(self):
+        psutil.Process(dead := in_a_worker(os.getpid)).kill()
+        assert in_a_worker(os.getpid) not in (dead, os.getpid())
+
+    def test_a_job_that_kills_its_workers_is_given_up(self):
+        with refused("died"):
+            in_a_worker(partial(os._exit, 1))
+        assert in_a_worker(os.getpid) != os.getpid()
+
+    def test_a_move_does_not_wait_for_the_jobs_of_another_queue(self, tmp_path):
+        def stuck():
+            while not (tmp_path / "moved").exists():
+                time.sleep(0.01)
+
+        async def hints_and_then_a_move():
+            hints = [think("slow", stuck, portable=True) for _ in range(4)]
+            move = think("test", (tmp_path / "moved").touch, portable=True)
+            return await asyncio.wait_for(asyncio.gather(*hints, move), PATIENCE)
+
+        assert len(asyncio.run(hints_and_then_a_move())) == 5
+
+    def test_a_job_that_is_not_portable_stays_in_the_server(self):
+        assert asyncio.run(think("test", os.getpid, portable=False)) == os.getpid()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_workers_run_nothing_of_the_users_and_end_quietly_with_the_server(tmp_path, ending):
+    (tmp_path / "random.py").write_text("print('a bot of the user')")
+    (script := tmp_path / "scripts" / "serve.py").parent.mkdir()
+    script.write_text("from cardenvs.cli import main\nmain(['serve', '--port=0'])")
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    command = [sys.executable, script]
+    with subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **pipes) as server:
         try:
             with Client(re.search(r"http://\S+", server.stdout.readline())[0]) as client:
                 mover = mover_at(client)
-                spared, *others = psutil.Process(server.pid).children()
-                for worker in others:
-                    worker.kill()
-                assert_all_end(others)
-                for _ in others:
-                    mover.send("hint")
-                    assert mover.expect("hint")["hint"]["best"]
-                assert is_running(spared)
+                wait_until(lambda: adviser_of(mover) == "master")  # once its worker is up
+            children = psutil.Process(server.pid).children()
+            # A terminal sends Ctrl-C to the workers too.
+            (os.killpg if ending == "SIGINT" else os.kill)(server.pid, signal.Signals[ending])
+            printed, errors = server.communicate(timeout=PATIENCE)
         finally:
             server.kill()
-        server.communicate(timeout=PATIENCE)  # a worker holds the pipe open for as long as it lives
+    assert len(children) >= 4
+    assert_all_end(children)
+    assert not re.search("a bot of the user|The table is open", printed)
+    assert not re.search("Traceback|Warning", errors), errors
+
+
+def adviser_of(seat):
+    seat.send("hint")
+    return seat.expect("hint")["hint"]["adviser"]

@@ -1,18 +1,20 @@
 """A game that is over: its replay, and the few moves of a person that mattered most."""
 
+import asyncio
 import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
+from cardenvs.core.game import Game
 from cardenvs.engine.match import Match
 from cardenvs.replays.files import read_game
 from cardenvs.replays.review import DEFAULT_PLAYOUTS, Decision, review_match
 from cardenvs.table.replay import Replay
 from cardenvs.table.web.attendance import Viewer
-from cardenvs.table.web.thinking import in_queue
-from cardenvs.table.web.workers import in_a_worker
+from cardenvs.table.web.thinking import REVIEWS, is_portable
+from cardenvs.table.web.workers import think
 from cardenvs.views.tabletop.prompt import Refusal
 from cardenvs.views.tabletop.protocol import tabletop_of
 from cardenvs.views.tabletop.scene import Viewpoint
@@ -31,20 +33,20 @@ class Moment:
 
 @dataclass
 class FinishedGame:
+    game: Game
     replay: str
     handed_over: Mapping[int, Sequence[int]]  # as a `Host` keeps it
     _reviews: dict[int, list[Moment]] = field(default_factory=dict, init=False)
+    _reviewing: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
 
     async def review(self, viewer: Viewer) -> list[Moment]:
         if viewer is None:
             raise Refusal("You were watching, so you have no moves to look at.")
-        return await in_queue("review", lambda: self._review(viewer))
-
-    def _review(self, seat: int) -> list[Moment]:
-        if seat not in self._reviews:
-            job = partial(_moments, self.replay, seat, self.handed_over.get(seat, ()))
-            self._reviews[seat] = in_a_worker(job)
-        return self._reviews[seat]
+        async with self._reviewing:  # so that a second request finds the first one's result
+            if viewer not in self._reviews:
+                job = partial(_moments, self.replay, viewer, self.handed_over.get(viewer, ()))
+                self._reviews[viewer] = await think(REVIEWS, job, is_portable(self.game))
+        return self._reviews[viewer]
 
 
 def _moments(text: str, seat: int, changed_hands: Sequence[int]) -> list[Moment]:

@@ -14,7 +14,7 @@ from cardenvs.bots.protocol import Bot, bot_name
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.history import last_entries
 from cardenvs.engine.match import Match
-from cardenvs.table.web.thinking import consult
+from cardenvs.table.web.thinking import HINTS, consult
 from cardenvs.views.tabletop.prompt import Suggestion
 from cardenvs.views.tabletop.protocol import tabletop_of
 from cardenvs.views.tabletop.scene import Viewpoint
@@ -46,7 +46,7 @@ async def advise(
     for bot in bots:
         with contextlib.suppress(TimeoutError, CardEnvsError):
             async with asyncio.timeout(seconds):
-                shares = await consult(bot, seed, partial(scores_of, position=position))
+                shares = await consult(HINTS, bot, seed, partial(scores_of, position=position))
             return _ranked(bot_name(bot), shares, position, viewpoint)
     last_resort = resolve_bot(_LAST_RESORT, position.game, position.options, seed)
     action = last_resort.act(*position.observe(position.seat))

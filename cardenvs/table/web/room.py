@@ -260,7 +260,7 @@ class Room:
         self._scheduler.close()
         attendance.handed_over.clear()
         attendance.idle.clear()
-        game = end and FinishedGame(write_replay(self.host, end), self.host.handed_over)
+        game = end and FinishedGame(end.game, write_replay(self.host, end), self.host.handed_over)
         if game and recorder:
             recorder.save(self._config.game.name, game.replay)
         for viewer in [each for each in attendance.viewers if each not in attendance.results]:

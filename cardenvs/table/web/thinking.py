@@ -1,14 +1,11 @@
 """Bots' moves, worked out beside the event loop so that no table waits for another."""
 
-import asyncio
 import copy
-import os
 import warnings
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
-from functools import cache, lru_cache, partial
-from typing import Any, Protocol, TypeAlias, TypeVar
+from functools import lru_cache, partial
+from typing import Any, Protocol, TypeAlias
 from weakref import WeakKeyDictionary
 
 from cardenvs.bots.calling import NO_MEMORY_YET, answer
@@ -17,13 +14,13 @@ from cardenvs.bots.protocol import Bot, bot_name
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.core.game import Game, Options
 from cardenvs.engine.match import Match
-from cardenvs.table.web.workers import in_a_worker
+from cardenvs.engine.saves import Deal
+from cardenvs.games import BUILT_IN_GAMES
+from cardenvs.table.web.workers import Result, think, workers
 
-Result = TypeVar("Result")
 _Recipe: TypeAlias = tuple[str, Game, Options]
 
-_THREADS_A_QUEUE = 2 if (os.cpu_count() or 1) > 2 else 1
-WORKERS = 4 * _THREADS_A_QUEUE  # for search, the champion, hints and reviews
+HINTS, REVIEWS = "hints", "reviews"  # queues. A bot's moves have the one of its name
 
 # A worker makes its own copy of a built-in bot, since a network is too large to send for each move.
 _recipes: WeakKeyDictionary[Bot, _Recipe] = WeakKeyDictionary()
@@ -53,7 +50,7 @@ class LocalSeat:
         if len(legal := position.legal_actions()) == 1:
             return legal[0]
         ask = partial(answer, match=position, memory=copy.deepcopy(memory))
-        action, self._next_memory = await consult(self._bot, seed, ask)
+        action, self._next_memory = await consult(bot_name(self._bot), self._bot, seed, ask)
         return action
 
     def played(self) -> None:
@@ -67,7 +64,8 @@ class LocalSeat:
 def built_in(name: str, game: Game, options: Options) -> Bot:
     with any_options():
         bot = resolve_bot(name, game, options)
-    _recipes[bot] = name, game, options
+    if is_portable(game):
+        _recipes[bot] = name, game, options
     return bot
 
 
@@ -76,14 +74,32 @@ def any_options() -> AbstractContextManager[None]:
     return warnings.catch_warnings(action="ignore", category=UserWarning)
 
 
-async def consult(bot: Bot, seed: int, ask: Callable[[Any], Result]) -> Result:
+def is_portable(game: Game) -> bool:
+    """Whether a new process knows the game. The user's script may have made or added another."""
+    return game in BUILT_IN_GAMES
+
+
+def thinking_in_workers() -> AbstractContextManager[None]:
+    return workers(("champion", "search", HINTS, REVIEWS), partial(_warm_up, [*_recipes.values()]))
+
+
+def _warm_up(recipes: list[_Recipe]) -> None:
+    """Load the bots and the compiled code before somebody waits for them."""
+    for recipe in recipes:
+        built_in(*recipe)
+    for game in BUILT_IN_GAMES:
+        match = Match(game, game.options(), Deal(seed=0))
+        search: Any = built_in("search@1", game, match.options)
+        search.scores(*match.observe(match.seat))
+
+
+async def consult(queue: str, bot: Bot, seed: int, ask: Callable[[Any], Result]) -> Result:
     """`ask` is given a copy of the bot, perhaps in another process."""
     if isinstance(bot, ScriptedBot):  # quicker than waking a thread
         return _ask_twin(bot, seed, ask)
     if recipe := _recipes.get(bot):
-        job = partial(_ask_built_in, recipe, seed, ask)
-        return await in_queue(bot_name(bot), partial(in_a_worker, job))
-    return await in_queue(bot_name(bot), partial(_ask_twin, bot, seed, ask))
+        return await think(queue, partial(_ask_built_in, recipe, seed, ask), portable=True)
+    return await think(queue, partial(_ask_twin, bot, seed, ask), portable=False)
 
 
 def _ask_built_in(recipe: _Recipe, seed: int, ask: Callable[[Any], Result]) -> Result:
@@ -95,13 +111,3 @@ def _ask_twin(bot: Bot, seed: int, ask: Callable[[Any], Result]) -> Result:
     twin: Any = copy.copy(bot)
     twin.reseed(seed)
     return ask(twin)
-
-
-async def in_queue(name: str, work: Callable[[], Result]) -> Result:
-    """Each kind of work has a queue of its own, so that slow work never holds up quick work."""
-    return await asyncio.get_running_loop().run_in_executor(_threads(name), work)
-
-
-@cache
-def _threads(name: str) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(_THREADS_A_QUEUE, name)

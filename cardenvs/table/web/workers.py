@@ -1,78 +1,131 @@
 """Processes that think for the server, whose own threads would take the GIL from the tables.
 
-They are forked, so they start with all that is compiled and run no script again.
+Each kind of work has a queue, with its own workers, so that slow work never holds up quick work.
+They are loky's, which start afresh on every system and do not run the user's script again. A pool
+of loky's fails as a whole, so each worker is a pool of one, and its death costs no other job.
 """
 
+import asyncio
 import contextlib
 import os
-import pickle
-import queue
-import sys
-from collections.abc import Callable, Iterator
+import signal
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
-from pathlib import Path
-from typing import NoReturn, TypeVar, cast
+from typing import TypeVar, cast
+
+from loky import BrokenProcessPool, ProcessPoolExecutor
+
+from cardenvs.core.cores import usable_cores
+from cardenvs.core.errors import CardEnvsError
 
 Result = TypeVar("Result")
 
+_WORKERS_A_QUEUE = 2 if usable_cores() > 2 else 1
 _NICENESS = 10  # on a busy machine, people's moves come before bots' thoughts
-_idle: queue.LifoQueue[Connection] = queue.LifoQueue()
+_ENVIRONMENT = {
+    "PYTHONSAFEPATH": "1",  # or a user's random.py in the working folder would be imported
+    "PYTHONWARNINGS": "ignore:resource_tracker",  # which reports that it tidies up after a kill
+}
+
+
+class _Workers:
+    def __init__(self, prepare: Callable[[], object]) -> None:
+        self._prepare = prepare
+        self._lifeline, self._servers_end = Pipe(duplex=False)
+        self._alive: set[ProcessPoolExecutor] = set()
+        self.idle: defaultdict[str, list[ProcessPoolExecutor]] = defaultdict(list)
+
+    def start(self) -> ProcessPoolExecutor:
+        worker = ProcessPoolExecutor(
+            1, initializer=_settle_in, initargs=(self._lifeline,), env=_ENVIRONMENT
+        )
+        self._alive.add(worker)
+        worker.submit(self._prepare)
+        return worker
+
+    def run(self, queue: str, job: Callable[[], Result]) -> Result:
+        """A worker may have died through no fault of the job, so a new one gets a second try."""
+        for find_worker in (partial(self._take, queue), self.start):
+            worker = find_worker()
+            try:
+                return cast(Result, worker.submit(job).result())
+            except BrokenProcessPool:
+                self._alive.discard(worker)
+            finally:
+                if worker in self._alive:
+                    self.idle[queue].append(worker)
+        raise CardEnvsError("the process that thought about it died, and so did the next")
+
+    def close(self) -> None:
+        for worker in list(self._alive):
+            worker.shutdown(kill_workers=True)
+        self._servers_end.close()
+
+    def _take(self, queue: str) -> ProcessPoolExecutor:
+        with contextlib.suppress(IndexError):
+            return self.idle[queue].pop()
+        return self.start()
+
+
+_workers: _Workers | None = None
 
 
 @contextlib.contextmanager
-def workers(count: int) -> Iterator[None]:
-    """Only Linux has them, since elsewhere a fork is missing or unsafe."""
-    for _ in range(count if sys.platform == "linux" else 0):
-        ours, theirs = Pipe()
-        with theirs:
-            if not os.fork():
-                _work(theirs)
-        _idle.put(ours)
+def workers(queues: Iterable[str], prepare: Callable[[], object]) -> Iterator[None]:
+    """For the main thread. Each worker begins with `prepare`.
+
+    These queues get a worker at once, and others when they need one.
+    """
+    global _workers
+    with contextlib.closing(_Workers(prepare)) as _workers:
+        try:
+            with _inherited_by_new_processes():
+                for queue in queues:
+                    _workers.idle[queue].append(_workers.start())
+            yield
+        finally:
+            _workers = None
+
+
+async def think(queue: str, job: Callable[[], Result], portable: bool) -> Result:
+    """A job that another process cannot do is done in a thread. So are all, without `workers`."""
+    work = partial(_workers.run, queue, job) if _workers and portable else job
+    return await asyncio.get_running_loop().run_in_executor(_threads(queue), work)
+
+
+@cache
+def _threads(queue: str) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(_WORKERS_A_QUEUE, queue)
+
+
+@contextlib.contextmanager
+def _inherited_by_new_processes() -> Iterator[None]:
+    """loky's `env` does not reach its helper processes, and Ctrl-C may come before `_settle_in`."""
+    environment, handler = dict(os.environ), signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.environ.update(_ENVIRONMENT)
     try:
         yield
     finally:
-        while link := _take():
-            link.close()
+        for name in _ENVIRONMENT.keys() - environment.keys():
+            del os.environ[name]
+        os.environ.update(environment)
+        signal.signal(signal.SIGINT, handler)
 
 
-def in_a_worker(job: Callable[[], Result]) -> Result:
-    """Waits for the result. A job that no worker can do is done here, where it raises as usual."""
-    try:
-        request = pickle.dumps(job)
-    except Exception:  # an outside game need not pickle
-        return job()
-    if link := _take():
-        try:
-            link.send_bytes(request)
-            answer = link.recv_bytes()
-        except (EOFError, OSError):  # the worker has died
-            link.close()
-        else:
-            _idle.put(link)
-            if answer:
-                return cast(Result, pickle.loads(answer))
-    return job()
-
-
-def _take() -> Connection | None:
-    with contextlib.suppress(queue.Empty):
-        return _idle.get_nowait()
-    return None
-
-
-def _work(link: Connection) -> NoReturn:
-    """It ends when the server's side of the link closes, however that comes about."""
-    try:
-        descriptors = {int(each.name) for each in Path("/proc/self/fd").iterdir()}
-        for inherited in descriptors - {0, 1, 2, link.fileno()}:
-            with contextlib.suppress(OSError):  # one was the listing's own
-                os.close(inherited)
+def _settle_in(lifeline: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server
+    if hasattr(os, "nice"):
         os.nice(_NICENESS)
-        while job := link.recv_bytes():
-            answer = b""
-            with contextlib.suppress(Exception):
-                answer = pickle.dumps(pickle.loads(job)())
-            link.send_bytes(answer)
-    finally:
-        os._exit(0)
+    threading.Thread(target=_end_with_the_server, args=(lifeline,), daemon=True).start()
+
+
+def _end_with_the_server(lifeline: Connection) -> None:
+    """Nothing is ever sent, and the system closes the server's end however the server ends."""
+    with contextlib.suppress(EOFError, OSError):
+        lifeline.recv_bytes()
+    os._exit(0)
