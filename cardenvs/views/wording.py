@@ -4,10 +4,8 @@ Strings become plain `Text`, never markup, so that users' words can only be show
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from types import SimpleNamespace
 from typing import Any, TypeAlias
 
-import numpy as np
 from rich.text import Text
 
 from cardenvs.core.errors import printable
@@ -43,25 +41,23 @@ _COLORS = {
 }
 
 
-def snapshot(match: Match) -> SimpleNamespace:
-    """The state's fields, as plain numbers and lists."""
-    fields = zip(match.states.dtype.names, match.states.item(0), strict=True)
-    return SimpleNamespace(
-        **{name: each.tolist() if isinstance(each, np.ndarray) else each for name, each in fields}
-    )
-
-
-class LazySnapshot:
-    """A `snapshot` that converts a field when it is first read. A view needs few of them."""
+class _Snapshot:
+    """It converts a field when that is first read, since a view needs few of them."""
 
     def __init__(self, match: Match) -> None:
         self._states = copied(match.states)
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):  # copy and pickle look for these
-            raise AttributeError(name)
+        # copy and pickle look for private names, before there is a state.
+        if name.startswith("_") or name not in self._states.dtype.names:
+            raise AttributeError(f"the state has no field {name}")
         value = vars(self)[name] = self._states[name].tolist()[0]
         return value
+
+
+def snapshot(match: Match) -> Any:
+    """The state's fields, as plain numbers and lists."""
+    return _Snapshot(match)
 
 
 def text(*parts: Words, style: str = "") -> Text:

@@ -3,6 +3,7 @@
 import random
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import gymnasium
 import numpy as np
@@ -12,8 +13,7 @@ import cardenvs
 from cardenvs.core.bits import first, size
 from cardenvs.games.zoomout.cards import CARDS
 from cardenvs.games.zoomout.state import Phase
-from cardenvs.views.drawing.parts import Group, Rule
-from cardenvs.views.drawing.picture import Picture
+from cardenvs.views.drawing.picture import Group, Rule
 from tests.envs.episodes import gym_story, make_gym
 
 needs_the_extra = pytest.mark.skipif(
@@ -49,7 +49,8 @@ def unpainted(monkeypatch):
 
     def contents(match, viewer):
         with monkeypatch.context() as patch:
-            patch.setattr(Picture, "painted", lambda self: self)
+            painter = SimpleNamespace(paint=lambda shown: shown)
+            patch.setitem(sys.modules, "cardenvs.views.drawing.painter", painter)
             return picture(match, viewer)
 
     return contents
@@ -132,12 +133,14 @@ def test_cards_of_any_number_stay_apart_and_inside_a_seat():
 
 @needs_the_extra
 def test_no_number_or_length_of_rules_spills_out_of_their_box(unpainted):
+    from cardenvs.views.drawing.painter import paint
+
     match = cardenvs.match("zoomout", seed=0)
     plain = unpainted(match, 0)
     match.states["rules"][0] = first(17)
     crowded = unpainted(match, 0).rules
     for rules in (crowded, [Rule("On 7:", "hop " * 50)], [Rule("On 7:", "<b>& ☃")] * 20):
-        rows, columns = (plain.painted() != plain._replace(rules=rules).painted()).any(2).nonzero()
+        rows, columns = (paint(plain) != paint(plain._replace(rules=rules))).any(2).nonzero()
         assert 262 < rows.min() < rows.max() < 456
         assert 516 < columns.min() < columns.max() < 1012
 

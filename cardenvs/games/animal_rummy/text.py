@@ -9,18 +9,15 @@ from cardenvs.core.bits import has, lowest
 from cardenvs.core.game import Event
 from cardenvs.engine.match import Match
 from cardenvs.games.animal_rummy import actions
-from cardenvs.games.animal_rummy.cards import CARDS, card_name
+from cardenvs.games.animal_rummy.cards import ANIMAL_NAMES, CARDS, COLOR_NAMES, card_name
 from cardenvs.games.animal_rummy.narration import witnessed
 from cardenvs.games.animal_rummy.options import Options
-from cardenvs.games.animal_rummy.rulebook import rules
-from cardenvs.games.animal_rummy.rules import SET_SIZE
+from cardenvs.games.animal_rummy.rules import SET_SIZE, TURNS_EACH, hand_size
 from cardenvs.games.animal_rummy.state import EventKind, Phase, State
 from cardenvs.games.animal_rummy.view import card, group_of, set_name, state_of, table_view
 from cardenvs.views.protocols import Choice, Question
 from cardenvs.views.view import table_text
-from cardenvs.views.wording import People, colored, counted, row, text
-
-__all__ = ["card_names", "how_to_play", "just_dealt", "narrate", "question", "rules", "table"]
+from cardenvs.views.wording import People, colored, counted, listed, row, text
 
 
 def table(match: Match, viewer: int | None, names: list[str]) -> Text:
@@ -55,6 +52,26 @@ def how_to_play(options: Options) -> list[str]:
         f"Have {SET_SIZE} cards of one animal, or of one color? You may lay them down as a set, "
         "one card at a time. Later you can add more cards to your own sets.",
         "Finish your turn by discarding one card.",
+    ]
+
+
+def rules(options: Options) -> list[str]:
+    """In full, for a reader who has only the text to play from."""
+    animals, colors = ANIMAL_NAMES[: options.deck[0]], COLOR_NAMES[: options.deck[1]]
+    return [
+        "The first to have no cards in hand wins, whether the last one is laid or discarded.",
+        f"The deck has {CARDS} cards: each of the animals {listed(animals)}, once in each of the "
+        f"colors {listed(colors)}. Everyone starts with {hand_size(options.players)} cards, and "
+        "one card starts the discard pile.",
+        "Start your turn by drawing the unseen top card of the draw pile, or by taking the top "
+        "discard. Then lay as many cards as you can and wish. End your turn by discarding one "
+        "card, which may be the one that you just got.",
+        f"A set is {SET_SIZE} or more cards of one animal, or of one color. Each move lays one "
+        f"card. You can start a set only with {SET_SIZE} fitting cards in hand, and must then lay "
+        "that many before anything else. You may add to your own sets, and never to another "
+        "player's. A laid card stays where it is.",
+        "An empty draw pile is refilled by shuffling the discards under the top one. After "
+        f"{TURNS_EACH} turns each, the smallest hand wins, and a tie is shared.",
     ]
 
 

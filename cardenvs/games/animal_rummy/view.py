@@ -11,11 +11,11 @@ from cardenvs.games.animal_rummy.options import Options
 from cardenvs.games.animal_rummy.state import State
 from cardenvs.views.tabletop.scene import Place, Scene, Spread, Token, Viewpoint
 from cardenvs.views.view import TableView
-from cardenvs.views.wording import LazySnapshot, colored, counted
+from cardenvs.views.wording import colored, counted, snapshot
 
 
 def state_of(match: Match) -> State:
-    return cast(State, LazySnapshot(match))
+    return cast(State, snapshot(match))
 
 
 def card(options: Options, number: int) -> Text:

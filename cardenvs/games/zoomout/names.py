@@ -2,15 +2,25 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from rich.text import Text
 
 from cardenvs.core.errors import printable
-from cardenvs.games.zoomout.cards import FACE_NAMES, RACE_ORDER, RANKS, SUITS, TRAIT_NAMES, WILD
+from cardenvs.engine.match import Match
+from cardenvs.games.zoomout.actions import ANNOUNCE
+from cardenvs.games.zoomout.cards import (
+    FACE_NAMES,
+    RACE_ORDER,
+    RANKS,
+    SUITS,
+    TRAIT_NAMES,
+    TRAITS,
+    WILD,
+)
 from cardenvs.games.zoomout.options import Options
-from cardenvs.games.zoomout.vocabulary import Effect
-from cardenvs.views.tabletop.scene import Token
+from cardenvs.games.zoomout.vocabulary import INVENTIONS, Effect, invented_rule
+from cardenvs.views.tabletop.scene import Token, Viewpoint
 from cardenvs.views.wording import colored, listed, text
 
 Stunts = Mapping[int, str]  # the words of stunts, by trigger
@@ -18,6 +28,13 @@ Stunts = Mapping[int, str]  # the words of stunts, by trigger
 GOAL = "Be the first to play all your cards!"
 RACE_STOPS = [TRAIT_NAMES[rank] for rank in RACE_ORDER]
 INVENTED_STUNT = "whistle"
+STUNT_IDEAS = ("roar like a lion", "clap twice", "touch your nose", "hop like a frog", "whistle")
+# The actions that invent a stunt, with its trigger.
+STUNT_ACTIONS = {
+    ANNOUNCE + invention: invented_rule(invention)[1]
+    for invention in range(INVENTIONS)
+    if invented_rule(invention)[0] == Effect.STUNT
+}
 _SPECIAL_COLORS = {"Wild": "magenta", "ZOOM": "cyan"}
 
 
@@ -65,6 +82,13 @@ def any_of(tokens: Iterable[Token]) -> Text:
 
 def strip_stunts(options: Options) -> dict[int, str]:
     return {s.numbers[1]: printable(s.stunt) for s in options.rules or () if s.stunt}
+
+
+def table_stunts(match: Match, viewpoint: Viewpoint) -> Stunts:
+    """Words for every trigger: a strip's, or else those of its inventor at the browser table."""
+    invented = {STUNT_ACTIONS[a]: said for a, said in viewpoint.words.items() if a in STUNT_ACTIONS}
+    printed = strip_stunts(cast(Options, match.options))
+    return dict.fromkeys(range(TRAITS), INVENTED_STUNT) | invented | printed
 
 
 def effect_name(effect: Effect, trigger: int, stunts: Stunts) -> EffectName:

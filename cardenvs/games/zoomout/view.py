@@ -15,7 +15,7 @@ from cardenvs.games.zoomout.state import NO_RACE, Phase, State
 from cardenvs.games.zoomout.vocabulary import Effect
 from cardenvs.views.tabletop.scene import Place, Rule, Scene, Token, Track, Viewpoint
 from cardenvs.views.view import TableView
-from cardenvs.views.wording import LazySnapshot, People, counted, text
+from cardenvs.views.wording import People, counted, snapshot, text
 
 CALL_PHASES = (Phase.CALL, Phase.CATCH)
 
@@ -36,7 +36,7 @@ _DECIDING = {
 
 
 def state_of(match: Match) -> State:
-    return cast(State, LazySnapshot(match))
+    return cast(State, snapshot(match))
 
 
 def faces(cards: int) -> list[int]:

@@ -3,7 +3,7 @@
 from math import ceil
 
 from cardenvs.views.drawing.canvas import Canvas, Rect
-from cardenvs.views.drawing.parts import Group
+from cardenvs.views.drawing.picture import Group
 from cardenvs.views.drawing.svg import HEIGHT, WIDTH
 
 CAPTION = 15  # the size of its type

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from cardenvs.views.drawing.canvas import Canvas, Rect, shortened, text_width
 from cardenvs.views.drawing.colors import COLORS
 from cardenvs.views.drawing.fans import CAPTION, card_height, lay_out
-from cardenvs.views.drawing.parts import Contents, Group, Pile, Rule, Seat
+from cardenvs.views.drawing.picture import Group, Picture, Pile, Rule, Seat
 from cardenvs.views.drawing.svg import INK, PAPER, document, icon_document
 
 WIDTH, HEIGHT = 1024, 672  # multiples of 16, which video codecs like
@@ -32,7 +32,7 @@ _POINTER = icon_document(f'<path d="M18 8L90 50L18 92Z" fill="{_GOLD}"/>')
 _CROWN = COLORS["gold"].icon
 
 
-def paint(picture: Contents) -> NDArray[np.uint8]:
+def paint(picture: Picture) -> NDArray[np.uint8]:
     canvas = Canvas(_FELT, WIDTH)
     ink = _GOLD if any(seat.has_won for seat in picture.seats) else PAPER
     size = 24 if text_width(picture.headline, 24) < WIDTH - 2 * _MARGIN else 18
@@ -75,7 +75,7 @@ def _seat(canvas: Canvas, seat: Seat, box: Rect) -> None:
     lay_out(canvas, seat.hand, seat.sets, room, faint)
 
 
-def _middle(canvas: Canvas, picture: Contents) -> None:
+def _middle(canvas: Canvas, picture: Picture) -> None:
     """The piles and then the signs, to the left of the rules."""
     step = 124
     x = _MARGIN + step // 2 + (12 if picture.signs else step)

@@ -1,20 +1,45 @@
-"""The picture of a table, made from a game's view of it."""
+"""What a picture of a table shows, from a game's view of it. Cards and icons are SVG documents."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from cardenvs.views.drawing.parts import Contents, Group, Pile, Rule, Seat
 from cardenvs.views.view import TableView
 
 
-class Picture(Contents):
-    def painted(self) -> NDArray[np.uint8]:
-        # Imported here, so that the cards can be had without the `render` extra.
-        from cardenvs.views.drawing.painter import paint
+class Group(NamedTuple):
+    """Cards or icons, side by side above a caption."""
 
-        return paint(self)
+    caption: str
+    images: list[str]
+
+
+class Seat(NamedTuple):
+    name: str
+    note: str
+    hand: list[str]
+    sets: list[Group]
+    to_act: bool
+    has_won: bool
+
+
+class Pile(NamedTuple):
+    caption: str
+    top: str | None  # None if there is no card to show
+    size: int
+
+
+class Rule(NamedTuple):
+    lead: str
+    words: str
+
+
+class Picture(NamedTuple):
+    headline: str
+    seats: list[Seat]
+    nearest: int  # the seat at the bottom
+    piles: list[Pile]
+    signs: list[Group]  # of icons
+    rules: list[Rule]
 
 
 def table_picture(

@@ -11,8 +11,7 @@ from cardenvs.games.animal_rummy.art.faces import back, card, symbol
 from cardenvs.games.animal_rummy.options import Options
 from cardenvs.games.animal_rummy.rules import SET_SIZE
 from cardenvs.games.animal_rummy.view import table_view
-from cardenvs.views.drawing.parts import Rule
-from cardenvs.views.drawing.picture import table_picture
+from cardenvs.views.drawing.picture import Rule, table_picture
 
 __all__ = ["back", "card", "picture", "symbol"]
 
@@ -26,6 +25,8 @@ _RULES = [
 
 
 def picture(match: Match, viewer: int | None, names: list[str]) -> NDArray[np.uint8]:
+    from cardenvs.views.drawing.painter import paint  # the cards do not need the `render` extra
+
     view, options = table_view(match, viewer, names), cast(Options, match.options)
     caption = "Just taken" if view.scene.top is None else "Top discard"
-    return table_picture(view, partial(card, options), back(), caption, [], _RULES).painted()
+    return paint(table_picture(view, partial(card, options), back(), caption, [], _RULES))

@@ -2,7 +2,6 @@
 
 from cardenvs.games.animal_rummy.cards import ANIMAL_NAMES, COLOR_NAMES
 from cardenvs.games.animal_rummy.options import Options
-from cardenvs.views.drawing.backs import patterned_back
 from cardenvs.views.drawing.colors import COLORS, Color
 from cardenvs.views.drawing.letters import word
 from cardenvs.views.drawing.svg import (
@@ -12,6 +11,7 @@ from cardenvs.views.drawing.svg import (
     drawing,
     icon_document,
     panel,
+    patterned_back,
     placed,
 )
 

@@ -13,8 +13,7 @@ from cardenvs.games.zoomout.names import any_of
 from cardenvs.games.zoomout.options import Options
 from cardenvs.games.zoomout.view import race_needs, table_view
 from cardenvs.views.drawing.letters import word
-from cardenvs.views.drawing.parts import Group, Rule
-from cardenvs.views.drawing.picture import table_picture
+from cardenvs.views.drawing.picture import Group, Rule, table_picture
 from cardenvs.views.drawing.svg import INK, drawing, icon_document
 from cardenvs.views.tabletop.scene import Scene, Token
 
@@ -22,11 +21,13 @@ __all__ = ["back", "card", "picture", "symbol"]
 
 
 def picture(match: Match, viewer: int | None, names: list[str]) -> NDArray[np.uint8]:
+    from cardenvs.views.drawing.painter import paint  # the cards do not need the `render` extra
+
     view, options = table_view(match, viewer, names), cast(Options, match.options)
     scene = view.scene
     signs = [_direction(scene), *_wanted(scene, options)] if view.in_play else []
     rules = [Rule(f"On {any_of(rule.triggers).plain}:", rule.text) for rule in scene.rules]
-    return table_picture(view, partial(card, options), back(), "Top card", signs, rules).painted()
+    return paint(table_picture(view, partial(card, options), back(), "Top card", signs, rules))
 
 
 def _direction(scene: Scene) -> Group:

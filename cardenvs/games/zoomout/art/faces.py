@@ -2,10 +2,17 @@
 
 from cardenvs.games.zoomout.cards import RANK_NAMES, RANKS, SUIT_NAMES, WILD, ZOOM
 from cardenvs.games.zoomout.options import Options
-from cardenvs.views.drawing.backs import patterned_back
 from cardenvs.views.drawing.colors import BOLT, COLORS, STAR, Color
 from cardenvs.views.drawing.letters import UNDERLINED, word
-from cardenvs.views.drawing.svg import INK, PAPER, card_document, drawing, panel, placed
+from cardenvs.views.drawing.svg import (
+    INK,
+    PAPER,
+    card_document,
+    drawing,
+    panel,
+    patterned_back,
+    placed,
+)
 
 _SUITS = [COLORS[name] for name in SUIT_NAMES]
 _MARGIN = 7

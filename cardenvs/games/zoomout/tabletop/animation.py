@@ -10,10 +10,10 @@ from cardenvs.core.game import Event
 from cardenvs.core.state import LEFT, RIGHT
 from cardenvs.engine.match import Match
 from cardenvs.games.zoomout.cards import DECK, FACE_NAMES, ODD_NUMBERS, TRAITS_OF, ZOOM
+from cardenvs.games.zoomout.names import table_stunts
 from cardenvs.games.zoomout.narration import PRIVATE, continues, describe, exclaimed
 from cardenvs.games.zoomout.options import Options
 from cardenvs.games.zoomout.state import Duty, EventKind
-from cardenvs.games.zoomout.tabletop.stunts import table_stunts
 from cardenvs.games.zoomout.view import faces
 from cardenvs.games.zoomout.vocabulary import Effect
 from cardenvs.views.tabletop.host import play_all

@@ -5,10 +5,9 @@ from dataclasses import replace
 from cardenvs.engine.match import Match
 from cardenvs.games.zoomout import actions
 from cardenvs.games.zoomout.cards import FACE_NAMES, RANKS, TRAIT_NAMES
-from cardenvs.games.zoomout.names import EFFECT_NAMES, RACE_STOPS, token
+from cardenvs.games.zoomout.names import EFFECT_NAMES, RACE_STOPS, STUNT_IDEAS, token
 from cardenvs.games.zoomout.state import Phase, State
 from cardenvs.games.zoomout.tabletop.reasons import reason
-from cardenvs.games.zoomout.tabletop.stunts import STUNT_IDEAS
 from cardenvs.games.zoomout.view import faces, state_of, wanted
 from cardenvs.games.zoomout.vocabulary import PATTERN_TRIGGERS, PATTERNS, Effect, invented_rule
 from cardenvs.views.tabletop.prompt import (

@@ -12,7 +12,7 @@ from cardenvs.core.game import Event
 from cardenvs.engine.match import Match
 from cardenvs.games.zoomout import actions
 from cardenvs.games.zoomout.cards import RANKS
-from cardenvs.games.zoomout.names import RACE_STOPS
+from cardenvs.games.zoomout.names import RACE_STOPS, STUNT_ACTIONS, STUNT_IDEAS
 from cardenvs.games.zoomout.state import Duty, EventKind, Phase
 from cardenvs.games.zoomout.tabletop import gestures, windows
 from cardenvs.games.zoomout.tabletop.reflexes import (
@@ -21,7 +21,6 @@ from cardenvs.games.zoomout.tabletop.reflexes import (
     RACE_SECONDS,
     reflexes_of,
 )
-from cardenvs.games.zoomout.tabletop.stunts import STUNT_ACTIONS, STUNT_IDEAS
 from cardenvs.games.zoomout.view import is_racing, state_of
 from cardenvs.views.tabletop.host import BotTurn, Host, TableConfig, Timer, play_all
 from cardenvs.views.tabletop.prompt import PASS, Gesture, Offer, Prompt, Refusal
