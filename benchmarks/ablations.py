@@ -3,28 +3,26 @@
 import statistics
 import time
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from itertools import product
 from multiprocessing import get_context
 
 import ppo_variants
-import torch
 from page import machine, publish, table
 
 import cardenvs
-from cardenvs.games import GAMES, find_game
-from cardenvs.learn.learners.selfplay import SelfPlayLearner, Settings
-from cardenvs.learn.networks.modules import NetworkBot, tune_torch
-from cardenvs.learn.runs.learner import Task
+from cardenvs.games import GAMES
+from cardenvs.learn.config import TrainConfig
+from cardenvs.learn.learners.selfplay import SelfPlayLearner
+from cardenvs.learn.networks.modules import tune_torch
 
 STEPS, SEEDS = 2_000_000, (0, 1, 2)
 GAMES_RATED, RATING_SEED = 20_000, 2026
 LONGER = "None, with half as many steps again"
-BARE = Settings(belief_coef=0)
+BARE = {"belief_coef": 0}
 ADDITIONS = {
     "None": (SelfPlayLearner, BARE),
     LONGER: (SelfPlayLearner, BARE),
-    "A head that predicts hidden cards": (SelfPlayLearner, replace(BARE, belief_coef=0.5)),
+    "A head that predicts hidden cards": (SelfPlayLearner, {"belief_coef": 0.5}),
     "A critic that sees all hands": (ppo_variants.CentralCritic, BARE),
     "A pool of past versions": (ppo_variants.PastVersions, BARE),
     "Two epochs": (ppo_variants.TwoEpochs, BARE),
@@ -36,14 +34,14 @@ def trial(case):
     """The win share, and the processor time that training took."""
     seed, addition, game = case
     tune_torch(threads=1)
-    found, steps = find_game(game), STEPS * 1.5 if addition == LONGER else STEPS
+    steps = STEPS * 1.5 if addition == LONGER else STEPS
     build, settings = ADDITIONS[addition]
-    learner = build(Task(found, found.options(), seed, torch.device("cpu")), settings)
+    learner = build(TrainConfig.of(game, seed=seed, device="cpu", workers=1, **settings))
     learner._games.state()  # compiles before the clock starts
     start = time.process_time()
     while learner.steps < steps:
         learner.improve(learner.steps / steps)
-    seconds, bots = time.process_time() - start, [NetworkBot(learner.network()), "greedy"]
+    seconds, bots = time.process_time() - start, [learner.bot(), "greedy"]
     report = cardenvs.compare(game, bots, games=GAMES_RATED, seed=RATING_SEED, threads=1)
     print(*case, f"{report.results[0].win_share:.3f}", f"{seconds:.0f} s", flush=True)
     return report.results[0].win_share, seconds

@@ -13,14 +13,14 @@ from page import DOCS, machine, publish, table
 
 import cardenvs
 from cardenvs.games import GAMES, find_game
-from cardenvs.learn.learners.registry import saved_network
+from cardenvs.learn.config import TrainConfig
 from cardenvs.learn.networks.modules import NetworkBot
-from cardenvs.learn.request import EVAL_OPPONENTS
-from cardenvs.learn.runs.checkpoints import latest_checkpoint, load_checkpoint
+from cardenvs.learn.runs.checkpoints import latest_checkpoint, load_checkpoint, saved_network
 
 # Schedules span the whole run, so "as strong in a third of the time" needs a run of that length.
 MINUTES = {"maskable-ppo": 3.0, "selfplay": 1.0}
 SEEDS = (0, 1, 2)
+EVAL_OPPONENTS = TrainConfig.model_fields["eval_opponents"].default
 CURVE_GAMES, FINAL_GAMES = 2_000, 20_000
 RATING_SEED = 2026
 FOLDER = Path("runs/learning")

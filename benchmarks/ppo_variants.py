@@ -25,10 +25,10 @@ class CentralCritic(SelfPlayLearner):
     """A narrow second network sees every hand, and corrects the first one's value."""
 
     def _trained_parameters(self):
-        game, options = self._task.game, self._task.options
+        game, options = self.config.game, self.config.options
         declared = game.card_groups(options)
         self.critic = GroupNetwork(with_hidden_cards(game), declared, options.players, 8, 16)
-        return [*self._network.parameters(), *self.critic.parameters()]
+        return [*self.network.parameters(), *self.critic.parameters()]
 
     def _decide(self, observation, action_mask):
         decisions = super()._decide(observation, action_mask)
@@ -48,7 +48,7 @@ class PastVersions(SelfPlayLearner):
     def improve(self, progress):
         past = vars(self).setdefault("past", [])
         if progress * 16 >= len(past):
-            past.append(copy.deepcopy(self._network))
+            past.append(copy.deepcopy(self.network))
         self.opponent = past[torch.randint(len(past), ())]
         return super().improve(progress)
 
@@ -66,8 +66,8 @@ class KlToReference(SelfPlayLearner):
 
     def improve(self, progress):
         if not self.steps:
-            self.reference = copy.deepcopy(self._network).requires_grad_(False)
-        for old, new in zip(self.reference.parameters(), self._network.parameters(), strict=True):
+            self.reference = copy.deepcopy(self.network).requires_grad_(False)
+        for old, new in zip(self.reference.parameters(), self.network.parameters(), strict=True):
             old.lerp_(new.detach(), 0.05)
         return super().improve(progress)
 

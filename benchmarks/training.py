@@ -6,16 +6,15 @@ from typing import Any
 import gymnasium
 import numpy as np
 import rlcard
-import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv
 from timing import Run
 
 import cardenvs
-from cardenvs.games import find_game
-from cardenvs.learn.learners.registry import LEARNERS
-from cardenvs.learn.runs.learner import Learner, Task
+from cardenvs.learn.config import TrainConfig
+from cardenvs.learn.runs.learner import Learner
+from cardenvs.learn.training import learner_class
 
 GAMES_AT_ONCE, STEPS_PER_GAME, MINIBATCH = 256, 16, 1024
 
@@ -70,8 +69,8 @@ def ppo(game: str, players: int) -> Run:
 
 
 def _new_learner(name: str, game: str, players: int) -> Learner:
-    found = find_game(game)
-    return LEARNERS[name](Task(found, found.options(players=players), 0, torch.device("cpu")))
+    config = TrainConfig.of(game, learner=name, players=players, seed=0, device="cpu", workers=1)
+    return learner_class(config)(config)
 
 
 def trained_briefly(game: str, players: int) -> Learner:

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from cardenvs.envs.versus import Opponents
     from cardenvs.learn.libraries.sb3_env import CardVecEnv
     from cardenvs.learn.networks.actor_critic import ActorCritic
-    from cardenvs.learn.runs.run import Rating
+    from cardenvs.learn.runs.reporting import Rating
     from cardenvs.replays.review import Decision
 
 __version__ = "0.2.0"
@@ -301,9 +301,9 @@ def network(
     It is untrained, unless `weights` is "champion" or a bot file that `cardenvs train` wrote.
     """
     with needs_extra("train"):
-        from cardenvs.learn.networks.config import chosen_network
+        from cardenvs.learn.networks.trained import chosen_network
 
-    return chosen_network(*game_with(game, options, network), kind, width, weights)
+    return chosen_network(*game_with(game, options, network), kind, width, weights)[1]
 
 
 def train(
@@ -321,10 +321,10 @@ def train(
     `callback` gets each rating, and ends the run early by returning False.
     """
     with needs_extra("train"):
-        from cardenvs.learn import request, training
+        from cardenvs.learn import training
 
-    given = request.with_config(None if config is None else as_path(config), keywords)
-    return training.train(find_game(game), as_path(out), given, callback, resume)
+    file = None if config is None else as_path(config)
+    return training.train(find_game(game), as_path(out), keywords, file, resume, callback)
 
 
 def seat_advantages(

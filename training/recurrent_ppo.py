@@ -6,7 +6,6 @@ import torch
 from torch import Tensor, nn
 
 import cardenvs
-from cardenvs.games import GAMES
 
 NUM_ENVS, ROLLOUT_STEPS, MINIBATCHES = 512, 16, 8
 MEMORY_SIZE = 32
@@ -60,7 +59,7 @@ def recall(memories: Tensor, seat: Tensor) -> Tensor:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("game", choices=[game.name for game in GAMES])
+    parser.add_argument("game", help="zoomout or animal_rummy")
     parser.add_argument("--players", type=int, default=2)
     parser.add_argument("--steps", type=int, default=2_000_000, help="decisions of all seats")
     parser.add_argument(

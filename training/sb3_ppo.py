@@ -8,7 +8,6 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 
 import cardenvs
-from cardenvs.games import GAMES
 from cardenvs.learn.libraries.sb3_policy import CardPolicy
 
 NUM_ENVS = 512
@@ -39,7 +38,7 @@ class Schedules(BaseCallback):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("game", choices=[game.name for game in GAMES])
+    parser.add_argument("game", help="zoomout or animal_rummy")
     parser.add_argument("--players", type=int, default=2)
     parser.add_argument("--steps", type=int, default=600_000, help="decisions of the learner")
     parser.add_argument("--learning-rate", type=float, default=1e-2, help="falls to 0 by the end")

@@ -15,7 +15,6 @@ from tianshou.env import DummyVectorEnv
 from tianshou.trainer import OffPolicyTrainerParams
 
 import cardenvs
-from cardenvs.games import GAMES
 from cardenvs.learn.libraries.tianshou import MaskedCardEnv
 from cardenvs.learn.networks.actor_critic import ActorCritic
 
@@ -39,7 +38,7 @@ class DuelingQ(torch.nn.Module):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("game", choices=[game.name for game in GAMES])
+    parser.add_argument("game", help="zoomout or animal_rummy")
     parser.add_argument("--players", type=int, default=2)
     parser.add_argument("--steps", type=int, default=60_000, help="decisions of the learner")
     parser.add_argument("--learning-rate", type=float, default=5e-3, help="falls to 0 by the end")

@@ -12,7 +12,6 @@ from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
 import cardenvs
-from cardenvs.games import GAMES
 from cardenvs.learn.libraries.torchrl import BatchedCardEnv
 from cardenvs.learn.networks.actor_critic import ActorCritic
 
@@ -36,7 +35,7 @@ class LogitsAndValue(torch.nn.Module):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("game", choices=[game.name for game in GAMES])
+    parser.add_argument("game", help="zoomout or animal_rummy")
     parser.add_argument("--players", type=int, default=2)
     parser.add_argument("--steps", type=int, default=500_000, help="decisions of the learner")
     parser.add_argument("--learning-rate", type=float, default=1e-2, help="falls to 0 by the end")

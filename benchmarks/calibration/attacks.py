@@ -38,7 +38,7 @@ def train_middling_bot() -> None:
     learner = selfplay.SelfPlay(selfplay.TUNED, SEED)
     for update in range(_MIDDLING_UPDATES):
         learner.improve(update / _MIDDLING_UPDATES)
-    learner.export(MIDDLING)
+    learner.write_sampling_bot(MIDDLING)
 
 
 def run(case: Case) -> None:

@@ -64,7 +64,7 @@ def run(name: str) -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
     np.savez(FOLDER / f"{name}.npz", *zip(*snapshots, strict=True))
     if isinstance(learner, selfplay.SelfPlay):
-        learner.export(FOLDER / f"{name}.onnx")
+        learner.write_sampling_bot(FOLDER / f"{name}.onnx")
 
 
 def curve(name: str) -> list[Point]:

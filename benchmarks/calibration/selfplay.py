@@ -7,10 +7,9 @@ import torch
 
 from benchmarks.calibration import exact
 from benchmarks.liars_dice import GAME
+from cardenvs.learn.config import TrainConfig
 from cardenvs.learn.export import export_model
-from cardenvs.learn.learners.selfplay import SelfPlayLearner, Settings
-from cardenvs.learn.networks.config import NetworkConfig
-from cardenvs.learn.runs.learner import Task
+from cardenvs.learn.learners.selfplay import SelfPlayLearner
 
 # The defaults are for games with little bluffing. Here a high entropy bonus must pull the policy
 # toward the equilibrium, and the steps must be small enough not to circle around it.
@@ -25,17 +24,14 @@ TUNED: dict[str, Any] = {
 
 class SelfPlay(SelfPlayLearner):
     def __init__(self, settings: dict[str, Any], seed: int) -> None:
-        settings = dict(settings)
-        self._config = NetworkConfig(seats=2, width=settings.pop("width", None))
-        task = Task(GAME, GAME.options(), seed, torch.device("cpu"), network_config=self._config)
-        super().__init__(task, Settings(**settings))
+        super().__init__(TrainConfig.of(GAME, seed=seed, device="cpu", workers=1, **settings))
 
     @torch.no_grad()
     def policy(self) -> exact.Policy:
-        return exact.softmax(self.network()(torch.tensor(exact.decisions().observations)).numpy())
+        return exact.softmax(self.network(torch.tensor(exact.decisions().observations)).numpy())
 
-    def export(self, out: Path) -> None:
+    def write_sampling_bot(self, out: Path) -> None:
         """As a bot that samples. The provenance lets an attacker start from its weights."""
-        provenance = {"learner": self.name, "network": self._config.model_dump()}
+        provenance = {"learner": self.name, "network": self.config.network_config.model_dump()}
         options = GAME.options()
-        export_model(self.network(), out, GAME, options, deterministic=False, provenance=provenance)
+        export_model(self.network, out, GAME, options, deterministic=False, provenance=provenance)

@@ -10,28 +10,25 @@ from cardenvs.cli.game_flags import game_flags
 from cardenvs.core.errors import CardEnvsError, quoted
 from cardenvs.core.extras import needs_extra
 from cardenvs.games import find_game
-from cardenvs.learn.request import spelled, with_config
-from cardenvs.learn.settings import SETTINGS, NetworkSettings, as_data, declared, description
+from cardenvs.learn.config import LEARNERS, TrainConfig, foreign_settings, settings_of, spelled
 
 INTERRUPTED = 130  # the shell's status for Ctrl-C, so that a script around the command stops too
 
 
 class _ListsSettings(click.Command):
     def format_epilog(self, context: click.Context, formatter: click.HelpFormatter) -> None:
-        for owner, settings in {"the network": NetworkSettings, **SETTINGS}.items():
-            defaults = as_data(settings())
+        own = {name: owner for each in LEARNERS for name, owner in foreign_settings(each).items()}
+        sections = {"every learner": ["network", "width"]}
+        for name in dict.fromkeys(name for each in LEARNERS for name in settings_of(each)):
+            sections.setdefault(own.get(name, "every learner"), []).append(name)
+        for owner, names in sections.items():
             with formatter.section(f"Settings of {owner}, for --set and --config"):
-                formatter.write_dl(
-                    [
-                        (name + _shown(defaults[name]), description(annotation) + ".")
-                        for name, annotation in declared(settings).items()
-                    ]
-                )
+                formatter.write_dl([_described(name) for name in names])
 
 
-def _shown(default: Any) -> str:
-    values = default if isinstance(default, list | dict) else [default]
-    return "" if default is None else "=" + ",".join(map(str, values))
+def _described(name: str) -> tuple[str, str]:
+    field = TrainConfig.model_fields[name]
+    return name if field.default is None else f"{name}={field.default}", f"{field.description}."
 
 
 def _assigned(assignments: tuple[str, ...]) -> dict[str, str]:
@@ -50,11 +47,7 @@ def _assigned(assignments: tuple[str, ...]) -> dict[str, str]:
 @click.option(
     "--out", required=True, type=click.Path(path_type=Path), help="The bot file to write."
 )
-@click.option(
-    "--learner",
-    type=click.Choice(list(SETTINGS)),
-    help="selfplay by default. Named here, it learns all table sizes unless --players is given.",
-)
+@click.option("--learner", type=click.Choice(LEARNERS), help="selfplay by default.")
 @click.option("--minutes", type=float, help="Training time. The default is 3.")
 @click.option("--steps", type=int, help="Instead: learner decisions, with forced moves skipped.")
 @click.option("--seed", type=int, help="With --steps, repeat an earlier run. Fresh if not given.")
@@ -87,15 +80,15 @@ def train(
 
     By default one network plays every seat, and learns by PPO on every core. The checkpoint, the
     config and the TensorBoard logs go to a folder under runs/, beside --out. Ctrl-C saves and
-    exports the work so far.
+    exports the work so far. --players may be a range, such as 2-6, for one bot that plays them all.
     """
-    found, given = find_game(game), with_config(config, flags | _assigned(assignments))
+    found, given = find_game(game), flags | _assigned(assignments)
     with needs_extra("train"):
         from cardenvs.learn import training
 
     sys.path.append(str(Path.cwd()))  # for module:callable
     try:
-        training.train(found, out, given, resume=resume)
+        training.train(found, out, given, config, resume)
     except training.Interrupted as stop:
         if stop.progress < 1:
             click.echo(f"{stop}. To go on, add --resume to the command.", err=True)

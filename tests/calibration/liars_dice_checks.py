@@ -78,7 +78,7 @@ def test_self_play_grows_less_exploitable_and_its_file_has_its_policy(tmp_path):
     for update in range(100):
         learner.improve(update / 100)
     assert exact.expected_return(None, learner.policy()) < 0.5  # random play's is 0.78
-    learner.export(tmp_path / "bot.onnx")
+    learner.write_sampling_bot(tmp_path / "bot.onnx")
     assert np.allclose(
         exact.policy_of(exact.load(tmp_path / "bot.onnx"))[0], learner.policy(), atol=1e-4
     )

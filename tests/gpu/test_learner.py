@@ -6,25 +6,25 @@ import pytest
 import torch
 
 import cardenvs
-from cardenvs.games import find_game
-from cardenvs.learn.learners.selfplay import SelfPlayLearner, Settings
+from cardenvs.learn.config import TrainConfig
+from cardenvs.learn.learners import selfplay
 from cardenvs.learn.networks import modules
-from cardenvs.learn.runs.learner import Task
 from tests.gpu.test_queueing import never_waiting
 
 
 def learner(device, games_device):
-    game, variants = find_game("animal_rummy"), ({"players": 2}, {"players": 3})
-    devices = {"device": torch.device(device), "games_device": torch.device(games_device)}
-    task = Task(game, game.options(), 0, variants=variants, **devices)
-    return SelfPlayLearner(task, Settings(num_envs=64, minibatch_size=128, opponent_share=0.5))
+    sizes = {"num_envs": 64, "minibatch_size": 128, "opponent_share": 0.5, "players": "2-3"}
+    config = TrainConfig.of("animal_rummy", seed=0, device=device, workers=1, **sizes)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(selfplay, "games_device", lambda _: torch.device(games_device))
+        return selfplay.SelfPlayLearner(config)
 
 
 def test_it_learns_the_same_weights_as_with_its_games_on_the_cpu(gpu):
     ours, expected = learner("cpu", "cuda"), learner("cpu", "cpu")
     for _ in range(4):
         assert ours.improve(0.0) == expected.improve(0.0)
-    torch.testing.assert_close(ours.network().state_dict(), expected.network().state_dict())
+    torch.testing.assert_close(ours.network.state_dict(), expected.network.state_dict())
 
 
 def test_a_rollout_never_waits(gpu):

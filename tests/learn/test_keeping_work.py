@@ -11,7 +11,7 @@ import pytest
 import torch
 
 import cardenvs
-from cardenvs.learn.runs import run
+from cardenvs.learn.learners import torch_learner
 from cardenvs.learn.runs.checkpoints import load_checkpoint
 from cardenvs.learn.runs.stopping import stop_requests
 from tests.processes import wait_until
@@ -28,7 +28,7 @@ def quick_exports(tmp_path, monkeypatch):
     """These tests are about what is written where, so a bot file only holds its steps."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(
-        run,
+        torch_learner,
         "export_model",
         lambda _, out, *__, provenance: out.write_text(str(provenance["steps"])),
     )
@@ -42,7 +42,8 @@ def test_a_resumed_run_keeps_every_choice():
     cardenvs.train(GAME, "bot.onnx", steps=300, resume=True)
     assert config.read_text() == before.replace("\nsteps = 1\n", "\nsteps = 300\n")
     cardenvs.train(GAME, "bot.onnx", steps=600, resume=True, threads=1)
-    assert load_checkpoint(CHECKPOINT).hardware == {"device": "cpu", "threads": 1, "workers": 1}
+    hardware = {"device": "cpu", "threads": 1, "workers": 1}
+    assert load_checkpoint(CHECKPOINT).config.items() >= hardware.items()
 
 
 def test_an_earlier_bot_is_kept_and_named(tmp_path, monkeypatch, capsys):

@@ -15,7 +15,7 @@ from cardenvs.learn.networks.modules import NetworkBot
 from cardenvs.learn.runs.checkpoints import load_checkpoint
 from tests.processes import wait_until
 
-TRAIN = "train", "animal_rummy", "--learner", "selfplay", "--players", "2", "--out", "bot.onnx"
+TRAIN = "train", "animal_rummy", "--out", "bot.onnx"
 CHECKPOINT = "runs/bot-1/checkpoint.pt"
 COMMANDS = {
     "train": (*TRAIN, "--resume", "--steps", "16384"),
@@ -50,7 +50,7 @@ def process(words, prelude=""):
 
 def test_diverging_weights_stop_the_run(kept, command, monkeypatch):
     def diverge(self, progress):
-        torch.nn.init.constant_(self.network().value.weight, torch.nan)
+        torch.nn.init.constant_(self.network.value.weight, torch.nan)
         return {}
 
     monkeypatch.setattr(SelfPlayLearner, "improve", diverge)

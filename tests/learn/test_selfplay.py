@@ -8,16 +8,16 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 import cardenvs
 from cardenvs.games import find_game
+from cardenvs.learn.config import TrainConfig
 from cardenvs.learn.learners import selfplay
-from cardenvs.learn.networks.modules import NetworkBot, chosen_device, is_finite
-from cardenvs.learn.runs.learner import Task
+from cardenvs.learn.networks.modules import NetworkBot, chosen_device
 from tests.bots.test_memory import Diarist
 
 
 def learner(game, sizes=(), **settings):
     variants = tuple({"players": size} for size in sizes)
-    task = Task(game, game.options(), 0, torch.device("cpu"), variants)
-    return selfplay.SelfPlayLearner(task, selfplay.Settings(**settings))
+    config = TrainConfig.of(game, seed=0, device="cpu", workers=1, variants=variants, **settings)
+    return selfplay.SelfPlayLearner(config)
 
 
 @pytest.mark.parametrize("share", [0, 0.5, 1])
@@ -76,7 +76,7 @@ def test_a_game_far_older_than_the_rest_is_dealt_anew_without_its_waiting_decisi
 def test_a_minibatch_without_a_complete_decision_does_no_harm(game):
     trainer = learner(game, num_envs=1, rollout_steps=1)
     trainer.improve(0.0)
-    assert is_finite(trainer.network())
+    assert trainer.is_finite()
 
 
 def test_a_step_never_reads_a_tensor_back(game):
@@ -102,10 +102,10 @@ class Operations(TorchDispatchMode):
 
 def test_one_file_plays_2_to_6_and_the_run_resumes(tmp_path, command):
     out = tmp_path / "bot.onnx"
-    words = "train", "animal_rummy", "--learner", "selfplay", "--out", out
+    words = "train", "animal_rummy", "--players", "2-6", "--out", out
     assert "2 to 6 players" in command(*words, "--steps", 8000).stderr
     refused = command(*words, "--steps", 16_000, "--resume", "--players", 2)
-    assert "another --learner or --players" in refused.stderr
+    assert "trained with variants=" in refused.stderr
     assert command(*words, "--steps", 16_000, "--resume").exit_code == 0
     with warnings.catch_warnings(action="error"):
         for players in range(2, 7):
@@ -114,8 +114,11 @@ def test_one_file_plays_2_to_6_and_the_run_resumes(tmp_path, command):
 
 
 def test_options_for_one_table_size_ask_for_that_size(tmp_path, command):
-    words = "train", "zoomout", "--learner", "selfplay", "--speeds", "1,2"
-    assert "so choose one: speeds" in command(*words, "--out", tmp_path / "bot.onnx").stderr
+    words = "train", "zoomout", "--players", "2-6", "--speeds", "1,2"
+    assert (
+        "{'players': 3}: zoomout options: speeds"
+        in command(*words, "--out", tmp_path / "bot.onnx").stderr
+    )
 
 
 @pytest.mark.parametrize(("has_gpu", "asked_for"), [(True, "cuda"), (False, "cpu")])
@@ -133,6 +136,6 @@ def test_self_play_beats_random_at_small_and_large_tables(game):
         trainer.improve(trainer.steps / steps)
     for players in (2, 6):
         # Sampled, since an untrained network's best move can pass by the luck of its weights.
-        bots = [NetworkBot(trainer.network(), np.random.default_rng(0)), "random"]
+        bots = [NetworkBot(trainer.network, np.random.default_rng(0)), "random"]
         result = cardenvs.compare(game.id, bots, players=players, games=4000, seed=0).results[0]
         assert result.interval[0] > 1.25 / players

@@ -10,12 +10,14 @@ import torch
 
 import cardenvs
 from cardenvs.bots.pool import as_pool
-from cardenvs.learn import settings
+from cardenvs.learn.config import KEYWORDS, LEARNERS, TrainConfig, settings_of
+from cardenvs.learn.learners import torch_learner
 from cardenvs.learn.runs import run
 from cardenvs.learn.runs.checkpoints import load_checkpoint
 
 GAME = "animal_rummy"
 TINY = {"num_envs": 32, "minibatch_size": 128, "steps": 512, "seed": 3, "eval_opponents": []}
+TWO_DECKS = {"network": "plain", "variants": [{}, {"deck": (12, 4)}]}
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +32,7 @@ def trained(tmp_path_factory):
 def checkpoint_of(tmp_path, monkeypatch):
     """Trains without the export, which is the slow part."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(run, "export_model", lambda *_, **__: None)
+    monkeypatch.setattr(torch_learner, "export_model", lambda *_, **__: None)
 
     def train(game=GAME, **keywords):
         cardenvs.train(game, "bot.onnx", **{"eval_opponents": []} | keywords)
@@ -50,14 +52,14 @@ def test_the_bot_names_its_settings(trained):
 def test_a_runs_config_repeats_it(trained, checkpoint_of):
     first = load_checkpoint(trained / "runs/bot-1/checkpoint.pt")
     again = checkpoint_of(config=trained / "runs/bot-1/config.toml")
-    assert again.settings == first.settings
+    assert again.provenance()["settings"] == first.provenance()["settings"]
     torch.testing.assert_close(again.state["network"], first.state["network"], rtol=0, atol=0)
 
 
 def test_a_run_resumes_with_its_own_config_but_from_no_other_parent(checkpoint_of):
     checkpoint_of(**TINY, rating_seconds=99)
     later = checkpoint_of(resume=True, config="runs/bot-1/config.toml", steps=1024)
-    assert (later.steps, later.ratings["rating_seconds"]) == (1024, 99)
+    assert (later.steps, later.config["rating_seconds"]) == (1024, 99)
     with pytest.raises(cardenvs.CardEnvsError, match="did not start from 'champion'"):
         checkpoint_of(resume=True, init="champion", steps=2048)
 
@@ -83,7 +85,7 @@ def test_a_python_file_with_memory_is_an_opponent_in_training_and_in_the_termina
         "    return action_mask.argmax(), memory + 1\n"
         "act.initial_memory = int\n"
     )
-    assert checkpoint_of(**TINY, opponents="agent.py:2").settings["opponents"] == {"agent.py": 2}
+    assert checkpoint_of(**TINY, opponents="agent.py:2").config["opponents"] == {"agent.py": 2}
     assert (
         "Game over."
         in command(
@@ -101,7 +103,7 @@ def test_a_poor_warm_start_is_warned_of(trained, checkpoint_of):
 
 def test_a_variant_may_hold_a_tuple_and_the_combined_network_plays_several_decks(checkpoint_of):
     made = checkpoint_of(network="combined", width=4, variants=[{"deck": (12, 4)}, {}], **TINY)
-    assert checkpoint_of(config="runs/bot-1/config.toml").variants == made.variants
+    assert checkpoint_of(config="runs/bot-1/config.toml").config == made.config | {"workers": 1}
 
 
 def test_a_config_holds_the_strips_of_a_rule_file(checkpoint_of):
@@ -122,13 +124,13 @@ def test_flags_override_a_config_as_people_save_it(tmp_path, command, checkpoint
     assert saved["opponents"] == {"self": 2, "easy": 1}
 
 
-@pytest.mark.parametrize("learner", settings.SETTINGS)
+@pytest.mark.parametrize("learner", LEARNERS)
 def test_resuming_keeps_the_learner_the_options_and_the_settings(checkpoint_of, learner):
     first = checkpoint_of(learner=learner, players=3, shaping=0, gae_lambda=0.9, width=4, **TINY)
     later = checkpoint_of(resume=True, steps=1024)
     assert later.steps == 1024
-    kept = {"learner", "options", "settings", "network", "seed"}
-    assert later.model_dump(include=kept) == first.model_dump(include=kept)
+    assert (later.options, later.network) == (first.options, first.network)
+    assert later.config == first.config | {"steps": 1024}
     with pytest.raises(cardenvs.CardEnvsError, match=r"gae_lambda=0\.9, not 0\.5"):
         checkpoint_of(resume=True, steps=2048, gae_lambda=0.5)
 
@@ -145,7 +147,7 @@ def test_init_takes_every_weight_and_names_the_parent(trained, checkpoint_of, so
 def test_the_champion_is_a_start_at_a_gentle_rate(checkpoint_of, positions):
     child = checkpoint_of(init="champion", **TINY)
     assert child.parent["name"].startswith("champion-v")
-    assert child.settings["learning_rate"] == [3e-4, 0]
+    assert child.config["learning_rate"] == [3e-4, 0]
     rows, masks = positions(GAME)
     logits = cardenvs.network(GAME, weights="champion")(torch.tensor(rows)).detach()
     best = np.where(masks, logits, -np.inf).argmax(1)
@@ -176,8 +178,8 @@ def test_the_callback_gets_each_rating_and_can_stop_the_run(checkpoint_of, monke
         ({"past_share": 0.1}, "of the learner maskable-ppo"),
         ({"learning_rate": "fast"}, "learning_rate"),
         ({"learning_rate": (1, 2, 3)}, "at most 2"),
-        ({"clip_range": float("nan")}, "clip_range: .*finite"),
-        ({"num_envs": 3, "learner": "selfplay"}, "num_envs must be 5 or more"),
+        ({"clip_range": float("nan")}, "clip_range': .*finite"),
+        ({"num_envs": 3, "players": "2-6"}, "num_envs must be 5 or more"),
         ({"variants": [{"players": 3}], "learner": "maskable-ppo"}, "one set of options"),
         ({"variants": [{"deck": [12, 4]}]}, "wired for one deck"),
         ({"variants": [{"player": 3}]}, "has no option 'player'"),
@@ -185,6 +187,12 @@ def test_the_callback_gets_each_rating_and_can_stop_the_run(checkpoint_of, monke
         ({"teacher": "greedy"}, "needs an imitation_fraction"),
         ({"callback": 5}, "callback must be a function"),
         ({"learner": "maskable-ppo", "num_envs": 3, "minibatch_size": 23}, "minibatch of one"),
+        ({"learner": "dqn"}, "no learner 'dqn'"),
+        ({"players": "6-2"}, "as in 2-6"),
+        ({"players": "2-7"}, "seats 2 to 6, not 7"),
+        ({"players": "2-3", "variants": [{}]}, "not both"),
+        ({"init": "champion-v0", "deck": (12, 4)}, "for another deck"),
+        ({"teacher": "champion-v0", "imitation_fraction": 1, **TWO_DECKS}, "for another deck"),
         ({"width": 0}, "width"),
         ({"network": "conv"}, "'groups', 'hand', 'combined' or 'plain'"),
         ({"opponents": "expert:-1"}, "none negative"),
@@ -209,8 +217,60 @@ def test_a_bad_setting_is_named_before_anything_is_written(
 
 def test_help_lists_every_setting(command):
     text = command("train", "--help").stdout
-    for declaration in (settings.NetworkSettings, *settings.SETTINGS.values()):
-        assert all(f"\n  {name}" in text for name in settings.declared(declaration))
+    names = {"network", "width"}.union(*map(settings_of, LEARNERS))
+    assert all(f"\n  {name}" in text for name in names)
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_saying_a_default_changes_nothing(learner):
+    defaults = {name: TrainConfig.model_fields[name].default for name in KEYWORDS}
+    defaults |= {"players": 2, "deck": (8, 6), "learner": learner, "seed": 0}
+    silent = TrainConfig.of(GAME, learner=learner, seed=0).completed(workers=2)
+    assert TrainConfig.of(GAME, **defaults).completed(workers=2) == silent
+    assert [options.players for options in silent.option_sets] == [2]
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ({}, {"opponent_share": 0, "shaping": 0.15, "num_envs": 2048, "learned_share": 0.5}),
+        ({"opponents": "expert"}, {"opponent_share": 1}),
+        ({"opponent_share": 0.5}, {"opponents": "expert"}),
+        ({"shaping": 0}, {"shaping": 0}),
+        ({"init": "champion"}, {"learning_rate": (3e-4, 0), "entropy_coef": (0.003, 0.003)}),
+        ({"num_envs": 64}, {"minibatch_size": 1024, "learned_share": 1}),
+        ({"minibatch_size": 64}, {"num_envs": 2048, "learned_share": 1}),
+        ({"players": "3-4"}, {"variants": ({"players": 3}, {"players": 4}), "seats": 4}),
+    ],
+)
+def test_a_default_follows_the_settings_that_it_depends_on(given, expected):
+    config = TrainConfig.of(GAME, **given).completed(workers=2)
+    assert {name: getattr(config, name) for name in expected} == expected
+
+
+def test_files_store_the_kind_and_versioned_names(checkpoint_of, tmp_path):
+    bots = {"opponents": "champion:1,self:9", "teacher": "Champion", "eval_opponents": []}
+    saved = checkpoint_of(**TINY | bots, imitation_fraction=0.1)
+    newest = cardenvs.load_bot("champion", GAME).identity["built_in"]
+    written = tomllib.loads((tmp_path / "runs/bot-1/config.toml").read_text())
+    for stored in (written, saved.config):
+        assert (list(stored["opponents"]), stored["teacher"]) == ([newest, "self"], newest)
+    assert written["network"] == saved.provenance()["network"]["kind"] == saved.network.kind
+    assert checkpoint_of(resume=True, **bots, steps=1024).steps == 1024
+
+
+def test_a_config_of_a_later_version_is_refused(checkpoint_of, tmp_path):
+    (tmp_path / "later.toml").write_text("version = 3")
+    with pytest.raises(cardenvs.CardEnvsError, match="version 3 of the config format"):
+        checkpoint_of(config="later.toml")
+
+
+@pytest.mark.parametrize("source", ["bot.onnx", "runs/bot-1/checkpoint.pt"])
+def test_init_is_checked_against_each_table(trained, checkpoint_of, source):
+    with pytest.warns(UserWarning, match="it trained with players=3, not 2"):
+        checkpoint_of(init=trained / source, players=3, variants=[{}, {"players": 2}], **TINY)
+    with pytest.raises(cardenvs.CardEnvsError, match="for another deck"):
+        checkpoint_of(init=trained / source, players=3, deck=(12, 4), **TINY)
 
 
 @pytest.mark.parametrize(

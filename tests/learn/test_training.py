@@ -11,17 +11,17 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import cardenvs
 from cardenvs.games import find_game
-from cardenvs.learn.learners.maskable_ppo import MaskablePPOLearner, Settings
-from cardenvs.learn.learners.registry import saved_network
-from cardenvs.learn.networks.config import default_network
-from cardenvs.learn.runs.budget import Budget, Spent
-from cardenvs.learn.runs.checkpoints import load_checkpoint, new_run_folder
-from cardenvs.learn.runs.learner import Task
+from cardenvs.learn.config import TrainConfig
+from cardenvs.learn.learners.maskable_ppo import MaskablePPOLearner
+from cardenvs.learn.learners.torch_learner import TorchLearner
+from cardenvs.learn.networks.config import NetworkConfig
+from cardenvs.learn.runs.checkpoints import load_checkpoint, new_run_folder, saved_network
+from cardenvs.learn.runs.run import Run
 
 GAME = find_game("animal_rummy")
 CHECKPOINT = "runs/bot[red]-1/checkpoint.pt"
 BOT = "bot[red].onnx"
-SMALL = Settings(num_envs=16, rollout_steps=8, updates_per_version=1, updates_per_visit=1)
+SMALL = {"num_envs": 16, "updates_per_version": 1, "updates_per_visit": 1, "device": "cpu"}
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +42,7 @@ def run(finished, tmp_path, monkeypatch):
 
 
 def small_learner(seed=0):
-    return MaskablePPOLearner(Task(GAME, GAME.options(), seed, torch.device("cpu")), SMALL)
+    return MaskablePPOLearner(TrainConfig.of(GAME, learner="maskable-ppo", seed=seed, **SMALL))
 
 
 def test_a_run_reports_and_logs(finished):
@@ -114,7 +114,8 @@ EXPORT = "export", CHECKPOINT, "--out"
     [
         (["train", "zoomout", *RESUME], "plays animal_rummy-v0, not zoomout-v0"),
         (["train", "animal_rummy", "--players", 3, *RESUME], "players=2, not 3"),
-        (["train", "animal_rummy", "--seed", 2, *RESUME], "seed 1, not 2"),
+        (["train", "animal_rummy", "--seed", 2, *RESUME], "seed=1, not 2"),
+        (["train", "animal_rummy", "--learner", "selfplay", *RESUME], "learner 'maskable-ppo'"),
         (["train", "animal_rummy", *RESUME], "give a larger total"),
         (["train", "zoomout", "--resume", "--out", "new.onnx"], "nothing to resume"),
         (["train", "zoomout", "--out", "missing/bot.onnx"], "its folder is missing"),
@@ -146,7 +147,8 @@ def test_bad_input_gets_one_message_and_changes_nothing(run, command, words, mes
     ("spoil", "message"),
     [
         (lambda path: path.write_bytes(path.read_bytes()[:5000]), "damaged or cut short"),
-        (lambda path: torch.save(torch.load(path) | {"version": 3}, path), "version 3 of"),
+        (lambda path: torch.save(torch.load(path) | {"version": 4}, path), "version 4 of"),
+        (lambda path: torch.save(torch.load(path) | {"version": 2}, path), "is damaged"),
         (lambda path: torch.save(torch.load(path) | {"layout": "abc"}, path), "layout abc"),
         (lambda path: torch.save(torch.load(path) | {"state": {}}, path), "do not fit"),
     ],
@@ -163,8 +165,35 @@ def test_a_new_run_gets_a_new_folder(run):
 
 
 def test_a_budget_of_minutes_ignores_the_steps():
-    budget = Budget(minutes=2)
-    assert [budget.progress(Spent(10**9, seconds)) for seconds in (30, 500)] == [0.25, 1]
+    config = TrainConfig.of(GAME, minutes=2)
+    assert [config.progress(10**9, seconds) for seconds in (30, 500)] == [0.25, 1]
+
+
+class Idler(TorchLearner):
+    name = "idler"
+
+    def improve(self, progress):
+        self.steps += self.config.rollout_steps
+        return {}
+
+
+def test_a_learner_of_ones_own_runs_and_resumes(tmp_path):
+    def run(resume, **keywords):
+        config = TrainConfig.of(GAME, rollout_steps=5, width=2, eval_opponents=[], **keywords)
+        return Run(config, tmp_path / BOT, Idler, resume=resume)
+
+    assert run(False, steps=10, seed=7).train()
+    provenance = cardenvs.load_bot(tmp_path / BOT, GAME.id).metadata.provenance
+    assert provenance.items() >= {"learner": "idler", "steps": 10}.items()
+    later = run(True, steps=20)
+    assert (later.progress, later.config.seed) == (0.5, 7)
+
+
+def test_the_config_the_run_and_the_command_line_import_no_torch():
+    script = "import sys, cardenvs.cli.train, cardenvs.learn.training; print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "cardenvs.learn.runs.run" in done.stdout.split()
+    assert "torch" not in done.stdout.split()
 
 
 def test_a_seed_repeats_a_run_and_its_state_restores_it():
@@ -204,9 +233,8 @@ def test_the_policy_agrees_with_sb3s_masked_distribution(positions):
 def test_the_network_fits_any_table(name, options, grouped, positions):
     game = find_game(name) if grouped else replace(find_game(name), card_groups=None)
     rows, masks = positions(name, **options)
-    logits, values = default_network(game, game.checked_options(options)).logits_and_value(
-        torch.tensor(rows)
-    )
+    network = NetworkConfig(seats=options["players"]).build(game, game.checked_options(options))
+    logits, values = network.logits_and_value(torch.tensor(rows))
     assert (logits.shape, values.shape) == (masks.shape, (len(rows),))
     assert logits.std(dim=0).all(), "an action is not wired to the network"
 

@@ -11,9 +11,10 @@ import pytest
 import torch
 
 import cardenvs
-from cardenvs.learn.learners.registry import LEARNERS
+from cardenvs.learn.config import TrainConfig
 from cardenvs.learn.learners.selfplay import SelfPlayLearner
 from cardenvs.learn.runs.checkpoints import load_checkpoint
+from cardenvs.learn.runs.run import Run
 from tests.loopback_only import run_confined
 from tests.processes import assert_all_end, is_running, wait_until
 
@@ -53,14 +54,14 @@ class Witnessed(SelfPlayLearner):
     def improve(self, progress):
         metrics = super().improve(progress)
         seen = self.state_dict()["network"], self._games.field("observation")
-        torch.save(seen, f"worker-{self._task.workers.rank}.pt")
+        torch.save(seen, f"worker-{self._group.rank}.pt")
         return metrics
 
 
-def test_workers_play_different_games_and_hold_the_same_weights(start, monkeypatch):
-    monkeypatch.setitem(LEARNERS, "selfplay", Witnessed)
-    rating = cardenvs.train("animal_rummy", "bot.onnx", workers=2, steps=30_000, eval_opponents=[])
-    assert rating.steps == 2 * 2 * 8192
+def test_workers_play_different_games_and_hold_the_same_weights(start):
+    config = TrainConfig.of("animal_rummy", workers=2, steps=30_000, eval_opponents=[])
+    (run := Run(config, "bot.onnx", Witnessed)).train()
+    assert run.rating.steps == 2 * 2 * 8192
     (ours, our_games), (theirs, their_games) = (torch.load(f"worker-{n}.pt") for n in range(2))
     torch.testing.assert_close(ours, theirs, rtol=0, atol=0)
     assert not torch.equal(our_games, their_games)
@@ -81,7 +82,7 @@ def test_a_killed_worker_ends_the_run_and_fewer_resume_it(start):
     rating = cardenvs.train(
         "animal_rummy", "bot.onnx", resume=True, workers=1, steps=saved.steps + 1
     )
-    assert rating.steps == saved.steps + saved.settings["num_envs"] * 8
+    assert rating.steps == saved.steps + saved.config["num_envs"] * 8
 
 
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])

@@ -7,8 +7,7 @@ from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Game, Options
 from cardenvs.learn.export import export_model
 from cardenvs.learn.export.sb3_files import load_model, load_normalizer
-from cardenvs.learn.learners.registry import saved_network
-from cardenvs.learn.runs.checkpoints import load_checkpoint
+from cardenvs.learn.runs.checkpoints import load_checkpoint, saved_network
 
 
 def export_saved(

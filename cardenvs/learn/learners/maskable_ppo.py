@@ -7,69 +7,64 @@ import numpy as np
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
-from torch import nn
 
 from cardenvs.bots.pool import SELF, Pool, as_pool
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.envs.versus import VersusBots
+from cardenvs.learn.config import MASKABLE_PPO, TrainConfig, linear_schedule
+from cardenvs.learn.learners.torch_learner import TorchLearner
 from cardenvs.learn.libraries.sb3_env import CardVecEnv
 from cardenvs.learn.libraries.sb3_policy import NetworkPolicy
 from cardenvs.learn.networks.modules import NetworkBot
-from cardenvs.learn.runs.learner import Task, linear_schedule, with_shaping
-from cardenvs.learn.settings import MaskablePPOSettings as Settings
-
-__all__ = ["MaskablePPOLearner", "Settings"]
 
 
-class MaskablePPOLearner:
-    name = "maskable-ppo"
+class MaskablePPOLearner(TorchLearner):
+    name = MASKABLE_PPO
 
-    def __init__(self, task: Task, settings: Settings | None = None) -> None:
-        self._task = task
-        self.settings = settings = settings or Settings()
-        if settings.num_envs * settings.rollout_steps % settings.minibatch_size == 1:
+    def __init__(self, config: TrainConfig) -> None:
+        super().__init__(config)
+        config = self.config
+        if config.variants:
+            raise CardEnvsError(
+                "maskable-ppo plays under one set of options; "
+                "selfplay takes variants, and a range of players"
+            )
+        if config.num_envs * config.rollout_steps % config.minibatch_size == 1:
             raise CardEnvsError("these sizes leave a minibatch of one, which SB3 cannot normalize")
-        self._rng = np.random.default_rng(task.seed)
-        build_network = task.new_network
-        self._past_opponent = NetworkBot(build_network().to(task.device), self._rng)
+        self._rng = np.random.default_rng(config.seed)
+        self._past_opponent = NetworkBot(self.network, self._rng)
         self._past: list[dict[str, Any]] = []
-        self._given = as_pool(settings.opponents)
+        self._given = as_pool(config.opponents)
         if SELF in self._given.bots:
             raise CardEnvsError("maskable-ppo holds one seat, so its opponents cannot include self")
         self._pool = Pool([*self._given.bots, self._past_opponent], self._pool_weights(0.0))
-        options = with_shaping(task.options, settings.shaping)
-        games = VersusBots(task.game, options, settings.num_envs, self._pool, None, True, "raise")
+        (options,) = config.option_sets
+        games = VersusBots(config.game, options, config.num_envs, self._pool, None, True, "raise")
         self.model = MaskablePPO(
             NetworkPolicy,
             CardVecEnv(games, dtype=np.int8),
-            n_steps=settings.rollout_steps,
-            batch_size=settings.minibatch_size,
-            n_epochs=settings.epochs,
+            n_steps=config.rollout_steps,
+            batch_size=config.minibatch_size,
+            n_epochs=config.epochs,
             gamma=1.0,
-            gae_lambda=settings.gae_lambda,
-            clip_range=settings.clip_range,
-            vf_coef=settings.value_coef,
-            max_grad_norm=settings.max_grad_norm,
+            gae_lambda=config.gae_lambda,
+            clip_range=config.clip_range,
+            vf_coef=config.value_coef,
+            max_grad_norm=config.max_grad_norm,
             stats_window_size=1000,
-            policy_kwargs={"build_network": build_network},
+            policy_kwargs={"build_network": lambda: self.network},
             seed=int(self._rng.integers(2**32)),
-            device=task.device,
+            device=self.device,
         )
         self.model.set_logger(Logger(folder=None, output_formats=[]))
 
-    @property
-    def steps(self) -> int:
-        return self.model.num_timesteps
-
-    def network(self) -> nn.Module:
-        return self.model.policy.get_submodule("network")
-
     def improve(self, progress: float) -> dict[str, float]:
-        model, settings = self.model, self.settings
-        model.lr_schedule = ConstantSchedule(linear_schedule(settings.learning_rate, progress))
-        model.ent_coef = linear_schedule(settings.entropy_coef, progress)
-        rollout = settings.num_envs * settings.rollout_steps
+        model, config = self.model, self.config
+        model.lr_schedule = ConstantSchedule(linear_schedule(config.learning_rate, progress))
+        model.ent_coef = linear_schedule(config.entropy_coef, progress)
+        rollout = config.num_envs * config.rollout_steps
         model.learn(rollout, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+        self.steps = model.num_timesteps
         self._change_opponents(updates=self.steps // rollout)
         metrics = {name: float(value) for name, value in model.logger.name_to_value.items()}
         if games := model.ep_info_buffer:
@@ -78,32 +73,30 @@ class MaskablePPOLearner:
         return metrics
 
     def _change_opponents(self, updates: int) -> None:
-        settings = self.settings
-        since_version = updates % settings.updates_per_version
+        config = self.config
+        since_version = updates % config.updates_per_version
         if since_version == 0:
-            version = copy.deepcopy(self.network().state_dict())
-            self._past = [*self._past, version][-settings.past_versions :]
+            version = copy.deepcopy(self.network.state_dict())
+            self._past = [*self._past, version][-config.past_versions :]
             self._past_opponent.network.load_state_dict(
                 self._past[self._rng.integers(len(self._past))]
             )
-            self._pool.weights = self._pool_weights(settings.past_share)
-        elif since_version == settings.updates_per_visit:
+            self._pool.weights = self._pool_weights(config.past_share)
+        elif since_version == config.updates_per_visit:
             self._pool.weights = self._pool_weights(0.0)
 
     def _pool_weights(self, past_share: float) -> list[float]:
         return [*(1 - past_share) * self._given.probabilities(), past_share]
 
     def state_dict(self) -> dict[str, Any]:
-        return {
-            "steps": self.steps,
-            "parameters": self.model.get_parameters(),
-            "past": self._past,
-        }
+        own = {"parameters": self.model.get_parameters(), "past": self._past}
+        return super().state_dict() | own
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self.model.set_parameters(state["parameters"], device=self._task.device)
-        self.model.num_timesteps = int(state["steps"])
+        super().load_state_dict(state)
+        self.model.set_parameters(state["parameters"], device=self.device)
+        self.model.num_timesteps = self.steps
         self._past = list(state["past"])
         # New deals, rather than the run's first ones again.
-        seeds = np.random.SeedSequence([self._task.seed, self.steps])
+        seeds = np.random.SeedSequence([self.config.seed, self.steps])
         self.model.set_random_seed(int(seeds.generate_state(1)[0]))

@@ -8,14 +8,15 @@ import torch
 from torch import Tensor
 
 from cardenvs.bots.calling import history_length
+from cardenvs.bots.fit import fitted
 from cardenvs.bots.loading import resolve_bot
-from cardenvs.bots.pool import SELF, Pool
+from cardenvs.bots.pool import SELF, as_pool
 from cardenvs.bots.protocol import Bot
 from cardenvs.bots.seating import asked_in_python, seated
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Options
 from cardenvs.engine.batch import Batch, Step
-from cardenvs.learn.runs.learner import Task, with_shaping
+from cardenvs.learn.config import TrainConfig
 
 _YOUNG = 10  # moves; a median below this says little
 
@@ -25,30 +26,34 @@ class TrainingGames:
 
     def __init__(
         self,
-        task: Task,
-        num_envs: int,
-        shaping: float,
-        pool: Pool,
-        pool_share: float,
-        teacher: Bot | None,
+        config: TrainConfig,
+        workers: int,
+        device: torch.device,
+        games_device: torch.device,
         rng: np.random.Generator,
     ) -> None:
-        self._task, self._teacher, self._rng = task, teacher, rng
-        kinds = Counter(task.option_sets)
-        if num_envs < kinds.total():
-            least = kinds.total() * task.workers.size
+        """It holds one worker's share of the games."""
+        self._config, self._device, self._games_device = config, device, games_device
+        kinds = Counter(config.option_sets)
+        if config.num_envs < (least := kinds.total() * workers):
             raise CardEnvsError(f"num_envs must be {least} or more, for each variant and worker")
-        self._sizes = [num_envs // kinds.total() * weight for weight in kinds.values()]
+        self._sizes = [config.num_envs // least * weight for weight in kinds.values()]
+        teacher, self._teachers = None, []
+        if config.imitation_fraction:
+            teacher = resolve_bot(config.teacher, config.game, config.options, config.seed)
+            self._teachers = [asked_in_python(fitted(teacher, config.game, each)) for each in kinds]
         self.batches = [
-            self._deal(with_shaping(options, shaping), size, pool, round(size * pool_share))
+            self._deal(options, size, teacher, rng)
             for options, size in zip(kinds, self._sizes, strict=True)
         ]
-        self._teachers = [asked_in_python(teacher) for _ in self.batches if teacher]
         self.count, self.seats = sum(self._sizes), max(options.players for options in kinds)
         self._outputs = [list(map(self._shared, batch.reset())) for batch in self.batches]
 
-    def _deal(self, options: Options, size: int, pool: Pool, pooled: int) -> Batch:
-        game, seed = self._task.game, int(self._rng.integers(2**62))
+    def _deal(
+        self, options: Options, size: int, teacher: Bot | None, rng: np.random.Generator
+    ) -> Batch:
+        game, seed = self._config.game, int(rng.integers(2**62))
+        pool, pooled = as_pool(self._config.opponents), round(size * self._config.opponent_share)
         others = [
             None if bot == SELF else seated(resolve_bot(bot, game, options, seed))
             for bot in (pool.bots if pooled else ())
@@ -60,18 +65,18 @@ class TrainingGames:
             seed,
             skip_forced=True,
             controllers=[None, *others],
-            recorded=self._teacher is not None,  # to tell where it failed
-            device=self._task.games_device,
-            history=history_length(self._teacher),
+            recorded=teacher is not None,  # to tell where it failed
+            device=self._games_device,
+            history=history_length(teacher),
         )
-        batch.set_lineups(pool.lineups(pooled, options.players, self._rng), slice(pooled))
+        batch.set_lineups(pool.lineups(pooled, options.players, rng), slice(pooled))
         return batch
 
     def _shared(self, output: Any) -> Tensor:
         return torch.as_tensor(output, device=self.batches[0].device)
 
     def _joined(self, parts: list[Tensor]) -> Tensor:
-        return (torch.cat(parts) if len(parts) > 1 else parts[0]).to(self._task.device)
+        return (torch.cat(parts) if len(parts) > 1 else parts[0]).to(self._device)
 
     def field(self, name: str) -> Tensor:
         """One of a `Step`'s, which the next step may overwrite. Absent seats earn nothing."""
@@ -97,7 +102,7 @@ class TrainingGames:
             stalled.append(moves > factor * max(np.median(moves), _YOUNG))
             if stalled[-1].any():
                 batch.reset(rows=np.flatnonzero(stalled[-1]))
-        return torch.as_tensor(np.concatenate(stalled), device=self._task.device)
+        return torch.as_tensor(np.concatenate(stalled), device=self._device)
 
     def step(self, actions: Tensor) -> None:
         parts = torch.split(actions.to(self.batches[0].device), self._sizes)

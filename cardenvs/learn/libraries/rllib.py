@@ -15,7 +15,7 @@ from torch import Tensor
 from cardenvs.envs.common import observation_box
 from cardenvs.envs.vector import CardVectorEnv
 from cardenvs.games import find_game, game_with
-from cardenvs.learn.networks.config import default_network
+from cardenvs.learn.networks.config import NetworkConfig
 
 # Finite, so that entropy and KL stay numbers, even under a finished game's empty mask.
 _ILLEGAL_LOGIT = -1e9
@@ -47,7 +47,8 @@ class MaskedModule(TorchRLModule, ValueFunctionAPI):  # type: ignore[misc]
 
     def setup(self) -> None:
         options = dict(self.model_config["network"])
-        self.network = default_network(*game_with(options.pop("game"), options))
+        game, checked = game_with(options.pop("game"), options)
+        self.network = NetworkConfig(seats=checked.players).build(game, checked)
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Tensor]:
         return {Columns.ACTION_DIST_INPUTS: self.logits_and_value(batch)[0]}

@@ -1,6 +1,7 @@
 """An ActorCritic as the policy of MaskablePPO."""
 
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import torch
@@ -9,12 +10,22 @@ from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor
 
+from cardenvs.bots.loading import versioned_name
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Game
 from cardenvs.core.state import MAX_PLAYERS
+from cardenvs.engine.match import Match
+from cardenvs.engine.saves import Deal
 from cardenvs.games import GAMES, find_game
 from cardenvs.learn.networks.actor_critic import ActorCritic, log_prob_and_entropy, masked, sample
-from cardenvs.learn.networks.config import chosen_network
+from cardenvs.learn.networks.config import NetworkConfig
+from cardenvs.learn.networks.trained import chosen_network
+
+_EXTRA_STATE = "_extra_state"  # torch's key for what `get_extra_state` gives
+
+
+def _adam(policy: torch.nn.Module, learning_rate: float) -> torch.optim.Adam:
+    return torch.optim.Adam(policy.parameters(), learning_rate, eps=1e-5, fused=True)
 
 
 class NetworkPolicy(MaskableActorCriticPolicy):
@@ -26,7 +37,7 @@ class NetworkPolicy(MaskableActorCriticPolicy):
 
     def _build(self, lr_schedule: Callable[[float], float]) -> None:
         self.network = self._build_network()
-        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
+        self.optimizer = _adam(self, lr_schedule(1))
 
     def _logits_and_value(self, observation: Tensor, action_masks: Any) -> tuple[Tensor, Tensor]:
         logits, values = self.network.logits_and_value(observation)
@@ -76,17 +87,63 @@ class CardPolicy(NetworkPolicy):
         weights: Any = None,
         **options: Any,
     ) -> None:
-        found = _game_of(observation_space, action_space, game)
-        checked = found.checked_options({"players": MAX_PLAYERS} | options)
+        self._game = found = _game_of(observation_space, action_space, game)
+        self._options = found.checked_options({"players": MAX_PLAYERS} | options)
+        self._config, network = chosen_network(found, self._options, kind, width, weights)
         super().__init__(
-            observation_space,
-            action_space,
-            lr_schedule,
-            build_network=lambda: chosen_network(found, checked, kind, width, weights),
+            observation_space, action_space, lr_schedule, build_network=lambda: network
         )
         del self._build_network  # a lambda cannot be pickled
-        self._arguments = {"game": found.id, "kind": kind, "width": width, "weights": weights}
+        # What `weights` and no `kind` meant in release 2, whose saved models say no more.
+        self._given = kind, width, "champion-v1" if str(weights).lower() == "champion" else weights
+        name = versioned_name(weights, found) if isinstance(weights, str) else weights
+        self._arguments = {"game": found.id, "kind": kind, "width": width, "weights": name}
         self._arguments |= options
+        start = found.observation.decode(Match(found, self._options, Deal(seed=0)).observe(0)[0])
+        self._deck = {name: start[name] for name in found.deck_options if name in start}
+
+    def get_extra_state(self) -> Tensor:
+        """SB3 saves only the caller's `policy_kwargs`, so the weights must name their network."""
+        return _as_tensor(self._config)
+
+    def set_extra_state(self, state: Tensor) -> None:
+        """Torch calls it before it loads the network's weights."""
+        config = NetworkConfig.model_validate_json(bytes(state.tolist()))
+        if config != self._config:
+            self._config = config
+            self.network = config.build(self._game, self._options).to(self.device)
+            self.optimizer = _adam(self, self.optimizer.defaults["lr"])
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if _EXTRA_STATE not in state_dict:
+            config, _ = chosen_network(self._game, self._options, *self._given)
+            state_dict = {**state_dict, _EXTRA_STATE: _as_tensor(config)}
+        return super().load_state_dict(state_dict, *args, **kwargs)
+
+    def forward(self, obs: Tensor, *args: Any, **kwargs: Any) -> tuple[Tensor, Tensor, Tensor]:
+        self._check_table(obs[0])
+        return super().forward(obs, *args, **kwargs)
+
+    def get_distribution(self, obs: Any, action_masks: Any = None) -> MaskableDistribution:
+        self._check_table(obs[0])
+        return super().get_distribution(obs, action_masks)
+
+    def _check_table(self, observation: Tensor) -> None:
+        """Only an observation tells the env's options, in fields that have their names."""
+        fields, config = self._game.observation.decode(observation.long()), self._config
+        for name, own in self._deck.items():
+            if fields[name].any() and (fields[name] != own).any():
+                fault = (
+                    f"this CardPolicy is for {name}={getattr(self._options, name)}, and the games "
+                    f"have another {name}; give theirs in policy_kwargs"
+                )
+                if config.is_wired_for_a_deck:
+                    raise CardEnvsError(fault)
+                warnings.warn(fault, stacklevel=2)
+        seats = fields["seated"].sum() if "seated" in fields else 0
+        if seats > config.seats and config.kind == "groups":
+            fault = f"this CardPolicy reads {config.seats} seats, and plays at {seats}"
+            warnings.warn(fault, stacklevel=2)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         return self._arguments | {
@@ -94,6 +151,11 @@ class CardPolicy(NetworkPolicy):
             "action_space": self.action_space,
             "lr_schedule": self._dummy_schedule,
         }
+
+
+def _as_tensor(config: NetworkConfig) -> Tensor:
+    """People take every entry of a state dict for a tensor."""
+    return torch.tensor(list(config.model_dump_json().encode()), dtype=torch.uint8)
 
 
 def _game_of(observations: spaces.Space[Any], actions: spaces.Space[Any], name: str | None) -> Game:

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -45,22 +46,21 @@ def games_device(name: str) -> torch.device:
     return device
 
 
-def tune_torch(threads: int) -> None:
+def tune_torch(threads: int, flush_denormals: bool = True) -> None:
     """Set torch up for small networks. This affects the whole process."""
     torch.set_num_threads(threads)
     # Adam's averages for inputs that stay zero decay into denormal numbers, which are slow.
-    torch.set_flush_denormal(True)
+    torch.set_flush_denormal(flush_denormals)
 
 
 @contextmanager
 def tuned_torch(threads: int) -> Iterator[None]:
-    earlier = torch.get_num_threads()
+    earlier = torch.get_num_threads(), sys.float_info.min / 2 == 0
     tune_torch(threads)
     try:
         yield
     finally:
-        torch.set_num_threads(earlier)
-        torch.set_flush_denormal(False)
+        tune_torch(*earlier)
 
 
 class _DetachedCopies(TorchFunctionMode):

@@ -2,26 +2,26 @@
 
 import io
 import itertools
+import re
 import zipfile
-from os import PathLike
 from pathlib import Path, PurePath
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import pydantic
-import torch
 
 from cardenvs.bots.fit import differences, require_game
-from cardenvs.core.errors import CardEnvsError, explained, printable, quoted, require_version
+from cardenvs.core.errors import CardEnvsError, explained, printable, require_version
 from cardenvs.core.files import is_file, replacing
 from cardenvs.core.game import Game, Options
+from cardenvs.learn.config import TrainConfig, settings_of
 from cardenvs.learn.networks.config import NetworkConfig
-from cardenvs.learn.networks.modules import is_finite
 from cardenvs.learn.networks.stored_names import current_name
-from cardenvs.learn.runs.budget import Budget, Spent
-from cardenvs.learn.runs.learner import Learner
+
+if TYPE_CHECKING:
+    from cardenvs.learn.networks.actor_critic import ActorCritic
 
 FORMAT = "cardenvs-checkpoint"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FILE_NAME = "checkpoint.pt"
 
 
@@ -33,94 +33,72 @@ class Checkpoint(pydantic.BaseModel):
     env: str
     layout: str
     options: dict[str, Any]
-    variants: tuple[dict[str, Any], ...] = ()  # as in Task
     network: NetworkConfig
-    seed: int = pydantic.Field(ge=0)
-    budget: Budget
+    config: dict[str, Any]  # the rest of the TrainConfig, with each bot by its name
     steps: int = pydantic.Field(ge=0)
     seconds: float = pydantic.Field(ge=0)
-    learner: str
-    state: dict[str, Any]
-    # Version 1 lacks these.
-    settings: dict[str, Any] = {}
-    ratings: dict[str, Any] = {}  # against whom, and how often
     workers: int = 1
-    hardware: dict[str, Any] = {}  # the device, threads and workers, if the user chose them
-    init: str | None = None  # as it was given
     parent: dict[str, Any] | None = None
-
-    @property
-    def spent(self) -> Spent:
-        return Spent(self.steps, self.seconds)
+    state: dict[str, Any]  # the learner's, with the network's weights under "network"
 
     def save(self, path: Path) -> None:
+        import torch
+
         # Torch's own writer would turn a full disk into an error about file positions.
         contents = io.BytesIO()
         torch.save(self.model_dump(exclude={"state"}) | {"state": self.state}, contents)
         with replacing(path) as draft:
             draft.write_bytes(contents.getvalue())
 
-    def options_in(self, game: Game) -> Options:
+    def config_in(self, game: Game) -> TrainConfig:
         """Refuses any game but its own."""
         require_game("the checkpoint", self.env, self.layout, game)
-        return game.checked_options(self.options, stored=True)
+        options = game.checked_options(self.options, stored=True)
+        kind, width = self.network.shape(game, options)
+        fields = {name: value for name, value in self.config.items() if value is not None}
+        fields |= {"network": kind, "width": width, "seats": self.network.seats}
+        with explained("the checkpoint is damaged"):
+            return TrainConfig.model_validate(fields | {"game": game, "options": options})
 
     def trained_under(self, game: Game) -> list[Options]:
-        return self._shaped(game).varied(self.variants)
-
-    def _shaped(self, game: Game) -> Options:
-        """With the learner's own shaping, which a value head's reader must know."""
-        shaping = self.options.get("shaping") or self.settings.get("shaping", 0.0)
-        return self.options_in(game).model_copy(update={"shaping": shaping})
+        return self.config_in(game).option_sets
 
     def require(self, game: Game, options: Options) -> None:
-        if changed := differences([self.options_in(game), self._shaped(game)], options):
+        config = self.config_in(game)
+        shaped = config.options.model_copy(update={"shaping": config.shaping or 0.0})
+        if changed := differences([config.options, shaped], options):
             raise CardEnvsError(f"the checkpoint trained with {'; '.join(changed.values())}")
-
-    def require_learner(self, name: str) -> None:
-        if name != self.learner:
-            raise CardEnvsError(
-                f"the checkpoint is for the learner {self.learner!r:.40}, not {name!r}"
-            )
-
-    def require_parent(self, init: Any) -> None:
-        """The command that began the run may be repeated, but a run has only one start."""
-        given, own = (PurePath(str(each)).name.lower() for each in (init, self.init))
-        if isinstance(init, str | PathLike) and given not in (own, own.rpartition("-v")[0]):
-            raise CardEnvsError(f"the checkpoint did not start from {quoted(str(init))}")
-
-    def require_settings(self, settings: dict[str, Any]) -> None:
-        for name, value in self.settings.items():
-            if settings.get(name) != value:
-                raise CardEnvsError(
-                    f"the checkpoint trained with {name}={quoted(value)}, not "
-                    f"{quoted(settings.get(name))}; to change it, start a new run with --init"
-                )
-
-    def restore(self, learner: Learner) -> None:
-        self.require_learner(learner.name)
-        try:
-            learner.load_state_dict(self.state)
-        except (KeyError, RuntimeError, TypeError, ValueError):
-            raise CardEnvsError(
-                f"the checkpoint's weights do not fit this version's {learner.name} learner"
-            ) from None
-        if not is_finite(learner.network()):
-            raise CardEnvsError("the checkpoint's weights are NaN or infinite")
 
     def provenance(self) -> dict[str, Any]:
         """What an exported file records of its training. It names files without their folders."""
-        settings = dict(self.settings)
+        config, learner = self.config, self.config.get("learner", "")
+        settings = {name: config[name] for name in settings_of(learner) if name in config}
         if pool := settings.get("opponents"):
             settings["opponents"] = [[PurePath(bot).name, weight] for bot, weight in pool.items()]
         if teacher := settings.get("teacher"):
             settings["teacher"] = PurePath(teacher).name
         origin = {"settings": settings, "workers": self.workers, "parent": self.parent}
         return {
-            **self.model_dump(include={"learner", "network", "seed", "steps"}, exclude_none=True),
+            "learner": learner,
+            "network": self.network.model_dump(exclude_none=True),
+            "seed": config.get("seed"),
+            "steps": self.steps,
             "seconds": round(self.seconds, 1),
-            **(origin if self.settings else {}),
+            **(origin if settings else {}),
         }
+
+
+def saved_network(saved: Checkpoint, game: Game) -> "ActorCritic":
+    from cardenvs.learn.networks.modules import is_finite
+
+    network = saved.network.build(game, saved.config_in(game).options)
+    try:
+        network.load_state_dict(saved.state["network"])
+    except (KeyError, RuntimeError, TypeError):
+        raise CardEnvsError("the checkpoint's weights do not fit its network") from None
+    if not is_finite(network):
+        raise CardEnvsError("the checkpoint's weights are NaN or infinite")
+    return network
 
 
 def looks_like_checkpoint(path: Path) -> bool:
@@ -128,6 +106,8 @@ def looks_like_checkpoint(path: Path) -> bool:
 
 
 def load_checkpoint(path: Path) -> Checkpoint:
+    import torch
+
     subject = printable(str(path))
     with path.open("rb") as file:
         try:
@@ -138,19 +118,57 @@ def load_checkpoint(path: Path) -> Checkpoint:
     if not isinstance(saved, dict) or saved.get("format") != FORMAT:
         raise CardEnvsError(f"{subject} is not a checkpoint, or it is damaged or cut short")
     require_version(subject, "checkpoint", saved.get("version"), FORMAT_VERSION)
+    try:
+        current = saved if saved["version"] == FORMAT_VERSION else _migrated(saved)
+    except (AttributeError, KeyError, TypeError):
+        raise CardEnvsError(f"{subject} is damaged") from None
     with explained(f"{subject} is damaged"):
-        if saved["version"] == 1:
-            saved["state"] = _with_current_names(saved.get("state"))
-        return Checkpoint.model_validate(saved)
+        return Checkpoint.model_validate(current)
+
+
+def _migrated(old: dict[str, Any]) -> dict[str, Any]:
+    """Version 2 spread the config over several keys. Version 1 lacked some of those."""
+    saved = dict(old)
+    config = {key: saved.pop(key) for key in ("learner", "seed", "variants")}
+    config["init"] = saved.pop("init", None)
+    for part in ("budget", "settings", "ratings", "hardware"):
+        config |= saved.pop(part, {})
+    if shaping := old["options"].get("shaping"):
+        config["shaping"] = shaping
+    state = _with_current_names(old["state"]) if old["version"] == 1 else old["state"]
+    if config["learner"] == "maskable-ppo":
+        policy = state["parameters"]["policy"]
+        state["network"] = {name.removeprefix("network."): each for name, each in policy.items()}
+    options = old["options"] | {"shaping": 0.0}
+    return saved | {"options": options, "config": with_release_2_bots(config), "state": state}
 
 
 def _with_current_names(state: Any) -> Any:
+    if isinstance(state, list):
+        return list(map(_with_current_names, state))
     if not isinstance(state, dict):
         return state
     return {
         current_name(key) if isinstance(key, str) else key: _with_current_names(value)
         for key, value in state.items()
     }
+
+
+def with_release_2_bots(config: dict[str, Any]) -> dict[str, Any]:
+    """Its files said `champion` and `master`, and meant version 1. Release 1's named no bots."""
+    keys = config.keys() & {"init", "teacher", "opponents", "eval_opponents"}
+    return config | {key: _at_version_1(config[key]) for key in keys}
+
+
+def _at_version_1(bots: Any) -> Any:
+    if isinstance(bots, dict):
+        return {_at_version_1(bot): weight for bot, weight in bots.items()}
+    if isinstance(bots, list):
+        return list(map(_at_version_1, bots))
+    if not isinstance(bots, str) or (is_file(bots) and bots.lower() != "champion"):
+        return bots
+    # The text may be a whole pool, such as "self:3, master@8:1".
+    return re.sub(r"(?i)((?:^|[,+])\s*(?:champion|master))(?=(@\d+)?\s*($|[,:]))", r"\1-v1", bots)
 
 
 def _run_folders(out: Path) -> dict[int, Path]:

@@ -1,33 +1,76 @@
 """The trained network that a run starts from."""
 
 import hashlib
+import warnings
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from torch import nn
-
+from cardenvs.bots.fit import check_options
 from cardenvs.bots.loading import resolve_bot
-from cardenvs.core.game import Game, Options
-from cardenvs.learn.networks.config import NetworkConfig, trained_network
+from cardenvs.core.errors import printable
+from cardenvs.core.files import CAUTION, as_path
+from cardenvs.core.game import Options
+from cardenvs.learn.config import TrainConfig
+from cardenvs.learn.networks.config import NetworkConfig
+from cardenvs.learn.runs import checkpoints
+from cardenvs.learn.runs.reporting import Display
+
+_SAFE_RATE = 3e-3
 
 
 class Parent(NamedTuple):
-    config: NetworkConfig
-    network: nn.Module
-    identity: dict[str, Any]  # what the new bot's provenance says of it
-    source: str  # as it was given
+    source: str
+    network: NetworkConfig
+    weights: dict[str, Any]
     shaping: float  # what its value head has learned to expect
+    file: bytes
+    steps: Any
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """What the new bot's provenance says of it."""
+        sha256 = hashlib.sha256(self.file).hexdigest()
+        return {"name": Path(self.source).name, "sha256": sha256, "steps": self.steps}
+
+    def inherited_by(self, config: TrainConfig) -> TrainConfig:
+        own = self.network.explicit(config.game, config.options, config.network, config.width)
+        seats = max(each.players for each in config.option_sets)
+        if seats > own.seats and own.kind == "groups":
+            message = f"{self.source} reads {own.seats} seats, and will play at {seats}"
+            warnings.warn(printable(message), stacklevel=1)
+        if config.learning_rate and (rate := config.learning_rate[0]) > _SAFE_RATE:
+            warnings.warn(f"a learning rate of {rate:g} can undo what the bot knows", stacklevel=1)
+        return config.model_copy(update={"init": self.source}).with_defaults(
+            network=own.kind, width=own.width, seats=own.seats, shaping=self.shaping
+        )
 
 
-def parent_bot(source: Any, game: Game, options: Options) -> Parent:
-    bot: Any = resolve_bot(source, game, options)
-    own = trained_network(bot, options)
-    path = source if isinstance(source, str | PathLike) else bot.name
-    shaping = bot.metadata.trained_under[0].get("shaping", 0.0)
-    name, steps = bot.identity.get("built_in", path), bot.metadata.provenance.get("steps")
-    return Parent(*own, identity(name, bot.graph, steps), str(name), shaping)
+def load_parent(config: TrainConfig, display: Display) -> Parent:
+    """It is checked against each table of the run, as an opponent would be."""
+    from cardenvs.learn.networks.trained import trained_network
+
+    game, source = config.game, config.init
+    path = as_path(source) if isinstance(source, str | PathLike) else None
+    if path and checkpoints.looks_like_checkpoint(path):
+        display.say(f"Starting from {path}. {CAUTION}")
+        saved = checkpoints.load_checkpoint(path)
+        known, weights = saved.trained_under(game), checkpoints.saved_network(saved, game)
+        for options in _tables(config):
+            check_options(printable(str(path)), known, game, options)
+        facts = known[0].shaping, path.read_bytes(), saved.steps
+        return Parent(str(path), saved.network, weights.state_dict(), *facts)
+    bot: Any = source
+    for options in _tables(config):
+        bot = resolve_bot(bot, game, options)
+    network, module = trained_network(bot, config.options)
+    name = bot.identity.get("built_in", source if path else bot.name)
+    facts = bot.shaping, bot.graph, bot.metadata.provenance.get("steps")
+    return Parent(str(name), network, module.state_dict(), *facts)
 
 
-def identity(source: Any, file: bytes, steps: Any) -> dict[str, Any]:
-    return {"name": Path(source).name, "sha256": hashlib.sha256(file).hexdigest(), "steps": steps}
+def _tables(config: TrainConfig) -> list[Options]:
+    """A network that can take a variant's deck will learn it, so only the first deck must fit."""
+    decks = config.game.deck_options
+    variants = [{k: v for k, v in each.items() if k not in decks} for each in config.variants]
+    return list(dict.fromkeys([config.options, *config.options.varied(variants)]))

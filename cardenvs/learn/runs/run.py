@@ -1,166 +1,124 @@
-"""A training run of any learner: its budget, ratings, logs, checkpoints and final export."""
+"""A training run of any learner: its clock, ratings, logs, checkpoints and final export."""
 
 import hashlib
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import closing
-from pathlib import Path
+from os import PathLike
+from pathlib import PurePath
 from threading import Event
-from typing import Any, NamedTuple
-
-import torch
 
 from cardenvs.arena.tournament import ArenaConfig, play_arena
 from cardenvs.bots.files.bot import ExportedBot
-from cardenvs.bots.loading import BotSource
-from cardenvs.core.chance import checked_seed
-from cardenvs.core.errors import CardEnvsError
-from cardenvs.core.files import CAUTION, check_writable, replacing
-from cardenvs.core.game import Game, Options
-from cardenvs.learn.export import export_model
-from cardenvs.learn.networks.config import NetworkConfig
-from cardenvs.learn.networks.modules import NetworkBot, chosen_device, games_device, is_finite
-from cardenvs.learn.request import EVAL_OPPONENTS
+from cardenvs.core.errors import CardEnvsError, quoted
+from cardenvs.core.files import CAUTION, as_path, check_writable, replacing
+from cardenvs.learn.config import KEYWORDS, TrainConfig
 from cardenvs.learn.runs import checkpoints
-from cardenvs.learn.runs.budget import Budget, Spent
-from cardenvs.learn.runs.config_file import save_config
-from cardenvs.learn.runs.display import Display
-from cardenvs.learn.runs.launching import leading
-from cardenvs.learn.runs.learner import Learner, Task, with_shaping
-from cardenvs.learn.runs.logs import Logs
-from cardenvs.learn.runs.parents import Parent
+from cardenvs.learn.runs.checkpoints import Checkpoint
+from cardenvs.learn.runs.config_file import as_data, save_config
+from cardenvs.learn.runs.learner import Learner, WorkerLost
+from cardenvs.learn.runs.parents import load_parent
+from cardenvs.learn.runs.reporting import Display, Logs, Rating
 from cardenvs.learn.runs.stopping import stop_requests
-from cardenvs.learn.runs.workers import WorkerLost, Workers
-from cardenvs.learn.settings import SETTINGS, as_data, stored_name
-
-DEFAULT_BUDGET = Budget(minutes=3)
 
 _RATING_GAMES, _FINAL_RATING_GAMES = 500, 4000
 _RATING_SEED = 0  # the same deals every time, so that two ratings differ by less luck
 _FIRST_PAUSE, _PAUSE = 5.0, 15.0  # seconds until the next rating and checkpoint
 _MAX_PAUSED_SHARE = 0.05  # of the time, for options under which games are long
 
-
-class RunConfig(NamedTuple):
-    """A budget or seed of None means the resumed run's, or else the default."""
-
-    game: Game
-    options: Options
-    out: Path
-    budget: Budget | None = None
-    seed: int | None = None
-    device: str = "auto"
-    resume: bool = False
-    eval_opponents: Sequence[BotSource] = EVAL_OPPONENTS
-    variants: tuple[dict[str, Any], ...] = ()  # as in Task; ratings are under `options` alone
-    network_config: NetworkConfig | None = None
-    workers: int = 1
-    parent: Parent | None = None
-    rating_seconds: float | None = None
-    callback: "Callable[[Rating], bool | None] | None" = None  # False stops the run
-    hardware: dict[str, Any] | None = None  # as in Checkpoint
-
-
-class Rating(NamedTuple):
-    """How a run stands. The shares are of its best moves against a table of each opponent."""
-
-    steps: int
-    seconds: float
-    progress: float  # from 0 to 1
-    win_shares: dict[str, float]
-    metrics: dict[str, float]  # of the latest update
+_BUDGET = {"minutes", "steps"}
+_CHANGEABLE = {*_BUDGET, "device", "threads", "workers", "eval_opponents", "rating_seconds"}
 
 
 class AlreadyFinished(CardEnvsError):
     """There is nothing to resume: the budget is spent, and the bot file written."""
 
 
-def _holds(config: RunConfig, saved: checkpoints.Checkpoint) -> bool:
-    """Whether the bot file is this checkpoint's. A run can be killed between writing the two."""
-    try:
-        bot = ExportedBot(config.out, config.game, config.options)
-    except CardEnvsError:
-        return False
-    ours, theirs = saved.provenance(), bot.metadata.provenance
-    return all(ours[key] == theirs.get(key) for key in ("learner", "seed", "steps", "seconds"))
-
-
 class Run:
-    """Building one checks everything that could fail later. `train` does the work."""
+    """Building one checks everything that could fail later. `train` does the work.
+
+    With `resume` it goes on from the latest checkpoint for `out`. `callback` gets each rating, and
+    stops the run by returning False.
+    """
 
     def __init__(
-        self, config: RunConfig, build: Callable[[Task], Learner], display: Display | None = None
+        self,
+        config: TrainConfig,
+        out: str | PathLike[str],
+        learner: type[Learner],
+        *,
+        resume: bool = False,
+        callback: Callable[[Rating], bool | None] | None = None,
     ) -> None:
-        self.config = config
-        self.display = display or Display()
-        check_writable(config.out)
-        device = chosen_device(config.device)
-        path = checkpoints.latest_checkpoint(config.out) if config.resume else None
-        saved = self._resumed(path) if path else None
-        self.budget = config.budget or (saved.budget if saved else DEFAULT_BUDGET)
-        self.spent = saved.spent if saved else Spent()
-        if saved and self.progress == 1 and _holds(config, saved):
-            raise AlreadyFinished(
-                f"that run has had its {self.budget} ({self.spent.steps:,} steps in "
-                f"{self.spent.seconds / 60:.2f} minutes); give a larger total to go on"
-            )
-        self.task = Task(
-            config.game,
-            config.options,
-            saved.seed if saved else checked_seed(config.seed),
-            device,
-            config.variants,
-            saved.network if saved else config.network_config,
-            games_device(config.device),
-            Workers(size=config.workers),
-        )
-        self._build, self.learner = build, build(self.task)
-        self._origin: dict[str, Any] = {}
-        if saved:
-            saved.restore(self.learner)
-            self._origin = {"init": saved.init, "parent": saved.parent}
-        elif parent := config.parent:
-            self.learner.network().load_state_dict(parent.network.state_dict())
-            self._origin = {"init": parent.source, "parent": parent.identity}
-        self._evaluate(config.options.players)  # compiles the game before the clock starts
-        self._metrics: dict[str, float] = {}
+        if not (callback is None or callable(callback)):
+            raise CardEnvsError(f"callback must be a function, not {quoted(callback)}")
+        self.out, self._callback, self._display = as_path(out), callback, Display()
+        check_writable(self.out)
+        self.seconds, self._resumes, self._metrics = 0.0, resume, dict[str, float]()
         self.rating: Rating | None = None
         self.interrupted = False  # by a signal
-        self.folder = path.parent if path else checkpoints.new_run_folder(config.out)
+        config = config.model_copy(update={"learner": learner.name})
+        as_data(config)  # refuses what could not be saved
+        if resume:
+            path = checkpoints.latest_checkpoint(self.out)
+            self._display.say(f"Resuming {path}. {CAUTION}")
+            self.learner = self._resume(config, learner, checkpoints.load_checkpoint(path))
+        else:
+            self.learner = self._begin(config, learner)
+        self.config = self.learner.config
+        self._evaluate(config.options.players)  # compiles the game before the clock starts
+        self.folder = path.parent if resume else checkpoints.new_run_folder(self.out)
 
-    def _resumed(self, path: Path) -> checkpoints.Checkpoint:
-        self.display.say(f"Resuming {path}. {CAUTION}")
-        saved = checkpoints.load_checkpoint(path)
-        saved.require(self.config.game, self.config.options)
-        if self.config.seed not in (None, saved.seed):
-            raise CardEnvsError(f"the checkpoint has seed {saved.seed}, not {self.config.seed}")
-        if saved.variants != self.config.variants:
-            raise CardEnvsError("the checkpoint trained with another --learner or --players")
-        return saved
+    def _begin(self, config: TrainConfig, build: type[Learner]) -> Learner:
+        parent = None if config.init is None else load_parent(config, self._display)
+        self._parent = parent.identity if parent else None
+        learner = build(parent.inherited_by(config) if parent else config)
+        if parent:
+            learner.start_from(parent.weights)
+        return learner
+
+    def _resume(self, config: TrainConfig, build: type[Learner], saved: Checkpoint) -> Learner:
+        config = _continued(saved, config)
+        self.seconds, self._parent = saved.seconds, saved.parent
+        if config.progress(saved.steps, saved.seconds) == 1 and self._is_exported(saved, config):
+            raise AlreadyFinished(
+                f"that run has had its {config.budget} ({saved.steps:,} steps in "
+                f"{saved.seconds / 60:.2f} minutes); give a larger total to go on"
+            )
+        learner = build(config)
+        try:
+            learner.load_state_dict(saved.state)
+        except (KeyError, RuntimeError, TypeError, ValueError):
+            raise CardEnvsError(
+                f"the checkpoint's weights do not fit this version's {learner.name} learner"
+            ) from None
+        if not learner.is_finite():
+            raise CardEnvsError("the checkpoint's weights are NaN or infinite")
+        return learner
+
+    def _is_exported(self, saved: Checkpoint, config: TrainConfig) -> bool:
+        """Whether the bot file is this checkpoint's. A run can be killed between the two."""
+        try:
+            bot = ExportedBot(self.out, config.game, config.option_sets[0])
+        except CardEnvsError:
+            return False
+        ours, theirs = saved.provenance(), bot.metadata.provenance
+        return all(ours[key] == theirs.get(key) for key in ("learner", "seed", "steps", "seconds"))
 
     @property
     def progress(self) -> float:
-        return self.budget.progress(self.spent)
+        return self.config.progress(self.learner.steps, self.seconds)
 
     def train(self) -> bool:
         """Train, save and export. Returns False if it was told to stop early."""
-        game, options, seed, device, *_ = self.task
-        sizes = {each.players for each in self.task.option_sets}
-        players = f"{min(sizes)} to {max(sizes)}" if len(sizes) > 1 else min(sizes)
-        say = self.display.say
-        workers = f", with {self.config.workers} workers" if self.config.workers > 1 else ""
-        say(f"Training {game.id}, {players} players, for {self.budget} on {device}{workers}.")
-        say(f"Seed {seed}. Checkpoint and TensorBoard logs: {self.folder}")
-        say("A step is one decision of the learner; forced moves are skipped.")
-        say("Ctrl-C keeps the work.")
-        say(
-            f"Ratings are at {options.players} players; an equal share is {1 / options.players:.3f}"
-        )
-        if self.config.out.exists() and not self.config.resume:
-            say(f"{self.config.out} already exists. It will be replaced, and a copy of it kept.")
-        with stop_requests() as stop, closing(Logs(self.folder, self.spent.steps)) as log:
+        self._announce()
+        with (
+            stop_requests() as stop,
+            closing(Logs(self.folder, self.learner.steps)) as log,
+            self.learner.running(),
+        ):
             try:
-                with leading(self._build, self.task, self.learner), self.display.running():
+                with self._display.running():
                     self._learn(stop, log)
             except WorkerLost as error:
                 if not stop.is_set():  # torchrun passes a signal on to every worker
@@ -169,52 +127,62 @@ class Run:
             saved = self._save()
             if self.progress == 1 and not stop.is_set():
                 self._report(log, _FINAL_RATING_GAMES)
-            say("Checkpoint saved. Exporting...")
-            network = self.learner.network()
-            out, option_sets = self.config.out, saved.trained_under(game)
+            self._display.say("Checkpoint saved. Exporting...")
             self._keep_earlier_bot()
-            export_model(network, out, game, option_sets, provenance=saved.provenance())
-            say(f"Wrote {out}")
+            self.learner.export(self.out, saved.provenance())
+            self._display.say(f"Wrote {self.out}")
         self.interrupted = stop.is_set()
         return self.progress == 1
 
+    def _announce(self) -> None:
+        config, learner, say = self.config, self.learner, self._display.say
+        sizes, rated = {each.players for each in config.option_sets}, config.options.players
+        players = f"{min(sizes)} to {max(sizes)}" if len(sizes) > 1 else min(sizes)
+        workers = f", with {learner.workers} workers" if learner.workers > 1 else ""
+        say(
+            f"Training {config.game.id}, {players} players, "
+            f"for {config.budget} on {learner.device}{workers}."
+        )
+        say(f"Seed {config.seed}. Checkpoint and TensorBoard logs: {self.folder}")
+        say("A step is one decision of the learner; forced moves are skipped.")
+        say("Ctrl-C keeps the work.")
+        say(f"Ratings are at {rated} players; an equal share is {1 / rated:.3f}")
+        if self.out.exists() and not self._resumes:
+            say(f"{self.out} already exists. It will be replaced, and a copy of it kept.")
+
     def _keep_earlier_bot(self) -> None:
-        out = self.config.out
+        out = self.out
         if out.exists() and (earlier := out.read_bytes()):
             copy = self.folder / f"replaced-{hashlib.sha256(earlier).hexdigest()[:8]}{out.suffix}"
             with replacing(copy) as draft:
                 draft.write_bytes(earlier)
-            self.display.say(f"The earlier {out} is kept as {copy}")
+            self._display.say(f"The earlier {out} is kept as {copy}")
 
     def _learn(self, stop: Event, log: Logs) -> None:
-        origin = time.monotonic() - self.spent.seconds
-        next_pause = self.spent.seconds + (self.config.rating_seconds or _FIRST_PAUSE)
+        learner, origin = self.learner, time.monotonic() - self.seconds
+        next_pause = self.seconds + (self.config.rating_seconds or _FIRST_PAUSE)
         while self.progress < 1 and not stop.is_set():
-            if self.spent.seconds >= next_pause:
+            if self.seconds >= next_pause:
                 self._save()
                 if not self._report(log, _RATING_GAMES):
                     return
-                took = time.monotonic() - origin - self.spent.seconds
+                took = time.monotonic() - origin - self.seconds
                 pause = self.config.rating_seconds or max(_PAUSE, took / _MAX_PAUSED_SHARE)
-                next_pause = self.spent.seconds + took + pause
-            self._metrics = metrics = self.learner.improve(self.task.workers.shared(self.progress))
-            self._require_finite_weights()
-            self.spent = Spent(self.learner.steps, time.monotonic() - origin)
-            metrics["time/steps_per_second"] = self.spent.steps / self.spent.seconds
-            log.add(metrics, self.spent.steps)
-            self.display.advance(self.progress, self.spent)
-
-    def _require_finite_weights(self) -> None:
-        if not is_finite(self.learner.network()):
-            raise CardEnvsError(
-                f"training diverged: after {self.learner.steps:,} steps the weights are NaN or "
-                "infinite. Any earlier checkpoint and bot file are kept"
-            )
+                next_pause = self.seconds + took + pause
+            self._metrics = learner.improve(self.progress)
+            if not learner.is_finite():
+                raise CardEnvsError(
+                    f"training diverged: after {learner.steps:,} steps the weights are NaN or "
+                    "infinite. Any earlier checkpoint and bot file are kept"
+                )
+            self.seconds = time.monotonic() - origin
+            self._metrics["time/steps_per_second"] = learner.steps / self.seconds
+            log.add(self._metrics, learner.steps)
+            self._display.advance(self.progress, learner.steps, self.seconds)
 
     def _evaluate(self, games: int) -> dict[str, float]:
         """The win share of the network's best moves against a table of each opponent."""
-        game, options, *_ = self.task
-        bot = NetworkBot(self.learner.network())
+        game, options, bot = self.config.game, self.config.options, self.learner.bot()
         reports = [
             play_arena(game, options, [bot, opponent], ArenaConfig(games, seed=_RATING_SEED))
             for opponent in self.config.eval_opponents
@@ -223,47 +191,54 @@ class Run:
 
     def _report(self, log: Logs, games: int) -> bool:
         """Returns whether the callback lets the run go on."""
-        shares = self._evaluate(games)
-        log.add({f"win_share/{bot}": share for bot, share in shares.items()}, self.spent.steps)
+        shares, steps = self._evaluate(games), self.learner.steps
+        log.add({f"win_share/{bot}": share for bot, share in shares.items()}, steps)
         log.flush()
-        self.display.rated(self.progress, self.spent, shares)
-        self.rating = Rating(*self.spent, self.progress, shares, self._metrics)
-        verdict = self.config.callback(self.rating) if self.config.callback else None
+        self.rating = Rating(steps, self.seconds, self.progress, shares, self._metrics)
+        self._display.rated(self.rating)
+        verdict = self._callback(self.rating) if self._callback else None
         return verdict is None or bool(verdict)
 
-    def _settings(self) -> dict[str, Any]:
-        settings: Any = getattr(self.learner, "settings", None)
-        if type(settings) not in SETTINGS.values():
-            return {}
-        return as_data(settings) | {
-            "shaping": with_shaping(self.task.options, settings.shaping).shaping
-        }
-
-    def _rating_settings(self) -> dict[str, Any]:
-        opponents = list(map(stored_name, self.config.eval_opponents))
-        return {"eval_opponents": opponents, "rating_seconds": self.config.rating_seconds}
-
-    def _save(self) -> checkpoints.Checkpoint:
-        game, options, seed, _, variants, *_ = self.task
-        saved = checkpoints.Checkpoint(
-            env=game.id,
-            layout=game.observation.hash,
-            options=options.model_dump(mode="json"),
-            variants=variants,
-            network=self.task.chosen_config,
-            seed=seed,
-            budget=self.budget,
-            steps=self.spent.steps,
-            seconds=self.spent.seconds,
-            learner=self.learner.name,
-            state=self.learner.state_dict(),
-            settings=self._settings(),
-            workers=self.config.workers,
-            ratings=self._rating_settings(),
-            hardware=self.config.hardware or {},
-            **self._origin,
+    def _save(self) -> Checkpoint:
+        config, learner = self.config, self.learner
+        saved = Checkpoint(
+            env=config.game.id,
+            layout=config.game.observation.hash,
+            options=config.options.model_dump(mode="json"),
+            network=config.network_config,
+            config={name: value for name, value in as_data(config).items() if name in KEYWORDS},
+            steps=learner.steps,
+            seconds=self.seconds,
+            workers=learner.workers,
+            parent=self._parent,
+            state=learner.state_dict(),
         )
         saved.save(self.folder / checkpoints.FILE_NAME)
-        flags = {"device": self.config.device, "threads": torch.get_num_threads()}
-        save_config(self.folder, saved, game, **flags)
+        # The same seed gives the same weights only with as many workers.
+        save_config(self.folder, config.with_defaults(workers=learner.workers))
         return saved
+
+
+def _continued(saved: Checkpoint, config: TrainConfig) -> TrainConfig:
+    """The config, with the checkpoint's values for those it leaves open. Others are refused."""
+    earlier = saved.config_in(config.game)
+    _require_parent(earlier.init, config.init)
+    values = dict(earlier)
+    if config.minutes or config.steps:
+        values |= dict.fromkeys(_BUDGET)
+    config = config.with_defaults(**values).model_copy(update={"init": earlier.init})
+    now, known = as_data(config), {*saved.config, *saved.options, "network", "width"}
+    for name, value in as_data(earlier).items():
+        if name in known - _CHANGEABLE and value is not None and now.get(name) != value:
+            raise CardEnvsError(
+                f"the checkpoint trained with {name}={quoted(value)}, not "
+                f"{quoted(now.get(name))}; to change it, start a new run with --init"
+            )
+    return config
+
+
+def _require_parent(own: str | None, given: object) -> None:
+    """The command that began the run may be repeated, but a run has only one start."""
+    name, own_name = (PurePath(str(each)).name.lower() for each in (given, own))
+    if isinstance(given, str | PathLike) and name not in (own_name, own_name.rpartition("-v")[0]):
+        raise CardEnvsError(f"the checkpoint did not start from {quoted(str(given))}")

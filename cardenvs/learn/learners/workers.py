@@ -1,4 +1,7 @@
-"""Starts a run's other workers on this machine, or joins those that `torchrun` has started."""
+"""The processes of a data-parallel run. The first owns the run, and the others follow it.
+
+It starts the others on this machine, or joins those that `torchrun` has started.
+"""
 
 import io
 import os
@@ -9,20 +12,52 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 import torch.distributed as dist
 
+from cardenvs.core.cores import usable_cores
 from cardenvs.core.errors import CardEnvsError
-from cardenvs.learn.networks.modules import tune_torch
-from cardenvs.learn.runs.learner import Learner, Task
-from cardenvs.learn.runs.workers import WorkerLost, Workers
+from cardenvs.learn.config import MAX_WORKERS, TrainConfig
+from cardenvs.learn.networks.modules import chosen_device, tune_torch
+from cardenvs.learn.runs.learner import Learner, WorkerLost
 
 _LOOPBACK = 1  # its index among the network interfaces, whatever its name
+_LEAST_GAMES, _LEAST_STEPS = 512, 250_000  # that make a worker worth its start and its messages
+
+
+class Workers(NamedTuple):
+    """One process's place among them. Every process must make the same calls in the same order."""
+
+    rank: int = 0
+    size: int = 1
+
+    def average(self, tensor: torch.Tensor) -> None:
+        """In place."""
+        if self.size > 1:
+            with _connected():
+                dist.all_reduce(tensor)
+            tensor /= self.size
+
+    def shared(self, value: Any = None) -> Any:
+        """The first worker's value."""
+        box = [value]
+        if self.size > 1:
+            with _connected():
+                dist.broadcast_object_list(box, src=0, device=torch.device("cpu"))
+        return box[0]
+
+
+@contextmanager
+def _connected() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        raise WorkerLost("a worker has stopped, or cannot be reached") from error
 
 
 def torchrun_workers() -> Workers | None:
@@ -31,56 +66,87 @@ def torchrun_workers() -> Workers | None:
     return None
 
 
-def obstacle_to_workers(*needed: Any) -> str | None:
-    """Why this process cannot start others and send them these objects."""
+def worker_count(config: TrainConfig) -> int:
+    launched = torchrun_workers()
+    if launched and config.workers not in (None, launched.size):
+        raise CardEnvsError(f"torchrun has started {launched.size} workers, not {config.workers}")
+    wanted = launched.size if launched else config.workers
+    if chosen_device(config.device).type != "cpu":
+        count = wanted or 1
+        if not launched and count > max(torch.cuda.device_count(), 1):
+            raise CardEnvsError(f"{count} workers need a GPU each; give fewer, or the device cpu")
+    else:
+        count = wanted or _workers_worth_starting(config)
+    if count > 1 and (obstacle := _obstacle(config)):
+        if wanted:
+            raise CardEnvsError(f"there cannot be {count} workers: {obstacle}")
+        return 1
+    return count
+
+
+def _workers_worth_starting(config: TrainConfig) -> int:
+    limits = [usable_cores() // config.threads, MAX_WORKERS]
+    if config.num_envs:
+        limits.append(config.num_envs // _LEAST_GAMES)
+    if config.steps:
+        limits.append(config.steps // _LEAST_STEPS)
+    return max(min(limits), 1)
+
+
+def _obstacle(config: TrainConfig) -> str | None:
+    """Why this process cannot start others and send them the config."""
     if os.name != "posix" or not dist.is_available():
         return "they need Linux or macOS, and torch.distributed"
     if dist.is_initialized():
         return "this program already uses torch.distributed"
-    try:
-        if b"__main__" not in pickle.dumps(needed):
+    with suppress(AttributeError, TypeError, pickle.PicklingError):
+        if b"__main__" not in pickle.dumps(_for_followers(config)):
             return None
-    except (AttributeError, TypeError, pickle.PicklingError):
-        pass
     return "the game and the bots must come from modules that another process can import"
 
 
+def _for_followers(config: TrainConfig) -> TrainConfig:
+    return config.model_copy(update={"init": None, "eval_opponents": ()})
+
+
 @contextmanager
-def leading(build: Callable[[Task], Learner], task: Task, learner: Learner) -> Iterator[None]:
+def leading(learner: Learner, workers: Workers, device_type: str) -> Iterator[None]:
     """Inside, the others call `improve` with each progress that this worker shares."""
-    workers = task.workers
     with ExitStack() as stack:
         if workers.size > 1:
-            store = None if torchrun_workers() else stack.enter_context(_started(task))
-            stack.enter_context(_joined(workers, task.device.type, store))
+            store = None
+            if not torchrun_workers():
+                store = stack.enter_context(_started(workers.size, device_type))
+            stack.enter_context(_joined(workers, device_type, store))
             state = io.BytesIO()
             torch.save(learner.state_dict(), state)
-            workers.shared((build, task, state.getvalue(), torch.get_num_threads()))
+            workers.shared((type(learner), _for_followers(learner.config), state.getvalue()))
             workers.average(torch.zeros(1))  # so the clock starts when all are ready
         yield
         with suppress(WorkerLost):  # the work is done
             workers.shared(None)
 
 
-def follow(workers: Workers, device_type: str, store: Path | None = None) -> None:
+def follow_torchrun(device: str) -> None:
+    workers = torchrun_workers()
+    assert workers is not None
+    _follow(workers, chosen_device(device).type)
+
+
+def _follow(workers: Workers, device_type: str, store: Path | None = None) -> None:
     """All that a worker other than the first does."""
     with _joined(workers, device_type, store):
-        build, task, state, threads = workers.shared()
-        tune_torch(threads)
-        card = workers.rank if store else int(os.environ["LOCAL_RANK"])
-        device, games_device = (_own(each, card) for each in (task.device, task.games_device))
-        learner = build(task._replace(workers=workers, device=device, games_device=games_device))
+        build, config, state = workers.shared()
+        tune_torch(config.threads)
+        if device_type == "cuda":
+            torch.cuda.set_device(card := workers.rank if store else int(os.environ["LOCAL_RANK"]))
+            if config.device != "auto":
+                config = config.model_copy(update={"device": f"cuda:{card}"})
+        learner = build(config, workers)
         learner.load_state_dict(torch.load(io.BytesIO(state), "cpu", weights_only=True))
         workers.average(torch.zeros(1))
         while (progress := workers.shared()) is not None:
             learner.improve(progress)
-
-
-def _own(device: torch.device, card: int) -> torch.device:
-    if device.type != "cuda":
-        return device
-    torch.cuda.set_device(card)
-    return torch.device("cuda", card)
 
 
 @contextmanager
@@ -125,15 +191,15 @@ def _starting_patient_threads() -> Iterator[None]:
 
 
 @contextmanager
-def _started(task: Task) -> Iterator[Path]:
+def _started(size: int, device_type: str) -> Iterator[Path]:
     """Not `multiprocessing`, which would run the user's script again in each worker."""
-    size, processes = task.workers.size, list[subprocess.Popen[bytes]]()
+    processes: list[subprocess.Popen[bytes]] = []
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     with tempfile.TemporaryDirectory(prefix="cardenvs-") as folder:
         store = Path(folder) / "store"
         try:
             for rank in range(1, size):
-                words = ["-P", "-m", __name__, str(rank), str(size), task.device.type, str(store)]
+                words = ["-P", "-m", __name__, str(rank), str(size), device_type, str(store)]
                 # In a session of its own it misses Ctrl-C, which the first worker handles for all.
                 process = subprocess.Popen(
                     [sys.executable, *words],
@@ -163,7 +229,7 @@ def _main(rank: str, size: str, device_type: str, store: str) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     Path(store).with_suffix(f".{rank}.ready").touch()
     try:
-        follow(Workers(int(rank), int(size)), device_type, Path(store))
+        _follow(Workers(int(rank), int(size)), device_type, Path(store))
     except WorkerLost:
         sys.exit(1)  # the first worker says so
     except CardEnvsError as error:

@@ -1,0 +1,257 @@
+"""Everything that a training run can be told. It needs no torch.
+
+Saying a default changes nothing. A setting whose default depends on another is None until
+`completed` fills it in. A schedule is a start and an end, between which it moves in a line.
+"""
+
+import difflib
+import re
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Self
+
+import pydantic
+from pydantic import AfterValidator, BeforeValidator, Field, InstanceOf
+from pydantic_core import to_jsonable_python
+
+from cardenvs.core.chance import checked_seed
+from cardenvs.core.errors import CardEnvsError, explained, quoted
+from cardenvs.core.game import LISTED, Game, Options, Real, Whole
+from cardenvs.engine.batch import MAX_ENVS
+from cardenvs.games import find_game
+from cardenvs.learn.networks.config import MAX_WIDTH, NetworkConfig, NetworkKind
+
+SELFPLAY, MASKABLE_PPO = LEARNERS = "selfplay", "maskable-ppo"
+MAX_WORKERS = 256
+
+_DEFAULT_MINUTES = 3.0
+_GAMES_PER_CPU, _GAMES_PER_GPU = 1024, 32_768  # on a card, each small kernel needs much to do
+_DEPENDS: Any = None
+
+_Count = Annotated[Whole, Field(ge=1, le=MAX_ENVS)]
+_Weight = Annotated[Real, Field(ge=0)]
+_Share = Annotated[Real, Field(ge=0, le=1)]
+_Schedule = Annotated[
+    tuple[_Weight, ...],
+    Field(min_length=1, max_length=2),
+    LISTED,
+    AfterValidator(lambda ends: (ends[0], ends[-1])),
+]
+# An option may be a tuple or a path, and a checkpoint stores it as plain data.
+_AsData = Annotated[pydantic.JsonValue, BeforeValidator(to_jsonable_python)]
+
+
+def _setting(default: Any, description: str, only: str | None = None, **limits: Any) -> Any:
+    """A setting of the learners, or `only` of one."""
+    learners: Any = [only] if only else list(LEARNERS)
+    return Field(default, description=description, json_schema_extra={"of": learners}, **limits)
+
+
+class TrainConfig(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    game: InstanceOf[Game]
+    options: InstanceOf[Options]  # those of the ratings; `option_sets` are those of training
+    variants: tuple[dict[str, _AsData], ...] = ()  # changes to the options, for each kind of game
+
+    learner: str = SELFPLAY
+    minutes: Real | None = Field(default=None, gt=0)  # in all, however often the run is resumed
+    steps: Whole | None = Field(default=None, gt=0)
+    seed: Annotated[Whole, AfterValidator(checked_seed)] = _DEPENDS
+    device: Annotated[str, BeforeValidator(str)] = "auto"
+    threads: Whole = Field(default=1, ge=1, le=256)
+    workers: Whole | None = Field(default=None, ge=1, le=MAX_WORKERS)  # None suits any machine
+    init: Any = None
+    eval_opponents: Annotated[tuple[Any, ...], LISTED] = ("random", "greedy", "expert")
+    rating_seconds: Real | None = Field(default=None, gt=0)
+
+    network: NetworkKind = Field(_DEPENDS, description="groups, hand, combined or plain")
+    width: Whole = Field(_DEPENDS, description="Of the network's layers", ge=1, le=MAX_WIDTH)
+    seats: int = _DEPENDS  # how many it reads: its parent's number, or the largest table's
+
+    num_envs: _Count = _setting(_DEPENDS, "Games side by side, in all; 1024 for each worker")
+    rollout_steps: _Count = _setting(8, "Decisions in each game between two updates", le=4096)
+    minibatch_size: _Count = _setting(
+        _DEPENDS, "Decisions in a gradient step; 1024, and it grows with a default num_envs", ge=2
+    )
+    learning_rate: _Schedule = _setting(
+        _DEPENDS, "Adam's: START,END, or one number throughout; 0.01,0, or 0.0003,0 with --init"
+    )
+    entropy_coef: _Schedule = _setting(
+        _DEPENDS, "The entropy bonus, given in the same way; 0.03,0.003, or 0.003 with --init"
+    )
+    gae_lambda: _Share = _setting(0.5, "A low one keeps later luck out of a move's credit")
+    shaping: _Share = _setting(
+        _DEPENDS, "The early reward for each card of lead; 0.15, or that of --init"
+    )
+    clip_range: _Weight = _setting(0.2, "How far PPO lets a probability's ratio move")
+    value_coef: _Weight = _setting(0.5, "The weight of the value loss")
+    max_grad_norm: _Weight = _setting(0.5, "Longer gradients are cut to this", gt=0)
+    opponents: Any = _setting(
+        _DEPENDS, "A pool, such as self:3,expert:1; expert, or for maskable-ppo greedy,expert"
+    )
+
+    opponent_share: _Share = _setting(
+        _DEPENDS, "The share of games with that pool; 1 if a pool is given, and else 0", SELFPLAY
+    )
+    teacher: Any = _setting("expert", "The bot that it imitates", SELFPLAY)
+    imitation_fraction: _Share = _setting(0.0, "The part of the run in which it does", SELFPLAY)
+    # At the full rate, Adam's first steps leave some seeds with a weak bot for good.
+    warmup_updates: _Count = _setting(10, "The learning rate rises over this many", SELFPLAY)
+    # Two seats can pass cards back and forth up to the turn cap, and such games fill the rollout.
+    stall_factor: _Weight = _setting(
+        6.0, "A game this many times older than the median is dealt anew; 0 for never", SELFPLAY
+    )
+    learned_share: _Share = _setting(
+        _DEPENDS,
+        "Of a rollout's decisions, sampled by advantage; 1, or 0.5 if the minibatch has grown",
+        SELFPLAY,
+        gt=0,
+    )
+    belief_coef: _Weight | None = _setting(
+        None, "The weight of predicting the next seat's cards; 0.5 where that helps", SELFPLAY
+    )
+
+    epochs: _Count = _setting(1, "Passes over each rollout", MASKABLE_PPO)
+    # A network among the opponents costs a call at every move, however few seats it holds. So
+    # after each new version is kept, one past version takes many seats for a short visit.
+    updates_per_version: _Count = _setting(25, "How often a past version is kept", MASKABLE_PPO)
+    updates_per_visit: _Count = _setting(4, "How long one of them then plays", MASKABLE_PPO)
+    past_share: _Share = _setting(0.6, "Its share of the opponents' seats", MASKABLE_PPO)
+    past_versions: _Count = _setting(16, "How many are kept", MASKABLE_PPO)
+
+    @classmethod
+    def of(cls, game: str | Game, /, **keywords: Any) -> Self:
+        """From the keywords of `cardenvs.train`: flags, the game's options and settings."""
+        found = find_game(game)
+        given = {name: value for name, value in keywords.items() if value is not None}
+        given = with_table_sizes(found, given)
+        option_names = found.options.model_fields.keys() - {"shaping"}
+        _refuse_unknown(given, {*KEYWORDS, *option_names})
+        options = found.checked_options({name: given[name] for name in given.keys() & option_names})
+        own = {name: value for name, value in given.items() if name in KEYWORDS}
+        with explained("training"):
+            config = cls(game=found, options=options, **own)
+        config._check()
+        return config
+
+    def _check(self) -> None:
+        if self.minutes and self.steps:
+            raise CardEnvsError("give minutes or steps, not both")
+        for name, owner in foreign_settings(self.learner).items():
+            if getattr(self, name) != TrainConfig.model_fields[name].default:
+                raise CardEnvsError(
+                    f"{name} is a setting of the learner {owner}, and not of {self.learner}"
+                )
+        for variant in self.variants:
+            try:
+                self.game.checked_options(self.options.model_dump(exclude_unset=True) | variant)
+            except CardEnvsError as error:
+                raise CardEnvsError(f"in the variant {quoted(variant)}: {error}") from None
+
+    def with_defaults(self, **values: Any) -> Self:
+        """Each value goes to its setting, if that is still None."""
+        missing = {name: value for name, value in values.items() if getattr(self, name) is None}
+        return self.model_copy(update=missing)
+
+    def completed(self, workers: int = 1, games_on_gpu: bool = False) -> Self:
+        """With every default filled in, for a run on this hardware."""
+        size = (_GAMES_PER_GPU if games_on_gpu else _GAMES_PER_CPU) * workers
+        size = size if self.num_envs is None else _GAMES_PER_CPU
+        # Of one worker's minibatch, half would be too noisy.
+        has_grown = size > _GAMES_PER_CPU and self.minibatch_size is None
+        is_warm = self.init is not None
+        config = self.with_defaults(
+            minutes=None if self.steps else _DEFAULT_MINUTES,
+            seed=checked_seed(None),
+            network=default_kind(self.game),
+            seats=max(each.players for each in self.option_sets),
+            num_envs=size,
+            minibatch_size=size,
+            learned_share=0.5 if has_grown else 1.0,
+            learning_rate=(3e-4, 0.0) if is_warm else (1e-2, 0.0),
+            entropy_coef=(0.003, 0.003) if is_warm else (0.03, 0.003),
+            shaping=0.15,
+            opponents=("greedy", "expert") if self.learner == MASKABLE_PPO else "expert",
+            opponent_share=0.0 if self.opponents is None else 1.0,
+        )
+        return config.with_defaults(width=config.network_config.shape(self.game, self.options)[1])
+
+    @property
+    def network_config(self) -> NetworkConfig:
+        return NetworkConfig(seats=self.seats, kind=self.network, width=self.width)
+
+    @property
+    def option_sets(self) -> list[Options]:
+        """The options of each kind of game to train on."""
+        shaped = self.options.model_copy(update={"shaping": self.shaping or 0.0})
+        return shaped.varied(self.variants)
+
+    @property
+    def budget(self) -> str:
+        if self.steps:
+            return "1 step" if self.steps == 1 else f"{self.steps:,} steps"
+        return "1 minute" if self.minutes == 1 else f"{self.minutes:g} minutes"
+
+    def progress(self, steps: int, seconds: float) -> float:
+        """The part of the budget that these spend, from 0 to 1."""
+        if self.steps:
+            return min(steps / self.steps, 1.0)
+        return min(seconds / 60 / (self.minutes or _DEFAULT_MINUTES), 1.0)
+
+
+KEYWORDS = [name for name in TrainConfig.model_fields if name not in ("game", "options", "seats")]
+
+
+def default_kind(game: Game) -> NetworkKind:
+    """Of a new run's network. Files store theirs, so this is free to change."""
+    return "groups" if game.card_groups else "plain"
+
+
+def settings_of(learner: str) -> list[str]:
+    """A learner of one's own has none."""
+    fields: Any = TrainConfig.model_fields
+    return [
+        name for name in fields if learner in (fields[name].json_schema_extra or {}).get("of", ())
+    ]
+
+
+def foreign_settings(learner: str) -> dict[str, str]:
+    """Those that this built-in learner lacks, each with the learner that has it."""
+    own = settings_of(learner)
+    others = LEARNERS if own else ()
+    return {name: other for other in others for name in settings_of(other) if name not in own}
+
+
+def linear_schedule(ends: tuple[float, ...], progress: float) -> float:
+    start, end = ends
+    return start + (end - start) * progress
+
+
+def spelled(name: str) -> str:
+    """A setting's name, as typed on a command line or in a file."""
+    return name.strip().lower().replace("-", "_")
+
+
+def with_table_sizes(game: Game, given: Mapping[str, Any]) -> dict[str, Any]:
+    """`players="2-6"` stands for the smallest table, and a variant for each size."""
+    players = given.get("players")
+    ends = isinstance(players, str) and re.fullmatch(r" *(\d{1,9}) *- *(\d{1,9}) *", players)
+    if not ends:
+        return dict(given)
+    low, high = (game.checked_options({"players": end}).players for end in ends.groups())
+    if low > high:
+        raise CardEnvsError(f"players goes from fewer to more, as in {high}-{low}")
+    if given.get("variants"):
+        raise CardEnvsError("give a range of players or variants, not both")
+    sizes = [{"players": size} for size in game.player_counts if low <= size <= high]
+    return {**given, "players": low, "variants": sizes if low < high else []}
+
+
+def _refuse_unknown(names: Iterable[str], known: set[str]) -> None:
+    for name in names:
+        if name not in known:
+            (nearest,) = difflib.get_close_matches(name.lower()[:100], known, n=1, cutoff=0)
+            raise CardEnvsError(
+                f"there is no setting {quoted(name)}; the nearest is {nearest}. All: "
+                f"{', '.join(sorted(known))}. Beside them, train takes config, resume and callback"
+            )
