@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from cardenvs.arena.results import Share
+from cardenvs.arena.report import Share
 
 DOCS = Path(__file__).parent.parent / "docs"
 LEADERBOARD = DOCS.parent / "policies" / "README.md"

@@ -375,7 +375,7 @@ def compare(
     threads: int | None = None,
     one_table: bool = False,
     ratings: bool | None = None,
-    isolate: bool = False,
+    isolate: bool | None = None,
     move_seconds: float | None = None,
     on_failure: str = "stop",
     correct_luck: bool = False,
@@ -389,8 +389,10 @@ def compare(
     Each match has `games` games (20,000 by default), or as many as `precision` takes. If a bot
     fails, the error's `report` has the games that were finished; so has Ctrl-C's.
 
-    `isolate` runs each bot in processes of its own. So do `move_seconds`, which limits a move, and
-    `on_failure="forfeit"`, with which a failure loses that game and the run goes on.
+    A Python file or `module:name` is isolated: it has a new process for each seat. `isolate=True`
+    does that for every bot, and so do `move_seconds`, which limits a move, and
+    `on_failure="forfeit"`, with which a failure loses that game and the run goes on. With
+    `isolate=False`, each such bot has one process for all its seats.
 
     `correct_luck` adds to each result a `luck_corrected` share, which needs fewer games.
     `save_games` is a folder for at most `max_saved` replays (100 by default), of all games or of

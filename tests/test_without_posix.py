@@ -44,19 +44,19 @@ def run(folder, *lines, libraries=""):
     return list(map(int, statuses)), said
 
 
-def test_rating_and_playing_work_and_isolation_says_what_it_needs(tmp_path):
+def test_rating_and_playing_work_and_the_report_says_what_isolation_lacks(tmp_path):
     (tmp_path / "動物.py").write_text("def act(observation, mask): return mask.argmax()")
     arena = "arena animal_rummy 動物.py champion --games 2"
-    statuses, said = run(
+    statuses, _ = run(
         tmp_path,
         f"{arena} --out report.html --out report.csv --save-games games",
         "replay games/match1-deal0-seat0.json",
         "play animal_rummy --watch --against 動物.py --seed 0",
-        f"{arena} --isolate",
+        f"{arena} --move-seconds 60",
     )
-    assert statuses == [0, 0, 0, 1]
-    assert "need Linux or macOS" in said
-    assert "動物" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert statuses == [0, 0, 0, 0]
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "動物" in page and "one process for all its seats" in page
 
 
 @pytest.mark.slow

@@ -1,7 +1,7 @@
 """Plays deals between a fixed lineup of bots, each deal once from every seat."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing, nullcontext
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardenvs.arena.entrants import Entrant
-from cardenvs.arena.isolation.bots import IsolatedBot
-from cardenvs.arena.isolation.seats import IsolatedSeats
 from cardenvs.arena.luck import corrected_shares
-from cardenvs.arena.threads import waiting_for
+from cardenvs.arena.seats import ProcessSeats
+from cardenvs.arena.threads import DaemonThreads
+from cardenvs.bots.process.runner import Runner
+from cardenvs.bots.protocol import reseeded
 from cardenvs.bots.seating import BotError, seated
 from cardenvs.core.game import Game, Options
 from cardenvs.engine.batch import Batch, Controller
@@ -101,32 +102,28 @@ def play_deals(
     lineup: tuple[int, ...],
     seed: int,
     deals: range,
-    on_batch: BatchHook | None = None,
-    on_forfeit: Callable[[BotError], None] = lambda error: None,
-    correct_luck: bool = False,
+    threads: DaemonThreads,
+    on_batch: BatchHook | None,
+    on_forfeit: Callable[[BotError], None] | None,
+    correct_luck: bool,
 ) -> Games:
-    """`on_forfeit` is given the first failure of each entrant that forfeited games."""
+    """`on_forfeit` is given each entrant's first failure. Without it, that is raised."""
     players, present = options.players, sorted(set(lineup))
     count = len(deals) * players
     seeds = np.random.SeedSequence([seed, deals.start]).generate_state(len(entrants)).tolist()
     with ExitStack() as processes:
-        controllers: dict[int, Controller] = {}
+        seats: dict[int, Controller] = {}
         for each in present:
             entrant = entrants[each]
-            if isinstance(entrant.bot, IsolatedBot):
-                seats = IsolatedSeats(entrant.bot, entrant.name, deals, count)
-                controllers[each] = processes.enter_context(closing(seats))
+            if isinstance(entrant.bot, Runner):
+                remote = ProcessSeats(entrant.bot, deals, count, on_forfeit is not None)
+                seats[each] = processes.enter_context(closing(remote))
             else:
-                controllers[each] = seated(entrant.seeded(seeds[each]), entrant.name)
+                seats[each] = seated(reseeded(entrant.bot, seeds[each]), entrant.name)
+        watched = [_watched(seats[each], entrants[each].name, threads) for each in present]
+        recorded = on_batch is not None or correct_luck
         batch = Batch(
-            game,
-            options,
-            count,
-            skip_forced=True,
-            controllers=[
-                watched(entrants[each], controller) for each, controller in controllers.items()
-            ],
-            recorded=on_batch is not None or correct_luck,
+            game, options, count, skip_forced=True, controllers=watched, recorded=recorded
         )
         batch.set_lineups([present.index(entrant) for entrant in lineup])
         batch.schedule(seed, np.repeat(deals, players), np.tile(np.arange(players), len(deals)))
@@ -135,35 +132,29 @@ def play_deals(
     nobody = np.full(winners.shape, NOBODY, np.int8)
     played = winners.astype(np.uint8), opener.astype(np.uint8), moves.astype(np.int32)
     games = Games(*played, nobody, np.empty((*winners.shape, 0)))
-    for each, controller in controllers.items():
-        if isinstance(controller, IsolatedSeats) and controller.first_failure:
-            _charge_forfeits(games, lineup, each, controller.forfeited.reshape(-1, players))
-            on_forfeit(controller.first_failure)
+    for each, held in seats.items():
+        if on_forfeit and isinstance(held, ProcessSeats) and held.first_failure:
+            _charge_forfeits(games, lineup, each, held.forfeited.reshape(-1, players))
+            on_forfeit(held.first_failure)
     if correct_luck:
-        scripts = [
-            controller if isinstance(controller := controllers[bot], Script) else None
-            for bot in lineup
-        ]
+        scripts = [held if isinstance(held := seats[bot], Script) else None for bot in lineup]
         corrected = corrected_shares(batch, seed, deals, lineup, scripts)
         # The engine knows nothing of a forfeit's cost to the entrant's other seats.
-        as_played, focal_seats = (
-            games._replace(winners=winners.astype(np.uint8)),
-            np.arange(players),
-        )
-        charges = games.shares_from(focal_seats) - as_played.shares_from(focal_seats)
+        as_played, rotations = games._replace(winners=winners.astype(np.uint8)), np.arange(players)
+        charges = games.shares_from(rotations) - as_played.shares_from(rotations)
         games = games._replace(corrected=corrected + charges)
     if on_batch:
         on_batch(batch, lineup, games)
     return games
 
 
-def watched(entrant: Entrant, controller: Controller) -> Controller:
-    """So that Ctrl-C can name the bot, and a file's late imports find its own neighbors."""
+def _watched(controller: Controller, name: str, threads: DaemonThreads) -> Controller:
+    """So that Ctrl-C can name the bot."""
     if not callable(controller):
         return controller
 
     def ask(batch: Batch, rows: NDArray[np.intp]) -> NDArray[np.int64]:
-        with waiting_for(entrant.name), entrant.file or nullcontext():
+        with threads.waiting_for(name):
             return controller(batch, rows)
 
     vars(ask)["history"] = getattr(controller, "history", 0)  # how much the batch must keep

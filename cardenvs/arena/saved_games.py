@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cardenvs.arena.matches import NOBODY, Games
-from cardenvs.arena.results import Failure
+from cardenvs.arena.report import Failure
 from cardenvs.core.errors import CardEnvsError, printable, quoted, whole_number
 from cardenvs.core.files import as_path, check_writable, replacing
 from cardenvs.core.game import Game, Options

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from cardenvs.arena import statistics
 from cardenvs.arena.entrants import Entrant
 from cardenvs.arena.matches import Matchup
-from cardenvs.arena.report import Report
-from cardenvs.arena.results import Lengths, MatchResult, Rating, Result, Share
+from cardenvs.arena.report import EloRating, Lengths, MatchResult, Report, Result, Share
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.core.game import Game, Options
 from cardenvs.engine.scripts import Script
@@ -73,11 +72,6 @@ def summarize(
     )
 
 
-def extended(report: Report, **fields: Any) -> Report:
-    """With these fields of version 2. If all are empty it stays as it is, for old readers."""
-    return report.model_copy(update={**fields, "version": 2}) if any(fields.values()) else report
-
-
 def _on_common_deals(matchups: Sequence[Matchup]) -> list[Matchup]:
     deals = min((matchup.deals for matchup in matchups), default=0)
     return [matchup.first(deals) for matchup in matchups] if deals else []
@@ -137,7 +131,7 @@ def _match_result(
     )
 
 
-def _ratings(entrants: Sequence[Entrant], matchups: Sequence[Matchup]) -> list[Rating]:
+def _ratings(entrants: Sequence[Entrant], matchups: Sequence[Matchup]) -> list[EloRating]:
     """Of the bots that met `random`."""
     zero = anchor(entrants)
     rated = sorted({bot for m in matchups if zero in m.lineup for bot in m.lineup})
@@ -150,7 +144,7 @@ def _ratings(entrants: Sequence[Entrant], matchups: Sequence[Matchup]) -> list[R
     }
     fitted = statistics.ratings(shares, len(rated), rated.index(zero)).tolist()
     ratings = [
-        Rating(bot=entrants[bot].name, elo=elo, interval=(low, high))
+        EloRating(bot=entrants[bot].name, elo=elo, interval=(low, high))
         for bot, (elo, low, high) in zip(rated, fitted, strict=True)
     ]
     return sorted(ratings, key=lambda rating: -rating.elo)

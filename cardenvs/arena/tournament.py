@@ -5,7 +5,6 @@ import os
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from functools import partial
 from itertools import combinations, permutations
 from numbers import Real
 from typing import Any, NamedTuple
@@ -13,15 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cardenvs.arena import summary
-from cardenvs.arena.entrants import Entrant, enter, load_entrant, with_distinct_name
-from cardenvs.arena.isolation.bots import Processes, isolated_entrant, most_threads
+from cardenvs.arena.entrants import Entrant, enter, with_distinct_name
 from cardenvs.arena.luck import require_correctable
 from cardenvs.arena.matches import BatchHook, Games, Matchup, play_deals
-from cardenvs.arena.report import Report
-from cardenvs.arena.results import Failure, Isolation
+from cardenvs.arena.report import Failure, Isolation, Report
 from cardenvs.arena.saved_games import GameSaver
-from cardenvs.arena.threads import Pool, result_of
+from cardenvs.arena.threads import DaemonThreads, result_of
 from cardenvs.bots.loading import resolve_bot
+from cardenvs.bots.process.runner import Launcher, Runner
 from cardenvs.bots.protocol import can_reseed
 from cardenvs.bots.seating import BotError
 from cardenvs.core.chance import checked_seed
@@ -44,8 +42,8 @@ class ArenaConfig(NamedTuple):
     threads: int | None = None
     one_table: bool = False
     ratings: bool | None = None  # by default, in a two-player round robin
-    isolate: bool = False
-    move_seconds: float | None = None  # this and "forfeit" isolate too
+    isolate: bool | None = None  # by default, Python files and `module:name` are
+    move_seconds: float | None = None  # this and "forfeit" send all bots to other processes
     on_failure: str = "stop"
     correct_luck: bool = False
     save_games: str | os.PathLike[str] | None = None  # a folder
@@ -83,24 +81,20 @@ def play_arena(
     on_progress: Callable[[int, int], None] = lambda played, planned: None,
     on_batch: BatchHook | None = None,
 ) -> Report:
-    isolation = _checked_isolation(config)
-    load = partial(isolated_entrant, rules=isolation) if isolation else load_entrant
-    entrants = enter(sources, lambda source: load(source, game, options))
-    arena = _Arena(game, options, entrants, config, isolation, on_progress, on_batch)
-    pool, processes, interrupted = Pool(arena.threads), Processes(entrants), None
+    arena, interrupted = _Arena(game, options, sources, config, on_progress, on_batch), None
     try:
-        processes.start(arena.seed, pool)
-        arena.play(pool)
+        arena.load()
+        arena.play()
     except KeyboardInterrupt:
-        bot = pool.cancel()
+        bot = arena.threads.cancel()
         interrupted = printable(
             f"interrupted while waiting for bot {bot}" if bot else "interrupted"
         )
         arena.count_finished()
     finally:
-        pool.cancel()
-        processes.end()
-    report = arena.report(processes.output(), interrupted)
+        arena.threads.cancel()
+        output = arena.launcher.close()
+    report = arena.report(output, interrupted)
     if interrupted:
         raise ArenaInterrupted(report)
     if report.failures and not arena.forfeiting:
@@ -118,27 +112,29 @@ class _Arena:
         self,
         game: Game,
         options: Options,
-        entrants: list[Entrant],
+        sources: Sequence[Any],
         config: ArenaConfig,
-        isolation: Isolation | None,
         on_progress: Callable[[int, int], None],
         on_batch: BatchHook | None,
     ) -> None:
-        self.game, self.options, self.entrants = game, options, entrants
-        self.isolation, self.on_progress, self.on_batch = isolation, on_progress, on_batch
-        self.forfeiting = config.on_failure == "forfeit"
-        self.seed = checked_seed(config.seed)
+        self.game, self.options = game, options
+        self.on_progress, self.on_batch = on_progress, on_batch
+        self.seed, rules = checked_seed(config.seed), _checked_rules(config)
+        self.forfeiting = rules.on_failure == "forfeit"
+        isolate = config.isolate is None or yes_or_no("isolate", config.isolate)
+        # Only a bot in another process can be stopped, or exit without ending the run.
+        send_all = bool(config.isolate or rules.move_seconds or self.forfeiting)
+        self.launcher = Launcher(isolate, rules.move_seconds, send_all, self.seed)
+        self.entrants = entrants = enter(sources, game, options, self.launcher, send_all)
+        self.runners = [each.bot for each in entrants if isinstance(each.bot, Runner)]
+        rules = rules.model_copy(update={"one_process": not self.launcher.isolates})
+        self.isolation = rules if send_all or (isolate and self.runners) else None
         self.precision = _checked_precision(config)
         games = _TRIAL_GAMES if self.precision else DEFAULT_GAMES
         self.games = (
             games if config.games is None else whole_number("games", config.games, 1, MAX_GAMES)
         )
-        threads = min(usable_cores(), MAX_THREADS) if config.threads is None else config.threads
-        self.threads = whole_number("threads", threads, 1, MAX_THREADS)
-        if not all(can_reseed(entrant.bot) and not entrant.file for entrant in entrants):
-            self.threads = 1  # such a bot cannot be copied for each thread
-        if isolation:
-            self.threads = min(self.threads, most_threads(options.players))
+        self.threads = DaemonThreads(self._thread_count(config.threads))
         self.given = len(entrants)
         pairs = options.players == 2 and not yes_or_no("one_table", config.one_table)
         self.rated = (
@@ -159,6 +155,19 @@ class _Arena:
         self.saver = _saver(config, [entrant.name for entrant in entrants])
         self._uncounted: deque[tuple[Matchup, range, Future[_Outcome]]] = deque()
 
+    def _thread_count(self, asked: int | None) -> int:
+        threads = min(usable_cores(), MAX_THREADS) if asked is None else asked
+        threads = whole_number("threads", threads, 1, MAX_THREADS)
+        if not all(isinstance(each.bot, Runner) or can_reseed(each.bot) for each in self.entrants):
+            return 1  # such a bot cannot be copied for each thread
+        if not self.runners:
+            return threads
+        if not self.launcher.isolates:
+            return 1
+        # Each seat's process takes up to three of the files that this one may have open.
+        room = (os.sysconf("SC_OPEN_MAX") - 200) // (3 * self.options.players**2)
+        return min(threads, max(room, 1))
+
     def _lineups(self, one_table: bool) -> list[tuple[int, ...]]:
         players, everyone = self.options.players, range(len(self.entrants))
         if one_table:
@@ -171,11 +180,21 @@ class _Arena:
         pair_up = permutations if players > 2 and self.given > 2 else combinations
         return [(one, *[rest] * (players - 1)) for one, rest in pair_up(everyone, 2)]
 
-    def play(self, pool: Pool) -> None:
+    def load(self) -> None:
+        def loaded(runner: Runner) -> Runner:
+            with self.threads.waiting_for(runner.name):
+                runner.load()
+            return runner
+
+        for runner in map(result_of, self.threads.start(loaded, self.runners)):
+            if not self.forfeiting:
+                runner.require_loaded()
+
+    def play(self) -> None:
         players, done = self.options.players, 0
         wanted = math.ceil(self.games / players)
         while wanted > done:
-            self._play_deals(pool, range(done, wanted))
+            self._play_deals(range(done, wanted))
             done = wanted
             running = [matchup for matchup in self.matchups if not matchup.stopped]
             if self.precision and running:
@@ -183,7 +202,7 @@ class _Arena:
                 if excess > 1:
                     wanted = min(math.ceil(done * excess**2 * 1.02), MAX_GAMES // players)
 
-    def _play_deals(self, pool: Pool, deals: range) -> None:
+    def _play_deals(self, deals: range) -> None:
         """The parts, and the order in which they count, do not depend on the number of threads."""
         size = _GAMES_AT_ONCE // self.options.players
         parts = [deals[start : start + size] for start in range(0, len(deals), size)]
@@ -191,7 +210,7 @@ class _Arena:
         played, planned = (
             end * self.options.players * len(self.matchups) for end in (deals.start, deals.stop)
         )
-        futures = pool.start(self._attempt, jobs)
+        futures = self.threads.start(self._attempt, jobs)
         self._uncounted = deque((*job, future) for job, future in zip(jobs, futures, strict=True))
         del futures  # so that each outcome, with a failure's frames, goes once it is counted
         while self._uncounted:
@@ -238,8 +257,9 @@ class _Arena:
                 matchup.lineup,
                 self.seed,
                 deals,
+                self.threads,
                 self._on_batch if self.on_batch or self.saver else None,
-                failures.append,
+                failures.append if self.forfeiting else None,
                 self.correct_luck,
             )
         except BotError as error:
@@ -275,15 +295,17 @@ class _Arena:
             for bot, entrant in enumerate(self.entrants)
             if self.forfeiting
         }
-        version = 2 if self.correct_luck else 1
-        return summary.extended(
-            report.model_copy(update={"failures": self.failures, "version": version}),
-            isolation=self.isolation,
-            forfeits=forfeits,
-            output=output,
-            interrupted=interrupted,
-            saved_games=self._save_games(),
-        )
+        added = {
+            "isolation": self.isolation,
+            "forfeits": forfeits,
+            "output": output,
+            "interrupted": interrupted,
+            "saved_games": self._save_games(),
+        }
+        version = 2 if self.correct_luck or any(added.values()) else 1
+        if self.isolation and self.isolation.one_process:
+            version = 3
+        return report.model_copy(update={**added, "failures": self.failures, "version": version})
 
 
 def _saver(config: ArenaConfig, names: Sequence[str]) -> GameSaver | None:
@@ -294,8 +316,7 @@ def _saver(config: ArenaConfig, names: Sequence[str]) -> GameSaver | None:
     return None
 
 
-def _checked_isolation(config: ArenaConfig) -> Isolation | None:
-    """Only a bot in a process of its own can be stopped, or exit without ending the run."""
+def _checked_rules(config: ArenaConfig) -> Isolation:
     seconds, on_failure = config.move_seconds, config.on_failure
     if not isinstance(on_failure, str) or on_failure not in ("stop", "forfeit"):
         raise CardEnvsError(f"on_failure must be stop or forfeit, not {quoted(on_failure)}")
@@ -304,10 +325,6 @@ def _checked_isolation(config: ArenaConfig) -> Isolation | None:
         raise CardEnvsError(
             f"move_seconds must be from {SHORTEST_MOVE} to {LONGEST_MOVE}, not {quoted(seconds)}"
         )
-    if not (yes_or_no("isolate", config.isolate) or seconds or on_failure == "forfeit"):
-        return None
-    if not hasattr(os, "fork"):
-        raise CardEnvsError("isolation, move limits and forfeits need Linux or macOS; try WSL")
     return Isolation.model_validate({"move_seconds": seconds, "on_failure": on_failure})
 
 

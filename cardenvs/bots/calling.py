@@ -28,6 +28,14 @@ class BotInputs(NamedTuple):
     histories: Any = None  # if it wants them
 
 
+class BotFault(CardEnvsError):
+    """A bot in another process failed at this row of its batch."""
+
+    def __init__(self, cause: str, row: int = 0, traceback: str = "") -> None:
+        super().__init__(cause)
+        self.row, self.traceback = row, traceback
+
+
 def function_bot(function: Any) -> Bot:
     """A function asks to be called in batches, or with a history or a memory, by attributes."""
     asked = {key: getattr(function, key) for key in _CALLING_ATTRIBUTES if hasattr(function, key)}
@@ -100,7 +108,11 @@ def _call(
         return result[0], result[1]
 
     if getattr(bot, "batched", False):
-        actions, memories = act(slice(None), _together(asked.memories))
+        try:
+            actions, memories = act(slice(None), _together(asked.memories))
+        except BotFault as fault:
+            on_row(rows[fault.row])
+            raise
         if remembers and (not hasattr(memories, "__len__") or len(memories) != len(rows)):
             raise CardEnvsError(f"a batched bot returns a memory for each of its {len(rows)} rows")
         if isinstance(actions, list | tuple) and len(actions) == len(rows):

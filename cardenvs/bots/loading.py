@@ -9,8 +9,9 @@ from typing import Any, TypeAlias
 from cardenvs.bots.calling import function_bot
 from cardenvs.bots.fit import fitted
 from cardenvs.bots.models import is_model, is_saved_model, model_bot
+from cardenvs.bots.process.bot import process_bot
 from cardenvs.bots.protocol import Bot
-from cardenvs.bots.python_files import is_python_source, python_bot
+from cardenvs.bots.python_files import is_python_source
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.bots.search.base import checked_budget
 from cardenvs.bots.search.master import MasterBot
@@ -77,7 +78,7 @@ def resolve_bot(
     if named:
         return _built_in(named, game, options, seed, deterministic, budget)
     if is_python_source(source):
-        return resolve_bot(python_bot(source), game, options, seed, deterministic)
+        return process_bot(source, game, options, seed, deterministic)
     if isinstance(source, type):
         return resolve_bot(_instance_of(source), game, options, seed, deterministic)
     if is_model(source):

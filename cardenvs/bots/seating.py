@@ -6,7 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.bots.calling import NO_MEMORY_YET, BotInputs, answers, has_memory, history_length
+from cardenvs.bots.calling import (
+    NO_MEMORY_YET,
+    BotFault,
+    BotInputs,
+    answers,
+    has_memory,
+    history_length,
+)
 from cardenvs.bots.protocol import Bot, bot_name
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.core.errors import CardEnvsError
@@ -61,6 +68,8 @@ class _PythonBot:
         reached = [0]
         try:
             actions, memories = answers(self.bot, asked, reached.append)
+        except BotFault as fault:
+            raise self._failure(batch, rows[reached[-1]], str(fault)) from None
         except (Exception, SystemExit) as error:
             cause = f"{type(error).__name__}: {error}"
             raise self._failure(batch, rows[reached[-1]], cause) from error

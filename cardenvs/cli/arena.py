@@ -26,7 +26,11 @@ _SUFFIXES = (".json", ".csv", ".html")
 @click.option("--threads", type=int, help="One for each core by default. Results do not change.")
 @click.option("--one-table", is_flag=True, help="Seat all the bots together, in this order.")
 @click.option("--ratings/--no-ratings", default=None, help="On for a two-player round robin.")
-@click.option("--isolate", is_flag=True, help="Run each bot in processes of its own. No sandbox.")
+@click.option(
+    "--isolate/--no-isolate",
+    default=None,
+    help="A new process for each seat of every bot, or of none. Python code has one by default.",
+)
 @click.option("--move-seconds", type=float, help="The longest that a move may take. Isolates too.")
 @click.option(
     "--on-failure",
@@ -51,19 +55,6 @@ _SUFFIXES = (".json", ".csv", ".html")
 def arena(
     game: str,
     bots: tuple[str, ...],
-    games: int | None,
-    precision: float | None,
-    seed: int | None,
-    threads: int | None,
-    one_table: bool,
-    ratings: bool | None,
-    isolate: bool,
-    move_seconds: float | None,
-    on_failure: str,
-    correct_luck: bool,
-    save_games: str | None,
-    losses_of: str | None,
-    max_saved: int | None,
     as_json: bool,
     outs: tuple[Path, ...],
     **flags: Any,
@@ -78,11 +69,12 @@ def arena(
     from rich.console import Console
     from rich.progress import Progress
 
-    from cardenvs.arena.formats import for_terminal
+    from cardenvs.arena.report import for_terminal
     from cardenvs.arena.tournament import ArenaConfig, ArenaError, ArenaInterrupted, play_arena
     from cardenvs.views.wording import counted
 
-    if one_table and flags["players"] is None:
+    config = ArenaConfig(**{name: flags.pop(name) for name in ArenaConfig._fields})
+    if config.one_table and flags["players"] is None:
         flags["players"] = len(bots)
     found, options = chosen_game(game, flags)
     for out in outs:
@@ -90,23 +82,6 @@ def arena(
             raise CardEnvsError(printable(f"{out} must end in one of {', '.join(_SUFFIXES)}"))
         check_writable(out)
     sys.path.append(str(Path.cwd()))  # for module:callable
-    with output_to_stderr():
-        sources = bots
-    config = ArenaConfig(
-        games,
-        precision,
-        seed,
-        threads,
-        one_table,
-        ratings,
-        isolate,
-        move_seconds,
-        on_failure,
-        correct_luck,
-        save_games,
-        losses_of,
-        max_saved,
-    )
     errors, failure = Console(stderr=True), None
     bar = Progress(console=errors, transient=True, disable=not errors.is_interactive)
     # What a bot prints must not spoil the report. Before 14.3, rich's hidden bar prints a line.
@@ -114,11 +89,7 @@ def arena(
         task = bar.add_task("Playing", total=None)
         try:
             report = play_arena(
-                found,
-                options,
-                sources,
-                config,
-                lambda n, of: bar.update(task, completed=n, total=of),
+                found, options, bots, config, lambda n, of: bar.update(task, completed=n, total=of)
             )
         except (ArenaError, ArenaInterrupted) as error:
             report, failure = error.report, error
@@ -134,9 +105,9 @@ def arena(
             click.echo(report.to_json().encode())
         else:
             Console().print(*for_terminal(report), sep="\n")
-    if save_games:
+    if config.save_games:
         saved = counted(len(report.saved_games), "game")
-        click.echo(printable(f"Saved {saved} in {save_games}."), err=True)
+        click.echo(printable(f"Saved {saved} in {config.save_games}."), err=True)
     if isinstance(failure, KeyboardInterrupt):
         _end_interrupted(failure)
     if failure:

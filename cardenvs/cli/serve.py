@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from cardenvs.cli.move_limit import move_seconds_flag
+from cardenvs.cli.bot_flags import isolate_flag, move_seconds_flag
 from cardenvs.core.errors import printable
 from cardenvs.core.extras import needs_extra
 
@@ -32,9 +32,15 @@ from cardenvs.core.extras import needs_extra
     type=click.Path(file_okay=False, path_type=Path),
     help="Save every finished game here, as a replay. The page tells the players so.",
 )
+@isolate_flag
 @move_seconds_flag
 def serve(
-    bot_files: tuple[str, ...], host: str, port: int, record: Path | None, move_seconds: float
+    bot_files: tuple[str, ...],
+    host: str,
+    port: int,
+    record: Path | None,
+    isolate: bool,
+    move_seconds: float,
 ) -> None:
     """Open a card table in the browser.
 
@@ -50,7 +56,7 @@ def serve(
 
     sys.path.append(str(Path.cwd()))  # for module:name
     recorder = Recorder(record) if record else None
-    registry = BotRegistry(bot_files, move_seconds)
+    registry = BotRegistry(bot_files, move_seconds, isolate)
     try:
         server = TableServer(Lobby(registry, recorder=recorder), host, port)
         with thinking_in_workers():

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from cardenvs.bots.loading import BotSource, resolve_bot
 from cardenvs.bots.pool import Pool, as_pool
-from cardenvs.bots.protocol import can_reseed
 from cardenvs.bots.seating import seated
 from cardenvs.core.actions import checked_actions
 from cardenvs.core.chance import checked_seed
@@ -52,7 +51,7 @@ class VersusBots:
         self._own_bots = [
             bot
             for bot, given in zip(bots, sources, strict=True)
-            if isinstance(given, str | PathLike) and can_reseed(bot)
+            if isinstance(given, str | PathLike) and hasattr(bot, "reseed")
         ]
         self.batch = Batch(
             game,
@@ -97,7 +96,7 @@ class VersusBots:
         self.batch.schedule(seed, focal_seat=self.seat)
         self._rng = np.random.default_rng(seed)
         for bot in self._own_bots:
-            bot.reseed(int(self._rng.integers(2**63)))  # type: ignore[attr-defined]
+            bot.reseed(int(self._rng.integers(2**63)))
 
     def reseed_for(self, env: Any, seed: int | None) -> int | None:
         """As a Gymnasium env's `reset` must. Returns the seed that its `np_random` should get."""

@@ -7,9 +7,9 @@ import pytest
 from rich.console import Console
 
 import cardenvs
-from cardenvs.arena.formats import for_terminal
-from cardenvs.arena.isolation.seats import MAX_STRIKES
-from cardenvs.arena.report import Report
+from cardenvs.arena.report import Report, for_terminal
+from cardenvs.arena.seats import MAX_STRIKES
+from cardenvs.bots.process import runner
 from tests.arena.submissions import FIRST_LEGAL, submit
 
 GAME = "animal_rummy"
@@ -34,6 +34,11 @@ def report(tmp_path_factory):
     folder = tmp_path_factory.mktemp("class")
     bots = ["greedy", *(submit(folder, name, code) for name, (code, *_) in FAULTS.items())]
     return cardenvs.compare(GAME, bots, games=GAMES, seed=0, ratings=False, on_failure="forfeit")
+
+
+@pytest.fixture(autouse=True)
+def short_first_move(monkeypatch):
+    monkeypatch.setattr(runner, "FIRST_MOVE_SECONDS", 0)
 
 
 def failure_of(report, name):
@@ -62,7 +67,7 @@ def test_a_failure_loses_its_games_and_is_explained(report, name):
     _, cause, line = FAULTS[name]
     failure = failure_of(report, name)
     assert cause in failure.message
-    assert f'agent.py", line {line}' in failure.traceback and "isolation" not in failure.traceback
+    assert f'agent.py", line {line}' in failure.traceback and "process/" not in failure.traceback
     assert not cardenvs.restore(failure.position).over
     (match,) = [m for m in report.matches if [r.bot for r in m.results] == ["greedy", failure.bot]]
     assert [(r.win_share, r.forfeits) for r in match.results] == [(1, 0), (0, GAMES)]
@@ -175,3 +180,31 @@ def test_without_forfeits_a_file_that_does_not_load_is_refused(tmp_path):
 def test_a_wrong_keyword_is_named(flags):
     with pytest.raises(cardenvs.CardEnvsError, match=f"{next(iter(flags))} must be"):
         cardenvs.compare(GAME, ["easy", "greedy"], **flags)
+
+
+@pytest.mark.parametrize("isolate", [None, pytest.param(False, marks=pytest.mark.slow)])
+def test_a_bot_may_load_its_weights_at_its_first_move(tmp_path, monkeypatch, isolate):
+    code = """
+        import functools, signal
+        @functools.cache
+        def weights():
+            print("first", signal.getitimer(signal.ITIMER_REAL)[0] > 100)
+        def act(observation, mask):
+            if weights.cache_info().currsize:
+                assert signal.getitimer(signal.ITIMER_REAL)[0] <= 100
+            weights()
+            return mask.argmax()
+    """
+    monkeypatch.setattr(runner, "FIRST_MOVE_SECONDS", 1000)
+    report = against_greedy(bot := submit(tmp_path, "ann", code), move_seconds=100, isolate=isolate)
+    assert not report.failures and set(report.output[bot].splitlines()) == {"first True"}
+
+
+@pytest.mark.slow
+def test_without_isolation_a_new_process_takes_over_from_one_that_died(tmp_path):
+    code = HEAD + (
+        "if not os.path.exists(mark := __file__ + '.died'): open(mark, 'w'); os._exit(3)\n"
+        "    return mask.argmax()"
+    )
+    report = against_greedy(bot := submit(tmp_path, "ann", code), isolate=False)
+    assert report.forfeits[bot] == 1 and "exited with status 3" in report.failures[0].message

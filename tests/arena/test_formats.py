@@ -7,8 +7,7 @@ import pytest
 from rich.console import Console
 
 import cardenvs
-from cardenvs.arena.formats import for_terminal
-from cardenvs.arena.report import Report
+from cardenvs.arena.report import Report, for_terminal
 
 NAME = '=SUM(1,2) <img src="x"> [red]\x1b[2J'
 

@@ -1,6 +1,7 @@
 """What an isolated bot can know."""
 
 import json
+import os
 import re
 import threading
 from collections import defaultdict
@@ -138,3 +139,61 @@ def test_a_hook_gets_each_batch_with_its_games_recorded():
     config = ArenaConfig(games=1100, seed=0)
     play_arena(*game_with(GAME, {}), ["easy", "greedy"], config, on_batch=hook)
     assert seen == {(0, 1): [True, True]}
+
+
+COUNTS_PROCESSES = """
+    import os, pathlib
+    def act(observation, mask):
+        pathlib.Path(__file__).with_name(f"{os.getpid()}.pid").touch()
+        return mask.argmax()
+"""
+
+
+def processes_used(folder, code=COUNTS_PROCESSES, **flags):
+    bots = [submit(folder, "ann", code), "greedy"]
+    report = cardenvs.compare(GAME, bots, games=4, seed=0, **flags)
+    return report, {int(path.stem) for path in folder.glob("ann/*.pid")} - {os.getpid()}
+
+
+def test_a_file_is_isolated_without_a_flag(tmp_path):
+    report, processes = processes_used(tmp_path)
+    assert (len(processes), report.version, report.isolation.one_process) == (2, 2, False)
+
+
+@pytest.mark.slow
+def test_without_isolation_a_file_has_one_process(tmp_path):
+    report, processes = processes_used(tmp_path, isolate=False)
+    assert (len(processes), report.version, report.isolation) == (1, 1, None)
+
+
+def test_where_there_is_no_fork_the_report_says_so(tmp_path, monkeypatch):
+    monkeypatch.delattr(os, "fork")
+    report, processes = processes_used(tmp_path)
+    assert (len(processes), report.version, report.isolation.one_process) == (1, 3, True)
+    for text in (" ".join(str(report).split()), report.to_html()):
+        assert "one process for all its seats" in text
+
+
+def test_an_object_stays_in_the_callers_process_beside_a_file(tmp_path):
+    seen = set()
+
+    def mine(observation, mask):
+        seen.add(os.getpid())
+        return mask.argmax()
+
+    cardenvs.compare(GAME, [mine, submit(tmp_path, "ann", COUNTS_PROCESSES)], games=2)
+    assert seen == {os.getpid()}
+
+
+def test_a_bot_that_starts_threads_as_it_loads_is_loaded_for_each_seat(tmp_path):
+    code = """
+    from concurrent.futures import ThreadPoolExecutor
+    helper = ThreadPoolExecutor(1)
+    helper.submit(int).result()
+    note = act
+    def act(*view):
+        return helper.submit(note, *view).result(timeout=60)
+    """
+    with pytest.warns(UserWarning, match="starts threads.*--no-isolate"):
+        report, processes = processes_used(tmp_path, COUNTS_PROCESSES + code)
+    assert (report.games, len(processes)) == (4, 2)

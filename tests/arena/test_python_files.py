@@ -1,5 +1,6 @@
 import json
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -11,7 +12,7 @@ from tests.arena.submissions import FIRST_LEGAL, submit
 GAME = "animal_rummy"
 
 
-@pytest.mark.parametrize("isolate", [False, pytest.param(True, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("isolate", [None, pytest.param(False, marks=pytest.mark.slow)])
 def test_each_file_imports_its_own_neighbors_early_or_late(tmp_path, isolate):
     code = """
         import utils
@@ -60,3 +61,29 @@ def test_a_missing_file_is_refused_even_if_failures_forfeit(tmp_path):
     bots = [submit(tmp_path, "ann", FIRST_LEGAL), "nobody/agent.py"]
     with pytest.raises(cardenvs.CardEnvsError, match="there is no file 'nobody"):
         cardenvs.compare(GAME, bots, on_failure="forfeit")
+
+
+def test_helpers_in_a_subfolder_and_relative_imports_are_each_entrants_own(tmp_path):
+    code = """
+        import pathlib, sys
+        sys.path.insert(0, str(pathlib.Path(__file__).with_name("src")))
+        import model
+        from .choice import first
+        def act(observation, mask):
+            assert model.OWNER == pathlib.Path(__file__).parent.name
+            return first(mask)
+    """
+    choice = "def first(mask): return mask.argmax()"
+    files = [
+        submit(tmp_path, "plain", code, choice=choice),
+        submit(tmp_path, "package", code, choice=choice, __init__=""),
+        submit(tmp_path, "team-3", code, choice=choice, __init__="from .agent import act"),
+        submit(tmp_path, "json", code, choice=choice, __init__=""),
+    ]
+    for folder in (Path(file).parent for file in files):
+        (folder / "src").mkdir()
+        (folder / "src" / "model.py").write_text(f"OWNER = {folder.name!r}")
+    (tmp_path / "course").mkdir()
+    (tmp_path / "course" / "__init__.py").write_text(choice)
+    files.append(submit(tmp_path / "course", "inner", f"from .. import first\n{FIRST_LEGAL}"))
+    assert len(cardenvs.compare(GAME, files, games=2, ratings=False).results) == len(files)

@@ -53,7 +53,7 @@ def stuck_arena(folder, *flags, before="pass"):
                 process.kill()
 
 
-@pytest.mark.parametrize("flags", [[], ["--isolate"]])
+@pytest.mark.parametrize("flags", [[], ["--isolate"], ["--no-isolate"]])
 def test_ctrl_c_names_the_bot_and_writes_what_was_finished(tmp_path, flags):
     with stuck_arena(tmp_path, *flags) as (command, descendants):
         command.send_signal(signal.SIGINT)
@@ -67,9 +67,10 @@ def test_ctrl_c_names_the_bot_and_writes_what_was_finished(tmp_path, flags):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
-def test_no_process_outlives_the_command(tmp_path, ending):
+@pytest.mark.parametrize("flag", ["--isolate", "--no-isolate"])
+def test_no_process_outlives_the_command(tmp_path, ending, flag):
     before = f"subprocess.run([sys.executable, '-c', {DAEMON!r}])"
-    with stuck_arena(tmp_path, "--isolate", before=before) as (command, descendants):
+    with stuck_arena(tmp_path, flag, before=before) as (command, descendants):
         assert any(DAEMON in process.cmdline() for process in descendants)
         command.send_signal(ending)
         assert_all_end(descendants)

@@ -119,7 +119,7 @@ def test_an_arena_report_opens_whole_and_its_seed_repeats_it():
     )
 
 
-@pytest.mark.parametrize("name", ["arena-v2", "arena-v2-luck"])
+@pytest.mark.parametrize("name", ["arena-v2", "arena-v2-luck", "arena-v3"])
 def test_a_tournaments_report_opens_whole(name):
     text = (SAMPLES / f"{name}.json").read_bytes()
     report = Report.model_validate_json(text)

@@ -95,8 +95,9 @@ def test_a_bot_that_fails_forfeits_its_own_tables_game_alone(
     (bystander,) = own.table()
     if "sleep" in orders:
         plan = own_server[1].seat(own.last_tokens[0])[0].host.plan
-        bot = own_server[1].registry.bot("agent.py", plan.game, plan.options)
-        monkeypatch.setattr(bot, "rules", bot.rules.model_copy(update={"move_seconds": 0.1}))
+        runner = own_server[1].registry.bot("agent.py", plan.game, plan.options)
+        monkeypatch.setattr(runner.launcher, "move_seconds", 0.1)
+        monkeypatch.setattr(runner, "first_move_seconds", 0)
     (seat,) = own.table(bots=(None, "agent.py"))
     play_to_the_end([bystander])
     play_to_the_end([seat])
@@ -127,7 +128,7 @@ def test_what_a_bot_printed_is_kept_for_each_game(tmp_path):
     assert printed == {f"{path} in {game}": "hello\n" for game in ("zoomout", "animal_rummy")}
 
 
-def test_without_fork_an_exported_file_plays_in_the_server(bot_file, monkeypatch, caplog):  # noqa: F811
+def test_without_fork_a_bot_plays_in_one_process(bot_file, monkeypatch, caplog):  # noqa: F811
     path = bot_file("animal_rummy", scale=float("nan"))
     monkeypatch.delattr(os, "fork")
     with serving(BotRegistry([path]), paces=INSTANT) as (url, _), Client(url) as client:

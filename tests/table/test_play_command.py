@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 import cardenvs
+from cardenvs.bots.process.runner import Launcher
 from cardenvs.cli import main
 from cardenvs.table.seating import seat_bots
 
@@ -110,7 +111,9 @@ def test_a_stunt_stays_text(tmp_path):
 )
 def test_a_failing_bot_is_named_and_changes_nothing(act, cause):
     match = cardenvs.match("animal_rummy", seed=0, first_player=1)
-    bots = seat_bots(match.game, match.options, [SimpleNamespace(act=act)], range(1, 2), 0)
+    bots = seat_bots(
+        match.game, match.options, [SimpleNamespace(act=act)], range(1, 2), 0, Launcher()
+    )
     with pytest.raises(cardenvs.CardEnvsError, match=f"^Ben, the bot .* could not move: .*{cause}"):
         bots[1].move(match)
     assert match.actions == []
@@ -130,7 +133,10 @@ def test_a_pipe_that_never_chooses_ends_the_game(typed, cause):
     ("body", "cause"),
     [("while True: time.sleep(0.01)", "more than 0.2 s"), ("raise SystemExit", "SystemExit")],
 )
-def test_a_python_file_that_hangs_or_exits_ends_the_game_with_a_message(tmp_path, body, cause):
+def test_a_python_file_that_hangs_or_exits_ends_the_game_with_a_message(
+    tmp_path, monkeypatch, body, cause
+):
+    monkeypatch.setattr("cardenvs.bots.process.runner.FIRST_MOVE_SECONDS", 0)
     (path := tmp_path / "stuck.py").write_text(f"import time\ndef act(*seen):\n    {body}\n")
     limit = "0.2" if "sleep" in body else "60"
     flags = "--watch", "--move-seconds", limit

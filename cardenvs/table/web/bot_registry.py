@@ -2,21 +2,16 @@
 
 import contextlib
 import itertools
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cardenvs.arena.entrants import Entrant
-from cardenvs.arena.isolation.bots import IsolatedBot, Processes, isolated_entrant
-from cardenvs.arena.results import Isolation
-from cardenvs.arena.threads import Pool
 from cardenvs.bots.files.bot import ExportedBot
 from cardenvs.bots.files.format import Metadata
 from cardenvs.bots.fit import check_options
 from cardenvs.bots.loading import BUILT_IN, is_built_in
+from cardenvs.bots.process.runner import Launcher, Runner
 from cardenvs.bots.protocol import Bot, bot_name
-from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, printable, quoted
 from cardenvs.core.files import is_file
 from cardenvs.core.game import Game, Options
@@ -25,7 +20,7 @@ from cardenvs.engine.saves import Deal
 from cardenvs.table.web.catalog import offered_games, options_for
 from cardenvs.table.web.hints import HINT_BOTS, scores_of
 from cardenvs.table.web.limits import MAX_OWN_BOT_SEATS, OverLimitError
-from cardenvs.table.web.own_bots import IsolatedSeat
+from cardenvs.table.web.own_bots import ProcessSeat
 from cardenvs.table.web.thinking import BotSeat, LocalSeat, any_options, built_in
 from cardenvs.views.tabletop.prompt import in_plain_words
 from cardenvs.views.tabletop.protocol import tabletop_of
@@ -37,7 +32,7 @@ _ALWAYS_OFFERED = ("random", GENTLEST, STAND_IN, "greedy", "expert", "search", "
 
 @dataclass(frozen=True)
 class _Loaded:
-    bot: Bot | IsolatedBot
+    bot: Bot | Runner
     metadata: Metadata | None = None  # of an exported file, which knows only some decks
 
 
@@ -45,30 +40,25 @@ class BotRegistry:
     """`sources` are entrants, as the arena takes them. Their processes run until `close`."""
 
     def __init__(
-        self, sources: Sequence[str | Path] = (), move_seconds: float | None = None
+        self,
+        sources: Sequence[str | Path] = (),
+        move_seconds: float | None = None,
+        isolate: bool = True,
     ) -> None:
         # A string names a built-in bot, which is made for each table's options.
         self._offered: dict[Game, dict[str, _Loaded | str]] = {g: {} for g in offered_games()}
-        self._seats: set[IsolatedSeat] = set()
-        self._rules = Isolation(move_seconds=move_seconds, on_failure="forfeit")
+        self._seats: set[ProcessSeat] = set()
+        self._launcher = Launcher(isolate, move_seconds, keep_output=True)
         given = list(dict.fromkeys(map(str, sources)))
         for name in _ALWAYS_OFFERED:
             with contextlib.suppress(CardEnvsError):  # a game may have no champion
                 self._add_built_in(name)
         for name in filter(is_built_in, given):
             self._add_built_in(name)
-        own = {source: self._prepare(source) for source in given if not is_built_in(source)}
-        self._processes = Processes(
-            [
-                Entrant(f"{source} in {game.name}", loaded.bot)
-                for source, games in own.items()
-                for game, loaded in games.items()
-            ]
-        )
+        own = [source for source in given if not is_built_in(source)]
         try:
-            self._processes.start(checked_seed(None), Pool(1))
-            for source, games in own.items():
-                self._add_own(source, games)
+            for source in own:
+                self._add_own(source)
             for game in self._offered:
                 self._warm_up(game, bool(own))
         except BaseException:
@@ -77,14 +67,13 @@ class BotRegistry:
 
     def close(self) -> dict[str, str]:
         """Returns what each of the user's bots has printed."""
-        self._processes.end()
-        return self._processes.output()
+        return self._launcher.close()
 
     def names(self, game: Game) -> list[str]:
         """From the gentlest up, and then the user's own."""
         return list(self._offered[game])
 
-    def bot(self, name: str, game: Game, options: Options) -> Bot | IsolatedBot:
+    def bot(self, name: str, game: Game, options: Options) -> Bot | Runner:
         if name not in self._offered[game]:
             known = ", ".join(self.names(game))
             raise CardEnvsError(f"there is no bot {quoted(name)} here; there are {known}")
@@ -93,15 +82,15 @@ class BotRegistry:
             if isinstance(loaded := self._offered[game][name], str):
                 return built_in(loaded, game, options)
             if loaded.metadata:
-                known = loaded.metadata.option_sets(f"the bot {name}", game)
-                check_options(f"the bot {name}", known, game, options)
+                trained = loaded.metadata.option_sets(f"the bot {name}", game)
+                check_options(f"the bot {name}", trained, game, options)
             return loaded.bot
 
     def seats(self, names: dict[int, str], game: Game, options: Options) -> dict[int, BotSeat]:
         """For one game. Whoever asks for them closes them."""
         bots = {seat: self.bot(name, game, options) for seat, name in names.items()}
-        isolated = sum(isinstance(bot, IsolatedBot) for bot in bots.values())
-        if len(self._seats) + isolated > MAX_OWN_BOT_SEATS:
+        own = sum(isinstance(bot, Runner) for bot in bots.values())
+        if len(self._seats) + own > MAX_OWN_BOT_SEATS:
             raise OverLimitError("That bot is busy at other tables. Try again later.")
         return {seat: self._seat(bot) for seat, bot in bots.items()}
 
@@ -113,10 +102,10 @@ class BotRegistry:
                 continue
             yield bot
 
-    def _seat(self, bot: Bot | IsolatedBot) -> BotSeat:
-        if not isinstance(bot, IsolatedBot):
+    def _seat(self, bot: Bot | Runner) -> BotSeat:
+        if not isinstance(bot, Runner):
             return LocalSeat(bot)
-        self._seats.add(seat := IsolatedSeat(bot, self._seats.discard))
+        self._seats.add(seat := ProcessSeat(bot, self._seats.discard))
         return seat
 
     def _add_built_in(self, source: str) -> None:
@@ -133,33 +122,21 @@ class BotRegistry:
         if len(refusals) == len(self._offered):
             raise CardEnvsError("; ".join(dict.fromkeys(refusals)))
 
-    def _prepare(self, source: str) -> dict[Game, _Loaded]:
-        """For each game that it may play. Only an exported file says which one that is."""
-        exported, options = _exported(source) or (None, None)
-        if not hasattr(os, "fork"):
-            if exported is None:
-                raise CardEnvsError(
-                    f"{printable(source)} is no exported bot, and others need Linux or macOS"
-                )
-            return {exported.game: _Loaded(exported, exported.metadata)}
-        return {
-            game: _Loaded(
-                isolated_entrant(source, game, options or game.options(), self._rules).bot,
-                exported.metadata if exported else None,
-            )
-            for game in ([exported.game] if exported else self._offered)
-        }
-
-    def _add_own(self, source: str, games: dict[Game, _Loaded]) -> None:
+    def _add_own(self, source: str) -> None:
+        """For each game that it loads for. Only an exported file says which one it plays."""
         name = printable(Path(source).name)  # pages and replays are not told the folder
-        causes = []
-        for game, loaded in games.items():
-            if isinstance(loaded.bot, IsolatedBot) and (fault := loaded.bot.loaded.fault):
-                causes.append(fault.cause)
+        exported, options = _exported(source) or (None, None)
+        games, causes = [exported.game] if exported else list(self._offered), []
+        for game in games:
+            label = f"{source} in {game.name}"
+            runner = Runner(self._launcher, label, source, game, options or game.options())
+            runner.load()
+            if runner.loaded.fault:
+                causes.append(runner.loaded.fault.cause)
             elif name in self._offered[game] or name in BUILT_IN:
                 raise CardEnvsError(f"two bots are called {name}; rename the file")
             else:
-                self._offered[game][name] = loaded
+                self._offered[game][name] = _Loaded(runner, exported.metadata if exported else None)
         if len(causes) == len(games):
             why = "; ".join(dict.fromkeys(causes))
             raise CardEnvsError(printable(f"cannot load {source}: {why}"))

@@ -16,7 +16,7 @@ from cardenvs.table.web.connection import Connection
 from cardenvs.table.web.limits import Limits, NotFoundError, OverLimitError
 from cardenvs.table.web.messages import SeatSetup, Setup
 from cardenvs.table.web.recording import Recorder
-from cardenvs.table.web.room import House, Room
+from cardenvs.table.web.room import Room, Services
 from cardenvs.views.tabletop.host import Player, TableConfig
 from cardenvs.views.tabletop.prompt import Refusal
 
@@ -47,8 +47,8 @@ class Lobby:
         """A link for each person, or one for watching if there are only bots."""
         if len(self._tokens) >= self.limits.tables:
             raise OverLimitError(f"All {self.limits.tables} tables are in use. Try again later.")
-        house = House(self.registry, self.limits, self.draw_seed, self.recorder, self._forget)
-        room = Room(self._config(setup), house)
+        services = Services(self.registry, self.limits, self.draw_seed, self.recorder, self._forget)
+        room = Room(self._config(setup), services)
         self._tokens[room] = {}
         return [self._new_link(room, viewer) for viewer in room.attendance.viewers]
 

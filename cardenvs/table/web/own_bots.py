@@ -1,29 +1,24 @@
-"""The user's own bots. Each seat is played in a process of its own, as in an isolated arena."""
+"""The user's own bots, which play in other processes."""
 
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
-
-from cardenvs.arena.isolation.bots import IsolatedBot
-from cardenvs.arena.isolation.children import Child, ChildLost
-from cardenvs.arena.isolation.messages import Decide, Decided, Fault
-from cardenvs.bots.calling import BotInputs
+from cardenvs.bots.calling import NO_MEMORY_YET, BotFault, answer
+from cardenvs.bots.process.bot import ProcessBot
+from cardenvs.bots.process.runner import Runner
 from cardenvs.core.errors import CardEnvsError, printable
-from cardenvs.core.history import last_entries
 from cardenvs.engine.match import Match, illegal_action
 
-_GRACE_SECONDS = 1  # a process times its own moves; the server steps in only if that fails
 
+class ProcessSeat:
+    """A `BotSeat`. A bot may change its memory in place, so it is asked once about a position."""
 
-class IsolatedSeat:
-    """A `BotSeat`. Its memory is in its process, so it is asked only once about a position."""
-
-    def __init__(self, bot: IsolatedBot, closed: Callable[["IsolatedSeat"], None]) -> None:
-        self._bot, self._closed = bot, closed
+    def __init__(self, runner: Runner, closed: Callable[["ProcessSeat"], None]) -> None:
+        self._runner, self._closed = runner, closed
         self._thread = ThreadPoolExecutor(1, "own bot")
-        self._player: Child | None = None
+        self._bot: ProcessBot | None = None
+        self._memory = NO_MEMORY_YET
         self._asked: tuple[bytes, asyncio.Future[int]] | None = None
 
     async def choose(self, position: Match, seed: int) -> int:
@@ -44,31 +39,18 @@ class IsolatedSeat:
         self._thread.shutdown(wait=False)
 
     def _end(self) -> None:
-        if self._player:
-            self._player.end()
+        if self._bot:
+            self._bot.close()
         self._closed(self)
 
     def _ask(self, position: Match, seed: int) -> int:
-        bot, limit = self._bot, self._bot.rules.move_seconds
-        observation, mask = position.observe(position.seat)
-        asked = BotInputs(observation[None], mask[None])
-        if length := bot.loaded.history:
-            history = last_entries(position.history(position.seat), length)
-            asked = asked._replace(histories=history[None])
-        request = Decide(np.zeros(1, np.intp), asked, True, timeouts_left=1, stop_at_fault=True)
+        self._bot = self._bot or ProcessBot(self._runner, seed % 2**32)
         try:
-            self._player = self._player or bot.new_player(seed % 2**32)
-            decided = self._player.ask(request, Decided, limit and limit + _GRACE_SECONDS)
-        except ChildLost as lost:
-            late = {"cause": f"it took more than {limit:g} s for a move"} if lost.timed_out else {}
-            raise _failure(lost.fault.model_copy(update=late)) from None
-        if decided.fault or len(decided.actions) != 1:
-            raise _failure(decided.fault or Fault(cause="its process sent no answer"))
-        if (action := decided.actions[0]) not in position.legal_actions():
+            action, self._memory = answer(self._bot, position, self._memory)
+        except BotFault as fault:
+            lines = str(fault), *fault.traceback.splitlines()
+            raise CardEnvsError("\n".join(map(printable, lines))) from None
+        if action not in position.legal_actions():
             legal = position.states["legal"][0]
             raise CardEnvsError(illegal_action(position.game, position.options, action, legal))
         return action
-
-
-def _failure(fault: Fault) -> CardEnvsError:
-    return CardEnvsError("\n".join(map(printable, [fault.cause, *fault.traceback.splitlines()])))

@@ -30,8 +30,8 @@ _TOO_LATE = "Too late! The game has moved on."
 
 
 @dataclass(frozen=True)
-class House:
-    """What all tables share."""
+class Services:
+    """What the lobby gives every table."""
 
     registry: BotRegistry
     limits: Limits
@@ -41,8 +41,8 @@ class House:
 
 
 class Room:
-    def __init__(self, config: TableConfig, house: House) -> None:
-        self._config, self._house = config, house
+    def __init__(self, config: TableConfig, services: Services) -> None:
+        self._config, self._services = config, services
         self._tabletop = tabletop_of(config.game)
         self._turn = -1
         self._deal()
@@ -101,7 +101,7 @@ class Room:
         self._expiry.cancel()
         while self.attendance.connections:
             self.attendance.connections.popitem()[1].close(text)
-        self._house.closed(self)
+        self._services.closed(self)
 
     # What pages ask for.
 
@@ -161,9 +161,9 @@ class Room:
         self._hints[seat] = asyncio.create_task(self._hint(position, self._turn, connection))
 
     async def _hint(self, position: Match, turn: int, connection: Connection) -> None:
-        house, seat = self._house, position.seat
-        bots = house.registry.hint_bots(self._config.game, self._config.options)
-        seconds, seed = house.limits.hint_seconds, self._scheduler.seed_for(seat)
+        services, seat = self._services, position.seat
+        bots = services.registry.hint_bots(self._config.game, self._config.options)
+        seconds, seed = services.limits.hint_seconds, self._scheduler.seed_for(seat)
         hint = await advise(bots, seconds, position, self._viewpoint(seat), seed)
         if turn == self._turn:
             self.host.hinted.add(seat)
@@ -176,7 +176,7 @@ class Room:
         if seat not in self.attendance.missing():
             raise Refusal("Nobody is waiting for that player any more.")
         config = self._config
-        stand_in = self._house.registry.seats({seat: STAND_IN}, config.game, config.options)
+        stand_in = self._services.registry.seats({seat: STAND_IN}, config.game, config.options)
         self._scheduler.bots |= stand_in
         self.host.hand_over(seat, STAND_IN)
         self.attendance.handed_over.add(seat)
@@ -209,10 +209,10 @@ class Room:
     # The course of a game.
 
     def _deal(self) -> None:
-        config, house = self._config, self._house
+        config, services = self._config, self._services
         names = {seat: player.bot for seat, player in enumerate(config.players) if player.bot}
-        bots = house.registry.seats(names, config.game, config.options)
-        seed = house.draw_seed()
+        bots = services.registry.seats(names, config.game, config.options)
+        seed = services.draw_seed()
         self._scheduler = Scheduler(config, bots, seed, self._after_cue, self._cut_short)
         self._has_begun = self.is_over = False
         self._earlier_turns = self._turn = self._turn + 1
@@ -255,7 +255,7 @@ class Room:
 
     def _finish(self, end: Match | None, told: dict[Viewer, list[Beat]], text: str = "") -> None:
         """Without an `end` nobody won, and there is nothing to save."""
-        attendance, recorder = self.attendance, self._house.recorder
+        attendance, recorder = self.attendance, self._services.recorder
         self.is_over = True
         self._scheduler.close()
         attendance.handed_over.clear()
@@ -285,7 +285,7 @@ class Room:
         if self._patience:
             self._patience.cancel()
         if len(self.attendance.viewers) > 1:
-            seconds = self._scheduler.seconds_to_rest() + self._house.limits.patience_seconds
+            seconds = self._scheduler.seconds_to_rest() + self._services.limits.patience_seconds
             self._patience = asyncio.get_running_loop().call_later(seconds, self._lose_patience)
 
     def _lose_patience(self) -> None:
@@ -323,5 +323,5 @@ class Room:
 
     def _start_expiry(self) -> asyncio.TimerHandle:
         text = "Nobody played for a long time, so this table was put away."
-        seconds = self._house.limits.idle_seconds
+        seconds = self._services.limits.idle_seconds
         return asyncio.get_running_loop().call_later(seconds, self.close, text)

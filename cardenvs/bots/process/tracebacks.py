@@ -1,4 +1,4 @@
-"""A bot's errors as text, without the arena's own frames."""
+"""A bot's errors as text, without the frames of the code that called it."""
 
 import traceback
 from pathlib import Path
@@ -7,8 +7,9 @@ from cardenvs.core.errors import CardEnvsError, printable
 
 MAX_CAUSE, MAX_TRACEBACK = 500, 4000  # characters
 
-_ARENA = Path(__file__).parent
-_CALLERS = (str(_ARENA), str(_ARENA.parent / "bots" / "calling.py"), "<frozen ", "<string>")
+_BOTS = Path(__file__).parents[1]
+_OURS = ("process", "calling.py", "python_files.py")
+_CALLERS = (*(str(_BOTS / name) for name in _OURS), "<frozen ", "<string>")
 
 
 def _described(error: BaseException) -> traceback.TracebackException:
@@ -33,7 +34,7 @@ def cause_of(error: BaseException) -> str:
 def traceback_of(error: BaseException) -> str:
     """Empty if no code of the bot's was running, as when its answer is refused."""
     described = _described(error)
-    is_ours = all(Path(frame.filename).is_relative_to(_ARENA.parent) for frame in described.stack)
+    is_ours = all(Path(frame.filename).is_relative_to(_BOTS.parent) for frame in described.stack)
     if is_ours and not isinstance(error, SyntaxError):
         return ""
     text = "".join(described.format()).encode(errors="backslashreplace").decode()

@@ -1,4 +1,4 @@
-"""The flag that `play` and `serve` share."""
+"""The flags that say how a user's own bots are run."""
 
 import click
 
@@ -17,4 +17,9 @@ move_seconds_flag = click.option(
     show_default=True,
     callback=_checked,
     help="The longest that a bot of your own may take for a move.",
+)
+isolate_flag = click.option(
+    "--isolate/--no-isolate",
+    default=True,
+    help="A bot of your own has a new process for each seat (the default), or one for all.",
 )

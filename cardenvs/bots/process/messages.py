@@ -5,18 +5,16 @@ import struct
 from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple
 
-import numpy as np
 import pydantic
-from numpy.typing import NDArray
 
-from cardenvs.arena.tracebacks import MAX_TRACEBACK
 from cardenvs.bots.calling import BotInputs
-from cardenvs.core.game import Game, Options
+from cardenvs.bots.process.tracebacks import MAX_TRACEBACK
 
 # A child's notes are a file. It begins with the row that the child is on, and a stack dump may
 # follow, so both outlast a sudden death.
 ROW = struct.Struct("q")
 NO_ROW = -1
+MAX_REPLY_BYTES = 2**27
 
 _LENGTH = struct.Struct("Q")
 
@@ -31,18 +29,30 @@ class End(NamedTuple):
 
 
 class Load(NamedTuple):
-    source: Any
-    game: Game
-    options: Options
-    move_seconds: float | None
+    source: bytes  # pickles, since opening either can fail
+    table: bytes  # the game and the options
+    deterministic: bool | None
+
+
+class WarmUp(NamedTuple):
+    """Compile now, and not during a move."""
 
 
 class Decide(NamedTuple):
-    games: NDArray[np.intp]  # a number for each row, under which its memory is kept
-    questions: BotInputs
+    """Objects stay in the process, under keys that the caller chooses."""
+
+    inputs: BotInputs  # a memory is a key, a pickle, or None before the first move
+    memory_keys: list[int]  # for the memories that follow
+    bot_key: int
+    bot_origin: int | bytes | None  # if that key is new: a seed, or a pickle
+    released: list[int]
     one_at_a_time: bool  # even if the bot is batched
-    timeouts_left: int
-    stop_at_fault: bool
+    move_seconds: float | None
+    extra_seconds: float  # for the first call
+
+
+class Copy(NamedTuple):
+    key: int
 
 
 class Reply(pydantic.BaseModel):
@@ -53,29 +63,37 @@ class Number(Reply):
     value: int
 
 
+class Copied(Reply):
+    pickle_in_hex: str  # empty if there is none
+
+
 _Text = Annotated[str, pydantic.Field(max_length=MAX_TRACEBACK)]
 
 
 class Fault(Reply):
     cause: _Text
     traceback: _Text = ""
+    row: int = NO_ROW  # without one, the whole call failed
+    timed_out: bool = False
+    died: bool = False
 
 
 class Loaded(Reply):
     fault: Fault | None = None
+    warnings: list[_Text] = []
     identity: dict[str, Any] = {}
     batched: bool = False
     has_memory: bool = False
     history: int = 0
+    can_reseed: bool = False
+    depends_on_table: bool = False
+    has_threads: bool = False  # CUDA has some too
     defined_at: _Text = ""  # where `act` is, as a traceback would say it
 
 
 class Decided(Reply):
-    actions: list[Annotated[int, pydantic.Field(ge=-(2**63), lt=2**63)]]  # -1 where it gave none
-    fault: Fault | None = None  # the first
-    fault_row: int = NO_ROW
-    timeouts: pydantic.NonNegativeInt = 0
-    one_at_a_time: bool = False
+    actions: list[Annotated[int, pydantic.Field(ge=-(2**63), lt=2**63)]] = []  # up to a fault
+    fault: Fault | None = None
 
 
 def send(link: socket.socket, data: bytes, on_wait: Callable[[], None] = lambda: None) -> None:
@@ -95,10 +113,6 @@ def receive(
     if length > most:
         raise ValueError("the message is too long")
     return _exactly(link, length, on_wait)
-
-
-def reply(link: socket.socket, message: Reply) -> None:
-    send(link, message.model_dump_json().encode())
 
 
 def _exactly(link: socket.socket, length: int, on_wait: Callable[[], None]) -> bytearray:

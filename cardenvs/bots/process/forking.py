@@ -5,7 +5,6 @@ import ctypes
 import faulthandler
 import gc
 import os
-import pickle
 import signal
 import socket
 import sys
@@ -13,10 +12,10 @@ import time
 from collections.abc import Callable
 from typing import NoReturn
 
-from cardenvs.arena.isolation.messages import End, Number, receive, reply
-from cardenvs.arena.tracebacks import traceback_of
+from cardenvs.bots.process.messages import End
+from cardenvs.bots.process.tracebacks import traceback_of
 
-ChildMain = Callable[[socket.socket, int], None]  # given its link to the arena, and its notes
+ChildMain = Callable[[socket.socket, int], None]  # given its link to the caller, and its notes
 
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 _SECONDS_TO_DUMP = 0.5
@@ -27,38 +26,38 @@ def prctl(option: int, value: int) -> None:
         ctypes.CDLL(None).prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0)))
 
 
-def serve_forks(
-    link: socket.socket, child_main: ChildMain, on_wait: Callable[[], None] = lambda: None
-) -> None:
-    """Returns when the arena has closed the link."""
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    gc.freeze()  # or each child's collector would copy every page that it inherited
-    with contextlib.suppress(EOFError, ConnectionError):
-        while True:
-            request = pickle.loads(receive(link, on_wait))
-            value = _end(request) if isinstance(request, End) else _fork(link, child_main, on_wait)
-            reply(link, Number(value=value))
-
-
 def flush_output() -> None:
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(Exception):  # a bot may have closed or replaced it
             stream.flush()
 
 
-def _fork(link: socket.socket, child_main: ChildMain, on_wait: Callable[[], None]) -> int:
-    while True:
-        try:
-            descriptors = socket.recv_fds(link, 1, 3)[1]
-            break
-        except TimeoutError:
-            on_wait()
+def own_link(descriptor: int) -> socket.socket:
+    """The caller learns of a death when the link closes, so no other process may keep it open."""
+    link = socket.socket(fileno=descriptor)
+    link.setblocking(True)
+    link.set_inheritable(False)
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=link.close)
+    return link
+
+
+def dump_stack_at_death(notes: int) -> None:
+    faulthandler.enable(notes, all_threads=False)
+    if sys.platform != "win32":
+        faulthandler.unregister(signal.SIGTERM)  # or it would take the parent's for still set
+        faulthandler.register(signal.SIGTERM, notes, all_threads=False, chain=True)
+
+
+def fork(link: socket.socket, child_main: ChildMain) -> int:
+    descriptors = socket.recv_fds(link, 1, 3)[1]
     if not descriptors:
         raise EOFError
     flush_output()
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    gc.freeze()  # or each child's collector would copy every page that it inherited
     pid = os.fork()
     if not pid:
-        link.close()
         _run_child(child_main, *descriptors)
     for descriptor in descriptors:
         os.close(descriptor)
@@ -73,16 +72,9 @@ def _run_child(child_main: ChildMain, link: int, notes: int, output: int | None 
             os.dup2(output, 1)
             os.dup2(output, 2)
             os.close(output)
-        os.set_inheritable(link, False)
         os.set_inheritable(notes, False)
-        faulthandler.enable(notes, all_threads=False)
-        faulthandler.unregister(signal.SIGTERM)  # or it would take the parent's for still set
-        faulthandler.register(signal.SIGTERM, notes, all_threads=False, chain=True)
-        own_link = socket.socket(fileno=link)
-        own_link.setblocking(True)
-        # The arena learns of a death when the link closes, so no fork may keep it open.
-        os.register_at_fork(after_in_child=own_link.close)
-        child_main(own_link, notes)
+        dump_stack_at_death(notes)
+        child_main(own_link(link), notes)
     except BaseException as error:
         os.write(notes, traceback_of(error).encode())
     finally:
@@ -90,7 +82,7 @@ def _run_child(child_main: ChildMain, link: int, notes: int, output: int | None 
         os._exit(1)
 
 
-def _end(request: End) -> int:
+def end(request: End) -> int:
     """Returns the exit status. Until it is collected here, no other process can get the id."""
     pid, status = request.pid, None
     if request.dump_stack:
