@@ -6,54 +6,65 @@ from pathlib import Path
 
 import cardenvs
 from cardenvs.cli import main
-from cardenvs.table.web.app import create_app
-from cardenvs.table.web.bot_registry import BotRegistry
-from cardenvs.table.web.lobby import Lobby
+from cardenvs.games import GAMES
 
 LIST = Path(__file__).parent / "public_names.txt"
-# What the functions return, and what the manual names beside them.
-FURTHER = [
-    "cardenvs.arena.report:Report",
-    "cardenvs.bots.files.bot:ExportedBot",
-    "cardenvs.bots.search.search_bot:SearchBot",
-    "cardenvs.engine.batch:Batch",
-    "cardenvs.engine.batch:Step",
-    "cardenvs.core.game:Game",
-    "cardenvs.core.game:Kernels",
-    "cardenvs.engine.match:Match",
-]
-
-
-def signature(function):
-    parameters = inspect.signature(function).parameters.values()
-    return inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
+# What the manual and the scripts show beside the top-level functions, with the members that they
+# use. The kit for outside games is held in place by `tests/games/tricks/`.
+SHOWN = {
+    "cardenvs.arena.report:Report": "to_csv to_html to_json",
+    "cardenvs.bots.pool:Pool": "",
+    "cardenvs.cli:main": "",
+    "cardenvs.core.files:check_writable": "",
+    "cardenvs.learn.export:export_model": "",
+    "cardenvs.learn.libraries.sb3_policy:CardPolicy": "",
+    "cardenvs.learn.networks.actor_critic:ActorCritic": "logits_and_value",
+    "cardenvs.learn.runs.checkpoints:find_checkpoint": "",
+    "cardenvs.learn.runs.run:AlreadyFinished": "",
+    "cardenvs.learn.runs.run:Run": "",
+}
+# What the functions return, by the manual's name for it. The classes themselves may move.
+RETURNED = {
+    "batch": (
+        "cardenvs.engine.batch:Batch",
+        "history random_actions reset state step step_unchecked",
+    ),
+    "bot": ("cardenvs.bots.files.bot:ExportedBot", "act probabilities reseed value"),
+    "match": (
+        "cardenvs.views.prose:TextMatch",
+        "action_name clone describe events history legal_actions observe parse redeal resample "
+        "save step winners",
+    ),
+    "search": ("cardenvs.bots.search.search_bot:SearchBot", "scores"),
+}
 
 
 def described(name, thing):
-    if not inspect.isclass(thing):
-        yield f"{name}{signature(thing)}" if inspect.isfunction(thing) else name
-        return
-    yield name
-    ours = [each for each in thing.__mro__[::-1] if each.__module__.startswith("cardenvs")]
-    members = {
-        k: v for each in ours for k, v in (inspect.get_annotations(each) | vars(each)).items()
-    }
-    for member, value in sorted(members.items()):
-        if not member.startswith("_") and member != "model_config":
-            yield from described(f"{name}.{member}", value if inspect.isfunction(value) else None)
+    if not inspect.isfunction(thing):
+        return name
+    parameters = inspect.signature(thing).parameters.values()
+    return (
+        f"{name}{inspect.Signature([each.replace(annotation=each.empty) for each in parameters])}"
+    )
+
+
+def members(name, path, listed):
+    for member in listed.split():
+        yield described(f"{name}.{member}", getattr(pkgutil.resolve_name(path), member))
 
 
 def public_names():
     for name in cardenvs.__all__:
-        yield from described(f"cardenvs.{name}", getattr(cardenvs, name))
-    for name in FURTHER:
-        yield from described(name.partition(":")[2], pkgutil.resolve_name(name))
-    for game in cardenvs.games.GAMES:
+        yield described(f"cardenvs.{name}", getattr(cardenvs, name))
+    for path, listed in SHOWN.items():
+        yield described(path.replace(":", "."), pkgutil.resolve_name(path))
+        yield from members(path.partition(":")[2], path, listed)
+    for name, (path, listed) in RETURNED.items():
+        yield from members(name, path, listed)
+    for game in GAMES:
         yield f"{game.id}: {', '.join(game.options.model_fields)}"
     for name, command in sorted(main.commands.items()):
         yield " ".join(["cardenvs", name, *(flag for each in command.params for flag in each.opts)])
-    for route in create_app(Lobby(BotRegistry([]))).routes:
-        yield " ".join([*sorted(getattr(route, "methods", [])), route.path])
 
 
 if __name__ == "__main__":

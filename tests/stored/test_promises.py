@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import pkgutil
 import shutil
 from pathlib import Path
 
@@ -27,6 +28,11 @@ def lines(path):
 
 def test_no_public_name_is_added_or_dropped_unseen():
     assert list(public_names.public_names()) == lines(public_names.LIST)
+
+
+@pytest.mark.parametrize("path", public_names.SHOWN)
+def test_a_name_that_the_manual_shows_is_no_alias(path):
+    assert pkgutil.resolve_name(path).__module__ == path.partition(":")[0]
 
 
 def test_a_seeded_game_goes_as_it_always_has(game):
