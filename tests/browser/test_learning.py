@@ -53,7 +53,8 @@ def test_a_hinted_game_is_recorded_reviewed_and_counted_apart(visit, lobby, tmp_
     assert re.search(r"animal_rummy-v0 +2 +easy +hints +1 ", tally)
 
 
-def test_a_python_bot_that_hangs_ends_its_game_with_a_message(visit, tmp_path):
+def test_a_python_bot_that_hangs_ends_its_game_with_a_message(visit, tmp_path, monkeypatch):
+    monkeypatch.setattr("cardenvs.bots.process.runner.FIRST_MOVE_SECONDS", 0)
     (path := tmp_path / "sleepy.py").write_text("import time\ndef act(*seen): time.sleep(600)\n")
     with closing(BotRegistry([path], 0.2)) as bots, serving(bots, paces=HURRIED) as (url, _):
         player = visit(url)

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import psutil
 
-from cardenvs.table.web.addresses import own_addresses
+from cardenvs.table.web.server import own_addresses
 from tests.table.clients import play_to_the_end
 
 

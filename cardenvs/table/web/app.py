@@ -1,12 +1,13 @@
 """The server's addresses."""
 
 import asyncio
+import contextlib
 import itertools
 import mimetypes
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request, Response, WebSocket
+from fastapi import FastAPI, Request, Response, WebSocket, WebSocketDisconnect
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from font_fredoka_one import FredokaOne
@@ -19,11 +20,11 @@ from cardenvs.replays.files import MAX_REPLAY_BYTES
 from cardenvs.table.replay import Replay
 from cardenvs.table.web import catalog
 from cardenvs.table.web.bot_registry import GENTLEST
+from cardenvs.table.web.connection import Connection
 from cardenvs.table.web.invitations import invitations
 from cardenvs.table.web.limits import MAX_MESSAGE_BYTES, NotFoundError, OverLimitError
 from cardenvs.table.web.lobby import Lobby
 from cardenvs.table.web.messages import parse_setup, parse_tokens, refusal_of
-from cardenvs.table.web.sockets import serve_seat
 from cardenvs.views.tabletop.prompt import Refusal, in_plain_words
 from cardenvs.views.tabletop.protocol import tabletop_of
 from cardenvs.views.user_text import MAX_NAME_LENGTH, MAX_WORDS_LENGTH
@@ -68,7 +69,7 @@ def create_app(lobby: Lobby, network_url: str | None = None) -> FastAPI:
 
     @app.websocket("/api/seats/{token}")
     async def sit(socket: WebSocket, token: str) -> None:
-        await serve_seat(socket, lobby, token)
+        await _serve_seat(socket, lobby, token)
 
     @app.post("/api/games")
     async def games_in_progress(request: Request) -> Response:
@@ -170,3 +171,28 @@ async def _body(request: Request, most_bytes: int) -> bytes:
 
 def _json(content: Any, status: int = 200) -> Response:
     return Response(to_json(content), status, media_type=_JSON)
+
+
+async def _serve_seat(socket: WebSocket, lobby: Lobby, token: str) -> None:
+    await socket.accept()
+    connection = Connection()
+    writing = asyncio.create_task(_write(socket, connection))
+    try:
+        with lobby.seated(token, connection) as (room, viewer):
+            while (message := await socket.receive())["type"] == "websocket.receive":
+                if connection.is_open:
+                    room.receive(viewer, connection, message.get("text") or "")
+                await asyncio.sleep(0)  # a flood of messages takes turns with the other tables
+    except (NotFoundError, OverLimitError) as error:
+        connection.close(str(error), can_return=isinstance(error, OverLimitError))
+        await writing
+    finally:
+        writing.cancel()
+
+
+async def _write(socket: WebSocket, connection: Connection) -> None:
+    # Starlette raises either, depending on how far the other side's closing has got.
+    with contextlib.suppress(WebSocketDisconnect, RuntimeError):
+        async for message in connection.messages():
+            await socket.send_text(message)
+        await socket.close()

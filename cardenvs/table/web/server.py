@@ -5,11 +5,11 @@ import os
 import socket
 from ipaddress import ip_address
 
+import psutil
 import uvicorn
 import websockets  # noqa: F401  (uvicorn would only miss it at the first connection)
 
 from cardenvs.core.errors import CardEnvsError, printable
-from cardenvs.table.web.addresses import own_addresses
 from cardenvs.table.web.app import create_app
 from cardenvs.table.web.guard import Guard
 from cardenvs.table.web.limits import MAX_MESSAGE_BYTES, PING_SECONDS
@@ -17,6 +17,8 @@ from cardenvs.table.web.lobby import Lobby
 
 _SPARE_CONNECTIONS = 200  # for loading the page, beside the seats' own
 _SECONDS_TO_CLOSE = 2
+# Of containers, virtual machines and VPNs, which a phone is unlikely to be on.
+_VIRTUAL = ("docker", "br-", "bridge", "veth", "virbr", "vmnet", "vbox", "tun", "utun", "tap", "wg")
 
 
 class TableServer:
@@ -72,3 +74,24 @@ def _listen(host: str, port: int) -> socket.socket:
     # Connections inherit this. Without it, a short message can wait 40 ms for an earlier one.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def own_addresses(version: int) -> list[str]:
+    """Of IP version 4 or 6, as the computer's own settings list them. Nothing is sent.
+
+    The one that a phone on a home network likeliest reaches is first.
+    """
+    family = socket.AF_INET if version == 4 else socket.AF_INET6
+    is_up = {name: stats.isup for name, stats in psutil.net_if_stats().items()}
+    found = [
+        (name.lower().startswith(_VIRTUAL), not each.address.startswith("192.168."), each.address)
+        for name, addresses in psutil.net_if_addrs().items()
+        for each in addresses
+        if is_up.get(name) and each.family == family and _reaches_others(each.address)
+    ]
+    return [address for *_, address in sorted(found)]
+
+
+def _reaches_others(text: str) -> bool:
+    address = ip_address(text)
+    return not (address.is_loopback or address.is_link_local)
