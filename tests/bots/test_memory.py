@@ -6,6 +6,7 @@ import pytest
 
 import cardenvs
 from cardenvs.bots.calling import BotInputs, answers
+from cardenvs.bots.process.runner import Launcher
 from cardenvs.bots.seating import seated
 from cardenvs.engine.batch import Batch
 from cardenvs.engine.match import Match
@@ -71,7 +72,7 @@ def test_dealing_the_same_game_again_blanks_an_opponents_memory():
 
 def test_in_the_terminal_one_object_serves_several_seats():
     match = cardenvs.match(GAME, players=3, seed=0)
-    players = seat_bots(match.game, match.options, [Diarist()], range(3), 0)
+    players = seat_bots(match.game, match.options, [Diarist()], range(3), 0, Launcher())
     while not match.over:
         players[match.seat].move(match)
     assert [players[seat].memory for seat in range(3)] == [choices_of(match, s) for s in range(3)]

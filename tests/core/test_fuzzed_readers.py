@@ -9,7 +9,8 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 import cardenvs
-from cardenvs.bots.files.format import MAX_METADATA_BYTES, check_fit, parse_metadata
+from cardenvs.bots.files.format import MAX_METADATA_BYTES, parse_metadata
+from cardenvs.bots.fit import check_options
 from cardenvs.engine.saves import MAX_SAVE_BYTES
 from tests.games.zoomout.test_rule_files import VARIANTS
 from tests.refusals import refused
@@ -131,7 +132,8 @@ def test_saved_matches(game, is_resampled, data):
 def test_bot_metadata(content):
     with works_or_is_refused(), warnings.catch_warnings(action="ignore"):
         metadata = parse_metadata(content.decode(errors="replace"), "bot.onnx")
-        check_fit(metadata, "bot.onnx", ZOOMOUT, ZOOMOUT.checked_options(OPTIONS))
+        known = metadata.option_sets("bot.onnx", ZOOMOUT)
+        check_options("bot.onnx", known, ZOOMOUT, ZOOMOUT.checked_options(OPTIONS))
         assert metadata.env == ZOOMOUT.id
 
 

@@ -14,7 +14,6 @@ from stable_baselines3.common.vec_env import VecEnvWrapper, VecNormalize
 from torch import nn
 
 import cardenvs
-from cardenvs.learn.export import bot_file
 from tests.refusals import refused
 
 GAME, ENV_ID = "animal_rummy", "cardenvs/AnimalRummy-v0"
@@ -42,7 +41,7 @@ def accepts(monkeypatch):
         with pytest.raises(Accepted):
             cardenvs.export(model, "bot.onnx", GAME, **keywords)
 
-    monkeypatch.setattr(bot_file, "_converted", stop)
+    monkeypatch.setattr("cardenvs.learn.export._converted", stop)
     return export
 
 
