@@ -1,5 +1,6 @@
 """Reading and writing a layout's fields. The engine has a faster form of each function here."""
 
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,6 +10,19 @@ from cardenvs.core.bits import has, only
 from cardenvs.core.layout import Field, Layout, Row
 
 Draft: TypeAlias = Any  # a row in the making, which only `write` and `finish` may touch
+
+
+@dataclass(frozen=True)
+class Scratch:
+    """Declares an array for a kernel's own use."""
+
+    dtype: type
+    shape: tuple[int, ...]
+
+
+def scratch(room: Scratch) -> Any:
+    """That array, with anything in it, until the calling kernel returns."""
+    return np.empty(room.shape, room.dtype)
 
 
 def blank_draft(layout: Layout) -> Draft:

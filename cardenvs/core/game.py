@@ -16,6 +16,7 @@ import pydantic
 from cardenvs.core.actions import Actions
 from cardenvs.core.chance import Stream
 from cardenvs.core.errors import CardEnvsError, explained, is_bool, quoted, whole_number
+from cardenvs.core.features import Features, plain_features
 from cardenvs.core.groups import CardGroups
 from cardenvs.core.history import MAX_HISTORY, Ring, entry_kinds
 from cardenvs.core.kernels import inline_kernel
@@ -201,6 +202,7 @@ class Game:
     kernels: Kernels
     deck_options: tuple[str, ...] = ()  # options that change what the cards in a layout mean
     card_groups: Callable[[Any], CardGroups] | None = None  # from the options
+    features: Features | None = None  # for the sparse network
 
     def __repr__(self) -> str:
         return f"<Game {self.id}>"
@@ -259,6 +261,10 @@ class Game:
     @cached_property
     def record_type(self) -> np.dtype[Any]:
         return record_type(self.state)
+
+    @cached_property
+    def sparse_features(self) -> Features:
+        return self.features or plain_features(self.observation, self.actions)
 
     @property
     def has_history(self) -> bool:

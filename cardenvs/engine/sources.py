@@ -13,6 +13,7 @@ from cardenvs.core.game import Game
 def cache_name(game: Game, function: Callable[..., Any]) -> str:
     """A new version of a game may borrow kernels from the old one's package, so all count."""
     parts: list[Any] = [function, game.state, *filter(None, game.kernels)]
+    parts += [game.sparse_features.describe_position, game.sparse_features.describe_action]
     homes = {part.__module__.rpartition(".")[0] or part.__module__ for part in parts}
     packages = homes | {"cardenvs.core", "cardenvs.engine"}
     names = [f"{part.__module__}.{part.__qualname__}" for part in parts]

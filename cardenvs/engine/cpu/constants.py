@@ -12,6 +12,8 @@ from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import models, register_model, typeof_impl
 
 from cardenvs.core.actions import Actions
+from cardenvs.core.features import Feature, Features, Part
+from cardenvs.core.fields import Scratch
 from cardenvs.core.game import Game, Kernels
 from cardenvs.core.layout import Field, Layout
 
@@ -45,5 +47,5 @@ def _lower_attribute(context: Any, builder: Any, constant: Constant, _: Any, nam
 register_model(Constant)(models.OpaqueModel)
 lower_getattr_generic(Constant)(_lower_attribute)
 lower_constant(Constant)(lambda context, builder, numba_type, value: context.get_dummy_value())
-for declaration in (Actions, Field, Game, Kernels, Layout):
+for declaration in (Actions, Feature, Features, Field, Game, Kernels, Layout, Part, Scratch):
     typeof_impl.register(declaration)(lambda value, context: Constant(value))

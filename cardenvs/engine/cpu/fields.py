@@ -8,18 +8,22 @@ All of it goes through raw pointers. With NUMBA_BOUNDSCHECK=1, each slot and eac
 checked as an index would be.
 """
 
+import math
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import from_dtype, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 from numba.np.arrayobj import populate_array
 
-from cardenvs.core.fields import blank_draft, finish, read, scratch_row, write, write_mask
+from cardenvs.core.features import number
+from cardenvs.core.fields import blank_draft, finish, read, scratch, scratch_row, write, write_mask
 from cardenvs.core.layout import Layout
 from cardenvs.engine.cpu.replaceable import call_replaceable
 
+_CACHE_LINE = 64
 _ROW = types.int8[::1]
 _BYTE, _INT, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
@@ -51,6 +55,30 @@ def _lower_scratch_row(context: Any, builder: Any, signature: Any, args: Any) ->
     size, row = signature.args[0].value.size, context.make_array(_ROW)(context, builder)
     space = cgutils.alloca_once(builder, _BYTE, size)
     return populate_array(row, space, [_WORD(size)], [_WORD(1)], _WORD(1), None)._getvalue()
+
+
+def _scratch_type(room: Any) -> Any:
+    return types.Array(from_dtype(np.dtype(room.value.dtype)), len(room.value.shape), "C")
+
+
+def _lower_scratch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    kind, room = signature.return_type, signature.args[0].value
+    space = cgutils.alloca_once(builder, context.get_data_type(kind.dtype), math.prod(room.shape))
+    space.align = _CACHE_LINE
+    like = np.empty(room.shape, room.dtype)
+    shape, strides = (list(map(_WORD, sizes)) for sizes in (like.shape, like.strides))
+    array = context.make_array(kind)(context, builder)
+    return populate_array(array, space, shape, strides, strides[-1], None)._getvalue()
+
+
+def _lower_number(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    feature, place = signature.args[0].value, _WORD(0)
+    for given, kind, size in zip(args[1:], signature.args[1:], feature.sizes, strict=True):
+        value, last = context.cast(builder, given, kind, types.int64), _WORD(size - 1)
+        value = builder.select(builder.icmp_signed("<", value, _WORD(0)), _WORD(0), value)
+        value = builder.select(builder.icmp_signed(">", value, last), last, value)
+        place = builder.add(builder.mul(place, _WORD(size)), value)
+    return builder.add(place, _WORD(feature.start))
 
 
 def _check_index(context: Any, builder: Any, index: Any, length: Any) -> None:
@@ -157,6 +185,8 @@ register_model(_DraftType)(models.OpaqueModel)
 for function, result_type, lower in [
     (blank_draft, lambda layout: _DraftType(layout.value), _lower_blank_draft),
     (scratch_row, lambda entries: _ROW, _lower_scratch_row),
+    (scratch, _scratch_type, _lower_scratch),
+    (number, lambda feature, a, b=None, c=None, d=None, e=None, f=None: types.int64, _lower_number),
     (write, lambda draft, field, value, slot=None: types.none, _lower_write),
     (finish, lambda draft, row: _on_a_row(row, types.none), _lower_finish),
     (write_mask, lambda actions, legal, mask: _on_a_row(mask, types.none), _lower_write_mask),

@@ -13,7 +13,7 @@ from numba.extending import lower_builtin
 
 from cardenvs.core.game import Game
 from cardenvs.core.kernels import KERNELS
-from cardenvs.engine.cpu import bits, constants, fields  # noqa: F401  They teach Numba on import.
+from cardenvs.engine.cpu import bits, constants, fields, lanes  # noqa: F401  They teach Numba.
 
 # Without Numba's runtime a kernel cannot allocate, and arrays are passed without reference counts.
 # NUMBA_BOUNDSCHECK=1 overrides `boundscheck`, in every kernel.
@@ -27,6 +27,8 @@ def link_kernels(game: Game) -> None:
     for name, function in game.kernels._asdict().items():
         if function is not None:
             KERNELS[function] = name in _EVERY_STEP or KERNELS.get(function, False)
+    for function in (game.sparse_features.describe_position, game.sparse_features.describe_action):
+        KERNELS[function] = True
     for function in list(KERNELS):
         _link(function)
 

@@ -9,6 +9,7 @@ from cardenvs.games.animal_rummy import (
     belief,
     determinization,
     expert,
+    features,
     greedy,
     groups,
     history,
@@ -47,4 +48,5 @@ GAME = Game(
     ),
     deck_options=("deck",),
     card_groups=groups.card_groups,
+    features=features.FEATURES,
 )

@@ -1,12 +1,19 @@
-"""What the combined network reads. Each row's own deck says which cards form a group."""
+"""What the sparse network is told. Trained bots depend on every detail, so this never changes.
 
-from collections.abc import Callable
-from typing import Any
+While the top discard may be taken, it counts as in hand. A card's two groups are its *short* and
+its *long* one, by their numbers of cards, so that a deck and its transpose look the same. What was
+"taken" or "unwanted" is the next seat's.
+"""
+
+from enum import IntEnum
 
 import numpy as np
 
-from cardenvs.core.groups import Combined, Features, Rows
-from cardenvs.core.layout import Field
+from cardenvs.core.bits import has, lowest, members, only, size
+from cardenvs.core.features import FeatureLayout, Features, Record, add_action, add_token, number
+from cardenvs.core.fields import read
+from cardenvs.core.kernels import inline_kernel, kernel
+from cardenvs.core.layout import Row
 from cardenvs.games.animal_rummy import actions
 from cardenvs.games.animal_rummy import observation as fields
 from cardenvs.games.animal_rummy.cards import (
@@ -15,105 +22,211 @@ from cardenvs.games.animal_rummy.cards import (
     CARDS_OF,
     COLOR_OF,
     DECKS,
+    GROUPS,
     MAX_GROUPS,
 )
-from cardenvs.games.animal_rummy.rules import TURNS_EACH, hand_size
-from cardenvs.games.animal_rummy.state import Phase
+from cardenvs.games.animal_rummy.reading import View, best_plan, left_over, look, outs
+from cardenvs.games.animal_rummy.rules import TURNS_EACH
 
-_MEMBERS = CARDS_OF[..., None] >> np.arange(CARDS) & 1  # [deck, group, card]
-_IS_ANIMAL = np.arange(MAX_GROUPS) < np.array(DECKS)[:, :1]
-
-
-def live_cards(xp: Any, of: Callable[[Field], Any]) -> Any:
-    """The cards that could still be drawn."""
-    recycled = of(fields.RECYCLED)
-    live = recycled + (1 - xp.amax(recycled, 1)) - of(fields.SHOWN)[1:].sum(0)
-    for field in (fields.HAND, fields.TOP, fields.BURIED, fields.LAID):
-        live = live - of(field)
-    return live.clip(0, 1)
+_LENGTHS = sorted({length for deck in DECKS for length in deck})
+_LENGTH_OF = np.searchsorted(_LENGTHS, np.bitwise_count(CARDS_OF))  # [deck, group]
+_SHAPE_OF = np.array([_LENGTHS.index(min(deck)) for deck in DECKS])
+_ANIMAL_IS_SHORT = np.array([[colors < animals] for animals, colors in DECKS])
+_SHORT_OF = np.where(_ANIMAL_IS_SHORT, ANIMAL_OF, COLOR_OF)
+_LONG_OF = np.where(_ANIMAL_IS_SHORT, COLOR_OF, ANIMAL_OF)
 
 
-def count(rows: Rows, cards: Any) -> Any:
-    return _in_own_deck(rows, rows.constant("members") @ cards)
+class Role(IntEnum):
+    """Why a card or a group is described. Each role has weights of its own."""
+
+    TOKEN = 0
+    DISCARDED = 1
+    TAKEN = 2
 
 
-def _in_own_deck(rows: Rows, for_all: Any) -> Any:
-    """From [set, deck and group, row] to [set, group, row]."""
-    deck = (rows.constant("deck_numbers") @ rows.field(fields.DECK_SHAPE)[0]) * MAX_GROUPS
-    return rows.pick(for_all, deck + rows.constant("group_numbers"))
+_layout = FeatureLayout(actions.ACTIONS, per_action=10)
+_feature, _ROLES, _ACTIONS = _layout.feature, len(Role), _layout.actions
+SEAT_POOL = _layout.pool("the table, and each rival if there are several", most=6, size=12)
+GROUP_POOL = _layout.pool("each animal and color", most=MAX_GROUPS, size=3)
+CARD_POOL = _layout.pool("each card in hand", most=8, size=4)
 
-
-def _claims(rows: Rows, cards: Any, counts: Any, strengths: Any) -> Any:
-    """Each card is in two groups. This counts it mostly for the stronger one."""
-    signed, deck = rows.constant("signed_members"), rows.field(fields.DECK_SHAPE)[0]
-    leads = signed.T @ (strengths[:, None] * deck[:, None]).flatten(1, 2)
-    return (counts + _in_own_deck(rows, signed @ (cards * rows.xp.tanh(leads)))) / 2
-
-
-def features(rows: Rows) -> Features:
-    """Before a pile is chosen, the top discard counts as an eighth card in hand."""
-    xp, of = rows.xp, rows.field
-    shown, unwanted, phase = of(fields.SHOWN), of(fields.UNWANTED), of(fields.PHASE)[0]
-    deck, seated = of(fields.DECK_SHAPE)[0], of(fields.SEATED)[0]
-    offered = of(fields.TOP) * phase[Phase.TAKE.value]
-    holding, live = of(fields.HAND) + offered, live_cards(xp, of)
-
-    # The next seat gets the discard, so it is kept apart from the rest.
-    others = xp.stack([shown[2:].sum(0), unwanted[0], unwanted[1:].sum(0)])
-    counts = count(rows, xp.concat([holding, live, shown[:2], others, offered]))
-    owned, spare, _, taken, _, refused, *_ = counts.split(1)
-    claims = _claims(
-        rows,
-        xp.concat([holding, shown[1:2]]),
-        xp.concat([owned, taken]),
-        xp.concat([owned + spare / 8, (taken - refused / 2 + spare / 8) * 0.7]),
-    )
-    at_least = [(owned - (number - 1)).clip(0, 1) for number in range(2, 6)]
-    laid = xp.concat([of(fields.OPENING), of(fields.SETS)[:2]])
-    outs = spare * (at_least[0] - at_least[2]) / 2
-    size = (rows.constant("group_sizes") @ deck)[None]
-    shared = xp.concat([*at_least, counts[:-1] / 2, claims / 2, outs, laid])
-    by_group = xp.concat([shared, counts[-1:], size / 8, spare.clip(0, 1)])
-
-    slots = rows.slots(holding[0])
-    card, is_held = (slots - 1).clip(min=0), slots.clip(max=1)[None]
-    groups_of = rows.pick(rows.constant("groups_of") @ deck, card)
-    own = rows.pick(xp.concat([offered, shown[:1]]), card)
-    company = [rows.pick(shared, group) for group in groups_of]
-    by_slot = xp.concat([is_held, own, *company]) * is_held
-
-    players = seated.sum(0).clip(min=1)
-    turns_each = rows.constant("place_values") @ of(fields.TURNS)[0] / players
-    table = [
-        phase,
-        deck,
-        of(fields.OWED)[0],
-        seated[2:],
-        of(fields.HAND_SIZES)[:, 0] / 4,
-        shown.sum(1) / 2,
-        unwanted.sum(1).clip(max=16) / 8,
-        live.mean(1) * 2,
-        xp.amax(of(fields.RECYCLED), 1),
-        xp.log1p(turns_each) / 2,
-        (turns_each - (TURNS_EACH - 2)).clip(0, 1),
-    ]
-    return Features(by_group, slots, groups_of, by_slot, xp.concat(table))
-
-
-COMBINED = Combined(
-    features,
-    count,
-    constants={
-        "members": _MEMBERS.reshape(-1, CARDS),
-        "signed_members": (_MEMBERS * np.where(_IS_ANIMAL, 1, -1)[..., None]).reshape(-1, CARDS),
-        "group_sizes": _MEMBERS.sum(axis=2).T,
-        "groups_of": np.stack([ANIMAL_OF.T, COLOR_OF.T]),
-        "deck_numbers": np.arange(len(DECKS))[None],
-        "group_numbers": np.arange(MAX_GROUPS)[:, None],
-        "place_values": 2 ** np.arange(fields.TURNS.width)[None],
-    },
-    tags=[[True]] * MAX_GROUPS,
-    slots=hand_size(2) + 1,
-    card_actions=(3, CARDS),
-    verbs=[{actions.TAKE: list(range(MAX_GROUPS))}],
+# The table.
+PHASE = _feature("phase", "What is being decided", phase=4, shape=3, rivals=5)
+HANDS = _feature("hands", "My cards, and the next seat's", mine=9, next=9)
+TURNS = _feature("turns", "Turns of each seat so far", turns=12, shape=3)
+ENDING = _feature("ending", "Reshuffled; the last turn before the cap", reshuffled=2, last=2)
+MISSING = _feature("missing", "The cards that I need to go out", missing=8, phase=4, shape=3)
+OFFER = _feature("offer", "The same without the top discard", with_it=8, without=8)
+CHANCES = _feature("chances", "The live cards that would help", missing=5, wanted=12)
+SETS = _feature("sets", "My sets, and my cards", sets=4, cards=9, owed=3)
+LIVE = _feature("live", "Fours of live cards", live=10, rivals=5)
+PRESSURE = _feature("pressure", "The cards taken, beside my needs", taken=8, missing=6)
+UNWANTED = _feature("unwanted", "Twos of unwanted cards", unwanted=9)
+COLLECTING = _feature("collecting", "The most cards taken of two groups", most=5, second=5)
+# A rival, at a table of three or more.
+RIVAL_SEAT = _feature("rival seat", "Its place, and the cards that it took", place=6, shown=7)
+RIVAL_HAND = _feature("rival hand", "Its cards and its sets", cards=9, sets=3)
+# A group.
+GROUP = _feature("group", "My cards and the live ones", role=_ROLES, length=6, held=6, live=8)
+GROUP_RIVAL = _feature(
+    "group rival", "The next seat's interest", role=_ROLES, taken=5, unwanted=4, live=5, long=2
 )
+GROUP_STATE = _feature(
+    "group state", "What lies open of it", held=5, offered=2, laid=2, shown=3, taken=3
+)
+# A card.
+CARD = _feature("card", "My cards of its groups", role=_ROLES, short=5, long=7, offered=2, shape=3)
+CARD_LIVE = _feature(
+    "card live", "Their live cards", role=_ROLES, short=5, long=6, short_held=3, long_held=3
+)
+CARD_RIVAL = _feature(
+    "card rival", "Their cards taken", role=_ROLES, short=4, long=4, shown=2, essential=2
+)
+CARD_REACH = _feature("card reach", "How large their sets can get", role=_ROLES, short=7, long=9)
+# An action.
+AFTER = _feature("after", "The hand that it leaves", takes=2, missing=8, outs=13)
+HOPES = _feature("hopes", "Its place in my best plans", takes=2, essential=2, missing=4, wanted=8)
+DRAWING = _feature("drawing", "Draw or pass, and what I need", passes=2, missing=8, wanted=8)
+LAYING = _feature("laying", "The cards that stay", in_set=2, held=7, left=9, has_sets=2)
+LAYING_COST = _feature("laying cost", "My cards of its other group", other=6, missing=8, last=2)
+
+
+@kernel
+def describe_position(row: Row, record: Record) -> View:
+    view = look(row)
+    add_token(record, SEAT_POOL, _table(row, view))
+    if view.players > 2:
+        for place in range(1, view.players):
+            add_token(record, SEAT_POOL, _rival(row, place))
+    for group in range(GROUPS[view.deck]):
+        token = _group(view, group, Role.TOKEN) + (_group_state(view, group),)  # noqa: RUF005
+        add_token(record, GROUP_POOL, token)
+    for card in members(view.hand):
+        add_token(record, CARD_POOL, _card(view, card, Role.TOKEN))
+    return view
+
+
+@inline_kernel
+def _table(row: Row, view: View) -> tuple[int, ...]:
+    shape, rivals, missing = _SHAPE_OF[view.deck], view.players - 2, view.plan.missing
+    without = missing + (view.offered & view.plan.essential != 0)
+    most = second = 0
+    for group in range(GROUPS[view.deck]):
+        taken = size(view.taken & CARDS_OF[view.deck, group])
+        most, second = max(most, taken), max(second, min(most, taken))
+    return (
+        number(PHASE, view.phase, shape, rivals),
+        number(HANDS, size(view.own), read(row, fields.HAND_SIZES, 1)),
+        number(TURNS, read(row, fields.TURNS) // view.players, shape),
+        number(ENDING, read(row, fields.RECYCLED) != 0, _is_last_turn(row, view)),
+        number(MISSING, missing, view.phase, shape),
+        number(OFFER, missing, without),
+        number(CHANCES, missing, size(view.plan.wanted & view.live)),
+        number(SETS, size(view.sets), size(view.own), read(row, fields.OWED)),
+        number(LIVE, size(view.live) // 4, rivals),
+        number(PRESSURE, size(view.taken), missing),
+        number(UNWANTED, size(view.unwanted) // 2),
+        number(COLLECTING, most, second),
+    )
+
+
+@inline_kernel
+def _is_last_turn(row: Row, view: View) -> bool:
+    return read(row, fields.TURNS) >= (TURNS_EACH - 1) * view.players
+
+
+@inline_kernel
+def _rival(row: Row, place: int) -> tuple[int, ...]:
+    cards, sets = read(row, fields.HAND_SIZES, place), read(row, fields.SETS, place)
+    return (
+        number(RIVAL_SEAT, place, size(read(row, fields.SHOWN, place))),
+        number(RIVAL_HAND, cards, size(sets)),
+    )
+
+
+@inline_kernel
+def _group(view: View, group: int, role: int) -> tuple[int, ...]:
+    """A set that the next seat has laid counts as the most cards taken."""
+    cards, length = CARDS_OF[view.deck, group], _LENGTH_OF[view.deck, group]
+    live, is_long = size(view.live & cards), length > _SHAPE_OF[view.deck]
+    taken = min(size(view.taken & cards), 3) + 4 * has(view.their_sets, group)
+    return (
+        number(GROUP, role, length, size(view.hand & cards), live),
+        number(GROUP_RIVAL, role, taken, size(view.unwanted & cards), live, is_long),
+    )
+
+
+@inline_kernel
+def _group_state(view: View, group: int) -> int:
+    cards = CARDS_OF[view.deck, group]
+    held, is_offered, is_laid = size(view.hand & cards), view.offered & cards, has(view.sets, group)
+    shown, taken = size(view.shown & cards), size(view.taken & cards)
+    return number(GROUP_STATE, held, is_offered != 0, is_laid, shown, taken)
+
+
+@inline_kernel
+def _card(view: View, card: int, role: int) -> tuple[int, ...]:
+    deck, hand, live, taken = view.deck, view.hand, view.live, view.taken
+    short, long = CARDS_OF[deck, _SHORT_OF[deck, card]], CARDS_OF[deck, _LONG_OF[deck, card]]
+    in_short, in_long = size(hand & short), size(hand & long)
+    live_short, live_long = size(live & short), size(live & long)
+    is_shown, is_essential = has(view.shown, card), has(view.plan.essential, card)
+    return (
+        number(CARD, role, in_short - 1, in_long - 1, has(view.offered, card), _SHAPE_OF[deck]),
+        number(CARD_LIVE, role, live_short, live_long, in_short - 1, in_long - 1),
+        number(CARD_RIVAL, role, size(taken & short), size(taken & long), is_shown, is_essential),
+        number(CARD_REACH, role, in_short + live_short - 1, in_long + live_long - 1),
+    )
+
+
+@kernel
+def describe_action(row: Row, view: View, action: int, record: Record) -> None:
+    if action < actions.LAY_BY_ANIMAL or action == actions.TAKE:
+        takes = action == actions.TAKE
+        card = lowest(view.offered) % CARDS if takes else action - actions.DISCARD
+        add_action(record, _ACTIONS, action, _exchange(view, card, takes))
+    elif action < actions.DRAW:
+        add_action(record, _ACTIONS, action, _laying(row, view, action))
+    else:
+        plan = best_plan(view.deck, view.players, view.own, view.sets, view.pairs)
+        drawing = number(
+            DRAWING, action - actions.DRAW, plan.missing, size(plan.wanted & view.live)
+        )
+        add_action(record, _ACTIONS, action, (drawing,))
+
+
+@inline_kernel
+def _exchange(view: View, card: int, takes: bool) -> tuple[int, ...]:
+    """Taking the top discard, or discarding a card."""
+    role, plan = Role.TAKEN if takes else Role.DISCARDED, view.plan
+    after, is_essential = view.hand if takes else view.hand & ~only(card), has(plan.essential, card)
+    missing = plan.missing + (is_essential and not takes)
+    return (
+        _card(view, card, role)
+        + _group(view, _SHORT_OF[view.deck, card], role)
+        + _group(view, _LONG_OF[view.deck, card], role)
+        + (
+            number(AFTER, takes, missing, outs(view, after) // 2),
+            number(HOPES, takes, is_essential, plan.missing, size(plan.wanted & view.live) // 2),
+        )
+    )
+
+
+@inline_kernel
+def _laying(row: Row, view: View, action: int) -> tuple[int, ...]:
+    deck, card = view.deck, (action - actions.LAY_BY_ANIMAL) % CARDS
+    group, other = ANIMAL_OF[deck, card], COLOR_OF[deck, card]
+    if action >= actions.LAY_BY_COLOR:
+        group, other = other, group
+    left = left_over(deck, view.hand, view.sets | only(group), view.pairs)
+    held, crossing = (
+        size(view.hand & CARDS_OF[deck, group]),
+        size(view.hand & CARDS_OF[deck, other]),
+    )
+    return (
+        number(LAYING, has(view.sets, group), held, size(left), view.sets != 0),
+        number(LAYING_COST, crossing - 1, view.plan.missing, _is_last_turn(row, view)),
+    )
+
+
+FEATURES = Features(_layout, describe_position, describe_action)

@@ -8,7 +8,7 @@ from cardenvs.core.layout import Field
 from cardenvs.games.animal_rummy import actions
 from cardenvs.games.animal_rummy import observation as fields
 from cardenvs.games.animal_rummy.cards import ANIMAL_OF, CARDS, CARDS_OF, COLOR_OF, DECKS
-from cardenvs.games.animal_rummy.features import COMBINED, live_cards
+from cardenvs.games.animal_rummy.dense_features import COMBINED, live_cards
 from cardenvs.games.animal_rummy.options import Options
 from cardenvs.games.animal_rummy.rules import hand_size
 from cardenvs.games.animal_rummy.state import Phase

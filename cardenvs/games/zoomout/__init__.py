@@ -16,6 +16,7 @@ from cardenvs.games.zoomout import (
     decisions,
     determinization,
     expert,
+    features,
     forecast,
     greedy,
     groups,
@@ -54,4 +55,5 @@ GAME = Game(
         witness=history.witness,
     ),
     card_groups=groups.card_groups,
+    features=features.FEATURES,
 )

@@ -2,12 +2,12 @@
 
 from cardenvs.core.game import Options
 from cardenvs.core.groups import CardGroups, Combined
-from cardenvs.games.zoomout import actions, cards, features
+from cardenvs.games.zoomout import actions, cards, dense_features
 from cardenvs.games.zoomout.vocabulary import INVENTIONS, invented_rule
 
 
 def card_groups(options: Options) -> CardGroups:
-    names = features.GROUP_NAMES
+    names = dense_features.GROUP_NAMES
     kinds = [cards.SUIT_NAMES, ("3", "5", "7", "9"), ("Z",), ("OO",), ("M",), ("Wild",), ("ZOOM",)]
     tags = [[name in kind for kind in kinds] for name in names]
     announcements: dict[int, dict[int, list[int]]] = {}
@@ -24,14 +24,14 @@ def card_groups(options: Options) -> CardGroups:
     ]
     return CardGroups(
         cards=cards.CARDS,
-        members=features.MEMBERS,
+        members=dense_features.MEMBERS,
         tags=tags,
         group_fields=("to_match", "race_stops", "rules", "lacks", "at_most_one"),
         verbs=verbs,
         combined=Combined(
-            features.features,
-            features.count,
-            features.CONSTANTS,
+            dense_features.features,
+            dense_features.count,
+            dense_features.CONSTANTS,
             tags,
             slots=6,
             card_actions=(1, cards.FACES),

@@ -1,0 +1,1 @@
+"""The sparse network, as kernels. It knows no game."""
