@@ -27,7 +27,7 @@ class Frame(NamedTuple):
 
 def write_replay(host: Host, end: Match | None = None) -> str:
     """`end` is for a game that a forfeit cut short."""
-    players = [Player(name=player.name, bot=player.bot) for player in host.plan.players]
+    players = [Player(name=player.name, bot=player.bot) for player in host.config.players]
     helped = sorted(host.hinted), sorted(host.handed_over)
     return replay_text(SavedGame(end or host.match, players, host.words, *helped))
 

@@ -19,8 +19,8 @@ def new_host(game, bots=(None, "easy"), seed=0, **settings):
     game = find_game(game)
     settings = checked_settings(game, settings)
     players = [Player(name, bot) for name, bot in zip(NAMES, bots, strict=False)]
-    plan = TableConfig(game, options_for(game, len(bots), settings), players, settings)
-    return tabletop_of(game).host(plan, seed)
+    config = TableConfig(game, options_for(game, len(bots), settings), players, settings)
+    return tabletop_of(game).host(config, seed)
 
 
 def deal_by_hand(host, hands):
@@ -40,18 +40,18 @@ def deal_by_hand(host, hands):
 
 
 def viewpoint(host, viewer):
-    return Viewpoint(viewer, NAMES[: len(host.plan.players)], host.words)
+    return Viewpoint(viewer, NAMES[: len(host.config.players)], host.words)
 
 
 def told(host, viewer=0):
     """The log lines since the last call."""
-    beats = tabletop_of(host.plan.game).beats
+    beats = tabletop_of(host.config.game).beats
     return [beat.line for step in host.take_news() for beat in beats(step, viewpoint(host, viewer))]
 
 
 def follow_cues(host):
     """Up to the first cue that changes anything. Returns its time, or None if there was none."""
-    bot = cardenvs.load_bot("greedy", host.plan.game.name, seed=host.turn)
+    bot = cardenvs.load_bot("greedy", host.config.game.name, seed=host.turn)
     before = host.turn, len(host.match.actions)
     for cue in sorted(host.cues(), key=lambda cue: cue.seconds):
         if isinstance(cue, BotTurn):

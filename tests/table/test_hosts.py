@@ -27,7 +27,7 @@ TABLES = [
 
 
 def hand(host, seat):
-    scene = tabletop_of(host.plan.game).scene(host.shown, viewpoint(host, seat))
+    scene = tabletop_of(host.config.game).scene(host.shown, viewpoint(host, seat))
     return scene.places[seat].cards
 
 
@@ -48,7 +48,7 @@ def test_the_cards_that_fly_lead_to_the_next_scene_and_the_replay_agrees(
     name, bots, settings, seed
 ):
     host = new_host(name, bots, seed, **settings)
-    tabletop, hands = tabletop_of(host.plan.game), {}
+    tabletop, hands = tabletop_of(host.config.game), {}
 
     def watch():
         for step in (news := host.take_news()):
@@ -104,7 +104,7 @@ def test_a_race_card_that_is_held_back_looks_and_lasts_like_none(rival, settings
     for card in ("blue Z", "blue 4"):
         host = staged(["ZOOM", "red 5", "red 6"], [card, "blue 5"], bots=(None, rival), **settings)
         play(host, 0, "ZOOM")
-        scene = tabletop_of(host.plan.game).scene(host.shown, viewpoint(host, 0))
+        scene = tabletop_of(host.config.game).scene(host.shown, viewpoint(host, 0))
         views = [told(host), scene, host.prompt(viewpoint(host, 0)), host.turn]
         while not host.cues():
             host.perform(len(views) % 2, Gesture("pass"))
@@ -182,7 +182,7 @@ def test_a_stunt_is_shown_and_done_in_its_inventors_words():
     host.perform(0, Gesture("picker", choice=on_four, words="quack"))
     play(host, 1, "red 4")
     assert 'Ada does the stunt "quack"!' in told(host)
-    rules = tabletop_of(host.plan.game).scene(host.shown, viewpoint(host, 1)).rules
+    rules = tabletop_of(host.config.game).scene(host.shown, viewpoint(host, 1)).rules
     assert rules[-1].name == "quack"
 
 
@@ -220,7 +220,7 @@ def test_going_out_with_a_zoom_announces_no_race():
     for rest, announced in (([], False), (["blue 9"], True)):
         host = staged(["ZOOM", *rest], ["blue Z", "blue 5"])
         play(host, 0, "ZOOM")
-        tell = tabletop_of(host.plan.game).beats
+        tell = tabletop_of(host.config.game).beats
         beats = [beat for step in host.take_news() for beat in tell(step, viewpoint(host, 0))]
         assert any(beat.splash and "race" in beat.splash.text for beat in beats) == announced
 

@@ -94,8 +94,8 @@ def test_a_bot_that_fails_forfeits_its_own_tables_game_alone(
     (folder / "orders.txt").write_text(orders)
     (bystander,) = own.table()
     if "sleep" in orders:
-        plan = own_server[1].seat(own.last_tokens[0])[0].host.plan
-        runner = own_server[1].registry.bot("agent.py", plan.game, plan.options)
+        config = own_server[1].seat(own.last_tokens[0])[0].host.config
+        runner = own_server[1].registry.bot("agent.py", config.game, config.options)
         monkeypatch.setattr(runner.launcher, "move_seconds", 0.1)
         monkeypatch.setattr(runner, "first_move_seconds", 0)
     (seat,) = own.table(bots=(None, "agent.py"))

@@ -115,8 +115,8 @@ class BotGraph(nn.Module):
 
 def _is_sb3_policy(module: nn.Module) -> bool:
     """`isinstance`, without importing the class."""
-    homes = (each.__module__ for each in type(module).__mro__ if each.__name__ == "BasePolicy")
-    return any(home.startswith("stable_baselines3.") for home in homes)
+    modules = (each.__module__ for each in type(module).__mro__ if each.__name__ == "BasePolicy")
+    return any(name.startswith("stable_baselines3.") for name in modules)
 
 
 def _shaped(what: str, result: Any, shape: Any) -> Tensor:

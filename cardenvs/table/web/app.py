@@ -88,7 +88,7 @@ def create_app(lobby: Lobby, network_url: str | None = None) -> FastAPI:
     @app.get("/api/seats/{token}/replay")
     async def saved_game(token: str) -> Response:
         room, viewer = lobby.seat(token)
-        attachment = f'attachment; filename="{room.host.plan.game.name}-replay.json"'
+        attachment = f'attachment; filename="{room.host.config.game.name}-replay.json"'
         headers = {"Content-Disposition": attachment}
         return Response(room.last_game(viewer).replay, media_type=_JSON, headers=headers)
 

@@ -72,9 +72,9 @@ class Lobby:
         """Those of these seats whose games have yet to end."""
         seats = {token: self._seats[token] for token in tokens if token in self._seats}
         return [
-            {"token": token, "title": plan.game.title, "seat": viewer, "players": plan.players}
+            {"token": token, "title": config.game.title, "seat": viewer, "players": config.players}
             for token, (room, viewer) in seats.items()
-            if viewer is not None and not room.is_over and (plan := room.host.plan)
+            if viewer is not None and not room.is_over and (config := room.host.config)
         ]
 
     def seat(self, token: str) -> tuple[Room, Viewer]:

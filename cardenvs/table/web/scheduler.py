@@ -80,7 +80,7 @@ class Scheduler:
         try:
             action = await self.bots[seat].choose(cue.position, self.seed_for(seat))
         except CardEnvsError as error:
-            player = self.host.plan.players[seat]
+            player = self.host.config.players[seat]
             _log.error("The bot %s could not move: %s", player.bot, error)
             cue.position.forfeit()
             self._failed(f"{player.name} got stuck, so this game is over.", cue.position)

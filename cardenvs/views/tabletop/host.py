@@ -51,10 +51,10 @@ class BotTurn:
 class Host(ABC):
     """As it stands, it suits a game in which seats simply take turns."""
 
-    def __init__(self, plan: TableConfig, seed: int) -> None:
-        self.plan = plan
-        self.match = Match(plan.game, plan.options, Deal(seed=seed))
-        self.people = {seat for seat, player in enumerate(plan.players) if player.bot is None}
+    def __init__(self, config: TableConfig, seed: int) -> None:
+        self.config = config
+        self.match = Match(config.game, config.options, Deal(seed=seed))
+        self.people = {seat for seat, player in enumerate(config.players) if player.bot is None}
         self.hinted: set[int] = set()  # the seats that have had a hint in this game
         # For each seat that a bot has held, how many actions were played whenever it changed hands.
         self.handed_over: dict[int, list[int]] = {}
@@ -82,7 +82,7 @@ class Host(ABC):
         shown = self.shown
         if shown.over or shown.seat in self.people:
             return []
-        return [BotTurn(THINKING_SECONDS * self.plan.pace, self._bot_moves, shown.clone())]
+        return [BotTurn(THINKING_SECONDS * self.config.pace, self._bot_moves, shown.clone())]
 
     def position(self, seat: int) -> Match | None:
         """The game with this seat to act, if it has a move."""

@@ -53,7 +53,7 @@ class Tabletop(Protocol):
     def deck(self, options: Any) -> Deck:
         """The cards. Of the options, only the game's `deck_options` are sure to be set."""
 
-    def host(self, plan: TableConfig, seed: int) -> Host:
+    def host(self, config: TableConfig, seed: int) -> Host:
         """Deal a game."""
 
     def scene(self, match: Match, viewpoint: Viewpoint) -> Scene:

@@ -39,7 +39,7 @@ class RummyHost(Host):
     def perform(self, seat: int, gesture: Gesture) -> None:
         match = self.match
         if seat != match.seat:
-            raise Refusal(f"Wait a moment: it is {self.plan.players[match.seat].name}'s turn.")
+            raise Refusal(f"Wait a moment: it is {self.config.players[match.seat].name}'s turn.")
         self._play(*_actions_for(state_of(match), cast(Options, match.options), gesture))
 
     def cues(self) -> list[Timer | BotTurn]:

@@ -50,13 +50,15 @@ _AMONG_BOTS = 0.4  # the part of their usual time that bots take when no person 
 
 
 class ZoomHost(Host):
-    def __init__(self, plan: TableConfig, seed: int) -> None:
-        everyone = {"manual_calls": tuple(range(plan.options.players))}
-        super().__init__(replace(plan, options=plan.options.model_copy(update=everyone)), seed)
-        self._has_clock = plan.settings["clock"] == "on" and bool(self.people)
-        self._calls_by_hand = plan.settings["calls"] == "manual"
+    def __init__(self, config: TableConfig, seed: int) -> None:
+        everyone = {"manual_calls": tuple(range(config.options.players))}
+        super().__init__(replace(config, options=config.options.model_copy(update=everyone)), seed)
+        self._has_clock = config.settings["clock"] == "on" and bool(self.people)
+        self._calls_by_hand = config.settings["calls"] == "manual"
         self._reflexes = {
-            seat: reflexes_of(player.bot) for seat, player in enumerate(plan.players) if player.bot
+            seat: reflexes_of(player.bot)
+            for seat, player in enumerate(config.players)
+            if player.bot
         }
         self._untold: list[Event] = []  # the end of a race that the players still think is on
         self._open_window()
@@ -179,7 +181,7 @@ class ZoomHost(Host):
         elif is_racing(state):
             self._race(seat, actions.PLAY + self._race_card(seat, gesture))
         elif seat != state.seat:
-            raise Refusal(f"Wait a moment: it is {self.plan.players[state.seat].name}'s turn.")
+            raise Refusal(f"Wait a moment: it is {self.config.players[state.seat].name}'s turn.")
         else:
             self._decide(gestures.action_for(self._shown, state, gesture), gesture.words)
 
@@ -209,7 +211,7 @@ class ZoomHost(Host):
         if not self._faults or seat == self._offender:
             raise Refusal("There is nobody to catch. Watch for a missed shout or stunt!")
         if self._in_grace:
-            raise Refusal(f"Not so fast! Give {self.plan.players[self._offender].name} a moment.")
+            raise Refusal(f"Not so fast! Give {self.config.players[self._offender].name} a moment.")
         self._catch(seat)
 
     # What bots and the clock do.
@@ -217,7 +219,7 @@ class ZoomHost(Host):
     def cues(self) -> list[Timer | BotTurn]:
         if self._awaited():
             return []
-        scale = 1.0 if self._has_clock else _AMONG_BOTS * self.plan.pace
+        scale = 1.0 if self._has_clock else _AMONG_BOTS * self.config.pace
         cues = self._race_cues(scale) if is_racing(self._state) else super().cues()
         if not self._faults:
             return cues
