@@ -5,15 +5,20 @@ from os import PathLike
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from cardenvs.bots.epsilon_random import EpsilonRandomBot
 from cardenvs.bots.loading import BotSource, resolve_bot, runs_code
+from cardenvs.bots.protocol import checked_rows
 from cardenvs.core.chance import checked_seed
-from cardenvs.core.errors import CardEnvsError, IllegalActionError, quoted, yes_or_no
+from cardenvs.core.errors import CardEnvsError, IllegalActionError, as_array, quoted, yes_or_no
 from cardenvs.core.extras import needs_extra
 from cardenvs.core.files import as_path
 from cardenvs.core.game import Game
 from cardenvs.engine.batch import Batch
 from cardenvs.engine.match import Match
+from cardenvs.engine.network.weights import padded_features
 from cardenvs.engine.positions import completed
 from cardenvs.engine.saves import Deal, parse_save
 from cardenvs.envs.aec import CardEnv, parallel_env
@@ -44,6 +49,7 @@ __all__ = [
     "decode",
     "env",
     "export",
+    "features",
     "load_bot",
     "match",
     "network",
@@ -257,6 +263,19 @@ def text_bot(
 def decode(game: str, observation: Any) -> dict[str, Any]:
     """Split an observation, or a batch of them, into its named fields."""
     return find_game(game).observation.decode(observation)
+
+
+def features(game: str, observation: Any, action_mask: Any = None) -> NDArray[np.int32]:
+    """The input `features` of a sparse network's bot file, for an observation or a batch of them.
+
+    With a mask, only the legal actions are described, which is quicker.
+    """
+    found = find_game(game)
+    if action_mask is None:
+        action_mask = np.ones((*as_array(observation).shape[:-1], found.actions.size), np.int8)
+    rows, masks, single = checked_rows(found, observation, action_mask)
+    padded = padded_features(found, rows, masks)
+    return padded[0] if single else padded
 
 
 def load_bot(

@@ -32,6 +32,15 @@ def require_game(subject: str, env: str, layout: str, game: Game) -> None:
         )
 
 
+def require_features(subject: str, features: str, game: Game) -> None:
+    """Refuse a sparse network whose rows are for other features than the game's."""
+    if features != (own := game.sparse_features.layout.hash):
+        raise CardEnvsError(
+            f"{subject} reads the features {printable(features):.100}, and {game.id} has the "
+            f"features {own}; train the bot again"
+        )
+
+
 def require_deck(subject: str, known: list[Options], game: Game, options: Options) -> None:
     new = differences(known, options)
     for name in game.deck_options:

@@ -9,8 +9,19 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cardenvs.bots.files.format import METADATA_KEY, Metadata, checked_outputs, parse_metadata
+from cardenvs.bots.files.format import (
+    ALTERED,
+    METADATA_KEY,
+    NO_METADATA,
+    NOT_ONNX,
+    OTHER_FILES,
+    Metadata,
+    checked_outputs,
+    is_sparse,
+    parse_metadata,
+)
 from cardenvs.bots.files.runtime import names_other_files, open_session
+from cardenvs.bots.files.sparse import read_sparse
 from cardenvs.bots.fit import check_options
 from cardenvs.bots.protocol import PackagedBot, checked_rows
 from cardenvs.core.chance import checked_seed
@@ -20,6 +31,7 @@ from cardenvs.core.game import Game, Options
 from cardenvs.core.history import DTYPE, FIELDS
 from cardenvs.core.layout import Row
 from cardenvs.engine.match import Match
+from cardenvs.engine.network.weights import SparseWeights
 from cardenvs.engine.saves import View
 
 MAX_FILE_BYTES = 256_000_000
@@ -29,11 +41,14 @@ _CHECKPOINT_STARTS = (b"PK\x03\x04", *(bytes([0x80, protocol]) for protocol in r
 
 
 class ExportedBot(PackagedBot):
+    """The engine plays a sparse network's file, and onnxruntime any other."""
+
     history = 0  # how many events it reads
+    weights: SparseWeights | None = None
 
     def __init__(
         self,
-        path: Path,
+        source: Path | bytes,
         game: Game,
         options: Options,
         seed: int | None = None,
@@ -41,15 +56,26 @@ class ExportedBot(PackagedBot):
         name: str | None = None,
     ) -> None:
         self.game = game
-        self.name = name or printable(path.name)
-        self._subject = name or printable(str(path))
-        self.graph = _read(as_path(path), self._subject)
-        self._session = self._new_session()
-        self.metadata = _metadata_of(self._session, self._subject)
+        if isinstance(source, bytes):
+            self.name = self._subject = name or "the network"
+            self.graph = source
+        else:
+            self.name = name or printable(source.name)
+            self._subject = name or printable(str(source))
+            self.graph = _read(as_path(source), self._subject)
+        if is_sparse(self.graph):
+            self.metadata, self.weights = read_sparse(self.graph, self._subject, game)
+        else:
+            self._session = self._new_session()
+            self.metadata = _metadata_of(self._session, self._subject)
         self.trained_under = self.metadata.option_sets(self._subject, game)
         self._check_fit(options)
         memory, history = self.metadata.memory or [], self.metadata.history or 0
-        self._outputs = checked_outputs(self._session, self._subject, game, len(memory), history)
+        self._outputs = (
+            ["logits", "value"]
+            if self.weights
+            else checked_outputs(self._session, self._subject, game, len(memory), history)
+        )
         self._options, self.history = options, history
         if memory:  # callers tell by this attribute that a bot has memory
             self.initial_memory = np.array(memory, np.float32).copy
@@ -75,7 +101,8 @@ class ExportedBot(PackagedBot):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
-        self._session = _open(self.graph, self._subject)
+        if not self.weights:
+            self._session = _open(self.graph, self._subject)
 
     @property
     def sha256(self) -> str:
@@ -103,6 +130,10 @@ class ExportedBot(PackagedBot):
         self, observation: Any, action_mask: Any, memory: Any = None, history: Any = None
     ) -> Any:
         """A file with memory returns the next memory too."""
+        if self.weights and self.deterministic:  # loading has shown that its logits are finite
+            rows, masks, single = checked_rows(self.game, observation, action_mask)
+            best = self.weights.evaluate(rows, masks)[0].argmax(axis=1)
+            return int(best[0]) if single else best
         outputs, single = self.evaluate(observation, action_mask, memory, history)
         logits = outputs["logits"]
         if self.deterministic:
@@ -138,6 +169,9 @@ class ExportedBot(PackagedBot):
 
     def run(self, inputs: dict[str, Any]) -> dict[str, Any]:
         """The graph's outputs as they are, by name."""
+        if self.weights:
+            rows, masks, _ = checked_rows(self.game, inputs["observation"], inputs["action_mask"])
+            return dict(zip(self._outputs, self.weights.evaluate(rows, masks), strict=True))
         try:
             return dict(zip(self._outputs, self._session.run(self._outputs, inputs), strict=True))
         except Exception as error:  # onnxruntime's errors share no narrower base
@@ -149,6 +183,9 @@ class ExportedBot(PackagedBot):
     ) -> tuple[dict[str, Any], bool]:
         """The logits are 0 for the best action of each row, and minus infinity for illegal ones."""
         rows, masks, single = checked_rows(self.game, observation, action_mask)
+        if self.weights:
+            scores, values = self.weights.evaluate(rows, masks)
+            return {"logits": scores - scores.max(axis=1, keepdims=True), "value": values}, single
         inputs, lead = {"observation": rows, "action_mask": masks}, () if single else (len(rows),)
         size = len(self.metadata.memory or ())
         if size:
@@ -199,14 +236,12 @@ def _read(path: Path, subject: str) -> bytes:
 
 def _open(graph: bytes, subject: str) -> Any:
     if names_other_files(graph):
-        raise CardEnvsError(
-            f"{subject} is not a bot file: it keeps weights in another file, which is never read"
-        )
+        raise CardEnvsError(f"{subject} {OTHER_FILES}")
     try:
         return open_session(graph)
     except Exception as error:  # onnxruntime's errors share no narrower base
         if not graph or "protobuf" in str(error).lower():
-            cause = "it is not ONNX, or it is damaged or cut short"
+            cause = NOT_ONNX
         else:
             cause = f"onnxruntime says: {printable(str(error).strip()):.300}"
         raise CardEnvsError(f"{subject} is not a bot file: {cause}") from None
@@ -216,10 +251,11 @@ def _metadata_of(session: Any, subject: str) -> Metadata:
     try:
         text = session.get_modelmeta().custom_metadata_map[METADATA_KEY]
     except (KeyError, UnicodeDecodeError):
-        raise CardEnvsError(
-            f"{subject} is ONNX without cardenvs metadata; write bot files with `cardenvs export`"
-        ) from None
-    return parse_metadata(text, subject)
+        raise CardEnvsError(f"{subject} {NO_METADATA}") from None
+    metadata = parse_metadata(text, subject)
+    if metadata.sparse:
+        raise CardEnvsError(f"{subject} {ALTERED}")
+    return metadata
 
 
 def _win_share(value: float, observation: Row, game: Game, options: Options) -> float:

@@ -1,5 +1,7 @@
 """What a bot file says about itself, and the inputs and outputs of its graph."""
 
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
 from typing import Any, Literal
 
 import pydantic
@@ -8,12 +10,22 @@ from cardenvs.bots.fit import require_game
 from cardenvs.core.errors import CardEnvsError, explained, printable, require_version
 from cardenvs.core.game import Game, Options
 from cardenvs.core.history import FIELDS, MAX_HISTORY
+from cardenvs.core.lanes import LANES
+from cardenvs.engine.network.forward import MAX_DEPTH
+from cardenvs.engine.network.weights import MAX_WIDTH
 
 METADATA_KEY = "cardenvs"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_METADATA_BYTES = 1_000_000
 MAX_OPTION_SETS = 256
 MAX_MEMORY = 16_384  # numbers
+SPARSE_PRODUCER = "cardenvs-sparse"
+
+# Why a file is refused, whichever kind it is.
+NOT_ONNX = "it is not ONNX, or it is damaged or cut short"
+NO_METADATA = "is ONNX without cardenvs metadata; write bot files with `cardenvs export`"
+OTHER_FILES = "is not a bot file: it keeps weights in another file, which is never read"
+ALTERED = "is damaged or was edited: its graph is not that of a sparse network with its weights"
 
 _TYPES = {"int8": "tensor(int8)", "int16": "tensor(int16)", "float32": "tensor(float)"}
 
@@ -25,6 +37,14 @@ class _Header(pydantic.BaseModel):
 
     format: Literal["cardenvs-bot"] = "cardenvs-bot"
     version: int = 1
+
+
+class SparseShape(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(strict=True, frozen=True, extra="forbid")
+
+    features: str = pydantic.Field(max_length=100)  # their hash
+    width: int = pydantic.Field(ge=LANES, le=MAX_WIDTH, multiple_of=LANES)
+    depth: int = pydantic.Field(ge=0, le=MAX_DEPTH)
 
 
 class Metadata(_Header):
@@ -43,6 +63,7 @@ class Metadata(_Header):
         default=None, min_length=1, max_length=MAX_MEMORY, fail_fast=True
     )
     history: int | None = pydantic.Field(default=None, ge=1, le=MAX_HISTORY)
+    sparse: SparseShape | None = None  # needs version 3
 
     def option_sets(self, subject: str, game: Game) -> list[Options]:
         """Those that it trained under. Refuses any game but its own."""
@@ -54,9 +75,37 @@ class Metadata(_Header):
 
     def to_json(self) -> str:
         """In the oldest version that can hold it, so that older releases read it too."""
-        if self.memory or self.history:
-            return self.model_copy(update={"version": 2}).model_dump_json()
-        return self.model_dump_json(exclude={"memory", "history"})
+        if self.sparse:
+            oldest, unused = 3, {"memory", "history"}
+        elif self.memory or self.history:
+            oldest, unused = 2, {"sparse"}
+        else:
+            oldest, unused = 1, {"memory", "history", "sparse"}
+        return self.model_copy(update={"version": oldest}).model_dump_json(exclude=unused)
+
+
+def new_metadata(
+    game: Game,
+    option_sets: Sequence[Options],
+    provenance: Mapping[str, Any],
+    deterministic: bool,
+    **optional: Any,
+) -> Metadata:
+    with explained("bot metadata"):
+        return Metadata(
+            env=game.id,
+            layout=game.observation.hash,
+            trained_under=[each.model_dump(mode="json") for each in dict.fromkeys(option_sets)],
+            deterministic=deterministic,
+            cardenvs_version=version("cardenvs"),
+            provenance=dict(provenance),
+            **optional,
+        )
+
+
+def is_sparse(content: bytes) -> bool:
+    """By the producer's name, which an ONNX file has at its start. So no parser is imported."""
+    return SPARSE_PRODUCER.encode() in content[:32]
 
 
 def parse_metadata(text: str, subject: str) -> Metadata:

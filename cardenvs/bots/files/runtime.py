@@ -2,11 +2,6 @@
 
 from typing import Any
 
-import onnxruntime
-
-# For when ORT_DISABLE_TELEMETRY, which `cardenvs.bots` sets, came too late or is not read.
-onnxruntime.disable_telemetry_events()
-
 _FATAL_ONLY = 4  # errors reach the caller as exceptions, so they need no log line too
 
 
@@ -19,6 +14,10 @@ def names_other_files(graph: bytes) -> bool:
 
 
 def open_session(graph: bytes) -> Any:
+    import onnxruntime  # slow to import, and a sparse network's file does without it
+
+    # For when ORT_DISABLE_TELEMETRY, which `cardenvs.bots` sets, came too late or is not read.
+    onnxruntime.disable_telemetry_events()
     settings = onnxruntime.SessionOptions()
     settings.intra_op_num_threads = settings.inter_op_num_threads = 1
     settings.log_severity_level = _FATAL_ONLY
