@@ -40,18 +40,20 @@ def model_bot(
     """It takes its best move by default, with the weights that the model has now."""
     if callable(model) and _returns_actions(model, game, options):
         return function_bot(model)
-    with needs_extra("train"):
-        from cardenvs.learn.export import export_model, options_of_env
-        from cardenvs.learn.export.saved_models import export_saved
     from cardenvs.bots.files.bot import ExportedBot  # onnxruntime is slow to import
 
     with tempfile.TemporaryDirectory() as folder:
         out, name = Path(folder) / "model.onnx", type(model).__name__
         if is_saved_model(model):
+            from cardenvs.learn.saved_models import export_saved
+
             name = printable(str(as_path(model)))
             warnings.warn(f"{name}: {CAUTION}", stacklevel=2)
             export_saved(as_path(model), out, game, options)
         else:
+            with needs_extra("train"):
+                from cardenvs.learn.export import export_model, options_of_env
+
             export_model(model, out, game, options_of_env(model, game) or options)
         return ExportedBot(out, game, options, seed, deterministic, name)
 

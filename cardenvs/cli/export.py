@@ -8,7 +8,6 @@ import click
 
 from cardenvs.cli.game_flags import chosen_game, game_flags
 from cardenvs.core.errors import CardEnvsError, printable
-from cardenvs.core.extras import needs_extra
 from cardenvs.core.files import CAUTION, check_writable
 
 _EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -37,8 +36,7 @@ def export(
     if any(given and out.exists() and out.samefile(given) for given in (checkpoint, normalizer)):
         raise CardEnvsError(f"--out would write over its own input, {printable(str(out))}")
     check_writable(out)
-    with needs_extra("train"):
-        from cardenvs.learn.export.saved_models import export_saved
+    from cardenvs.learn.saved_models import export_saved
 
     click.echo(CAUTION, err=True)
     did = "Replaced" if out.exists() else "Wrote"

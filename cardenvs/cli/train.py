@@ -8,7 +8,6 @@ import click
 
 from cardenvs.cli.game_flags import game_flags
 from cardenvs.core.errors import CardEnvsError, quoted
-from cardenvs.core.extras import needs_extra
 from cardenvs.games import find_game
 from cardenvs.learn.config import LEARNERS, TrainConfig, foreign_settings, settings_of, spelled
 
@@ -83,8 +82,7 @@ def train(
     exports the work so far. --players may be a range, such as 2-6, for one bot that plays them all.
     """
     found, given = find_game(game), flags | _assigned(assignments)
-    with needs_extra("train"):
-        from cardenvs.learn import training
+    from cardenvs.learn import training
 
     sys.path.append(str(Path.cwd()))  # for module:callable
     try:

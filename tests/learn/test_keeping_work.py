@@ -8,10 +8,10 @@ import sys
 from pathlib import Path
 
 import pytest
-import torch
 
 import cardenvs
 from cardenvs.learn.learners import torch_learner
+from cardenvs.learn.runs import event_file
 from cardenvs.learn.runs.checkpoints import load_checkpoint
 from cardenvs.learn.runs.stopping import stop_requests
 from tests.processes import wait_until
@@ -61,7 +61,7 @@ def test_logs_that_cannot_be_written_are_named(monkeypatch):
     def full(*arguments):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(torch.utils.tensorboard.SummaryWriter, "add_scalar", full)
+    monkeypatch.setattr(event_file, "scalars", full)
     with refused("cannot write", "bot-1", "events", "No space left"):
         cardenvs.train(GAME, "bot.onnx", steps=1, **SMALL)
 

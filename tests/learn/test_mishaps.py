@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import torch
@@ -61,9 +62,9 @@ def test_diverging_weights_stop_the_run(kept, command, monkeypatch):
 
 @pytest.mark.parametrize("name", ["train", "export"])
 def test_a_checkpoint_with_nan_weights_is_refused(kept, command, name):
-    saved = torch.load(CHECKPOINT)
-    saved["state"]["network"]["value.bias"][0] = torch.nan
-    torch.save(saved, CHECKPOINT)
+    saved = load_checkpoint(Path(CHECKPOINT))
+    saved.state["network"]["value.weight"][0] = torch.nan
+    saved.save(Path(CHECKPOINT))
     assert "weights are NaN" in command(*COMMANDS[name]).stderr
 
 

@@ -74,7 +74,7 @@ os.environ.pop("ORT_DISABLE_TELEMETRY", None)
 import cardenvs.cli
 print(cardenvs.compare("animal_rummy", [sys.argv[1], "random"], games=20).games)
 print(os.environ["ORT_DISABLE_TELEMETRY"])
-cardenvs.cli.main(["train", "zoomout", "--out", "other.onnx"])
+cardenvs.cli.main(["train", "zoomout", "--out", "other.onnx", "--set", "network=groups"])
 """
     done = subprocess.run([sys.executable, "-c", script, BOT], capture_output=True, text=True)
     assert done.stdout.split() == ["20", "1"]
@@ -143,14 +143,19 @@ def test_bad_input_gets_one_message_and_changes_nothing(run, command, words, mes
     assert contents() == before
 
 
+def with_changes(**changes):
+    return lambda path: load_checkpoint(path).model_copy(update=changes).save(path)
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
         (lambda path: path.write_bytes(path.read_bytes()[:5000]), "damaged or cut short"),
-        (lambda path: torch.save(torch.load(path) | {"version": 4}, path), "version 4 of"),
-        (lambda path: torch.save(torch.load(path) | {"version": 2}, path), "is damaged"),
-        (lambda path: torch.save(torch.load(path) | {"layout": "abc"}, path), "layout abc"),
-        (lambda path: torch.save(torch.load(path) | {"state": {}}, path), "do not fit"),
+        (with_changes(version=4), "version 4 of"),
+        (with_changes(version=2), "is damaged"),
+        (with_changes(layout="abc"), "layout abc"),
+        (with_changes(features="abc"), "other features"),
+        (with_changes(state={}), "do not fit"),
     ],
 )
 def test_a_spoiled_checkpoint_gets_one_message(run, command, spoil, message):

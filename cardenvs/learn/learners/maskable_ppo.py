@@ -15,7 +15,7 @@ from cardenvs.learn.config import MASKABLE_PPO, TrainConfig, linear_schedule
 from cardenvs.learn.learners.torch_learner import TorchLearner
 from cardenvs.learn.libraries.sb3_env import CardVecEnv
 from cardenvs.learn.libraries.sb3_policy import NetworkPolicy
-from cardenvs.learn.networks.modules import NetworkBot
+from cardenvs.learn.networks.modules import NetworkBot, as_tensors
 
 
 class MaskablePPOLearner(TorchLearner):
@@ -93,6 +93,7 @@ class MaskablePPOLearner(TorchLearner):
         return super().state_dict() | own
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
+        state = as_tensors(state)
         super().load_state_dict(state)
         self.model.set_parameters(state["parameters"], device=self.device)
         self.model.num_timesteps = self.steps

@@ -19,7 +19,7 @@ from cardenvs.learn.learners.training_games import TrainingGames
 from cardenvs.learn.learners.workers import Workers, leading, worker_count
 from cardenvs.learn.networks.actor_critic import ByGroup, log_prob_and_entropy, masked, sample
 from cardenvs.learn.networks.belief import BeliefHead, suits_belief
-from cardenvs.learn.networks.modules import games_device, tuned_torch
+from cardenvs.learn.networks.modules import as_tensors, games_device, tuned_torch
 
 _BELIEF_COEF = 0.5
 
@@ -176,6 +176,7 @@ class SelfPlayLearner(TorchLearner):
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
+        state = as_tensors(state)
         super().load_state_dict(state)
         if self._belief and "belief" in state:
             self._belief.load_state_dict(state["belief"])

@@ -11,13 +11,20 @@ from cardenvs.core.errors import CardEnvsError
 from cardenvs.learn.config import TrainConfig
 from cardenvs.learn.export import export_model
 from cardenvs.learn.learners.workers import torchrun_workers
-from cardenvs.learn.networks.modules import NetworkBot, chosen_device, is_finite, tuned_torch
+from cardenvs.learn.networks.modules import (
+    NetworkBot,
+    as_tensors,
+    chosen_device,
+    is_finite,
+    tuned_torch,
+)
 
 
 class TorchLearner:
     """A `Learner` but for `name` and `improve`, which must add to `steps`.
 
-    It builds the config's network. A subclass adds its optimizer to the state.
+    It builds the config's network. A subclass adds its optimizer to the state, and takes it
+    back through `as_tensors`.
     """
 
     name: str
@@ -40,7 +47,7 @@ class TorchLearner:
             self.network = config.network_config.build(config.game, config.options).to(self.device)
 
     def start_from(self, weights: dict[str, Any]) -> None:
-        self.network.load_state_dict(weights)
+        self.network.load_state_dict(as_tensors(weights))
 
     def running(self) -> AbstractContextManager[None]:
         return tuned_torch(self.config.threads)
@@ -62,5 +69,5 @@ class TorchLearner:
         return {"steps": self.steps, "network": self.network.state_dict()}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self.network.load_state_dict(state["network"])
+        self.network.load_state_dict(as_tensors(state["network"]))
         self.steps = int(state["steps"])

@@ -80,6 +80,15 @@ def frozen_copy(module: Module) -> Module:
     return twin
 
 
+def as_tensors(state: Any) -> Any:
+    """A checkpoint's state as torch takes it."""
+    if isinstance(state, dict):
+        return {key: as_tensors(each) for key, each in state.items()}
+    if isinstance(state, list):
+        return list(map(as_tensors, state))
+    return torch.tensor(state) if isinstance(state, np.ndarray) else state
+
+
 def is_finite(network: nn.Module) -> bool:
     return bool(nn.utils.parameters_to_vector(network.parameters()).isfinite().all())
 

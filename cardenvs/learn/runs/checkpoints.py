@@ -1,21 +1,24 @@
 """A run's saved state, and the folders that hold it."""
 
-import io
 import itertools
 import re
 import zipfile
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
+import numpy as np
 import pydantic
 
 from cardenvs.bots.fit import differences, require_game
 from cardenvs.core.errors import CardEnvsError, explained, printable, require_version
+from cardenvs.core.extras import MissingExtraError, needs_extra
 from cardenvs.core.files import is_file, replacing
 from cardenvs.core.game import Game, Options
+from cardenvs.engine.network.weights import SparseWeights
 from cardenvs.learn.config import TrainConfig, settings_of
 from cardenvs.learn.networks.config import NetworkConfig
 from cardenvs.learn.networks.stored_names import current_name
+from cardenvs.learn.runs import archives
 
 if TYPE_CHECKING:
     from cardenvs.learn.networks.actor_critic import ActorCritic
@@ -32,6 +35,7 @@ class Checkpoint(pydantic.BaseModel):
     version: int = FORMAT_VERSION
     env: str
     layout: str
+    features: str | None = None  # the hash of those that a sparse network reads
     options: dict[str, Any]
     network: NetworkConfig
     config: dict[str, Any]  # the rest of the TrainConfig, with each bot by its name
@@ -42,21 +46,20 @@ class Checkpoint(pydantic.BaseModel):
     state: dict[str, Any]  # the learner's, with the network's weights under "network"
 
     def save(self, path: Path) -> None:
-        import torch
-
-        # Torch's own writer would turn a full disk into an error about file positions.
-        contents = io.BytesIO()
-        torch.save(self.model_dump(exclude={"state"}) | {"state": self.state}, contents)
+        contents = archives.packed(self.model_dump(exclude={"state"}) | {"state": self.state})
         with replacing(path) as draft:
-            draft.write_bytes(contents.getvalue())
+            draft.write_bytes(contents)
 
     def config_in(self, game: Game) -> TrainConfig:
         """Refuses any game but its own."""
         require_game("the checkpoint", self.env, self.layout, game)
+        if self.features not in (None, features_of(self.network, game)):
+            raise CardEnvsError(f"the checkpoint's network reads other features than {game.id}'s")
         options = game.checked_options(self.options, stored=True)
         kind, width = self.network.shape(game, options)
         fields = {name: value for name, value in self.config.items() if value is not None}
         fields |= {"network": kind, "width": width, "seats": self.network.seats}
+        fields |= self.network.model_dump(include={"depth"}, exclude_none=True)
         with explained("the checkpoint is damaged"):
             return TrainConfig.model_validate(fields | {"game": game, "options": options})
 
@@ -88,12 +91,17 @@ class Checkpoint(pydantic.BaseModel):
         }
 
 
+def features_of(network: NetworkConfig, game: Game) -> str | None:
+    return game.sparse_features.hash if network.kind == "sparse" else None
+
+
 def saved_network(saved: Checkpoint, game: Game) -> "ActorCritic":
-    from cardenvs.learn.networks.modules import is_finite
+    with needs_extra("train"):
+        from cardenvs.learn.networks.modules import as_tensors, is_finite
 
     network = saved.network.build(game, saved.config_in(game).options)
     try:
-        network.load_state_dict(saved.state["network"])
+        network.load_state_dict(as_tensors(saved.state["network"]))
     except (KeyError, RuntimeError, TypeError):
         raise CardEnvsError("the checkpoint's weights do not fit its network") from None
     if not is_finite(network):
@@ -101,19 +109,33 @@ def saved_network(saved: Checkpoint, game: Game) -> "ActorCritic":
     return network
 
 
+def saved_sparse_weights(saved: Checkpoint, game: Game) -> SparseWeights:
+    """Those of a sparse network's checkpoint, for which no torch is needed."""
+    saved.config_in(game)
+    shape = saved.network.model_dump(include={"width", "depth"}, exclude_none=True)
+    weights = SparseWeights(game, **shape)
+    try:
+        weights.assign(saved.state["network"])
+    except (AttributeError, CardEnvsError, KeyError, TypeError, ValueError):
+        raise CardEnvsError("the checkpoint's weights do not fit its network") from None
+    if not np.isfinite(weights.rows).all():
+        raise CardEnvsError("the checkpoint's weights are NaN or infinite")
+    return weights
+
+
 def looks_like_checkpoint(path: Path) -> bool:
     return is_file(path) and zipfile.is_zipfile(path)
 
 
 def load_checkpoint(path: Path) -> Checkpoint:
-    import torch
-
+    """Its state holds arrays where the learner's held tensors."""
     subject = printable(str(path))
     with path.open("rb") as file:
         try:
-            # An unknown file gets the one message below, without torch's advice.
-            saved = torch.load(file, "cpu", weights_only=True) if zipfile.is_zipfile(path) else None
-        except Exception:  # unpickling can raise anything
+            saved = _contents(file)
+        except MissingExtraError as error:
+            raise MissingExtraError(f"{subject} was written by torch, and {error}") from None
+        except Exception:  # a damaged file can raise anything
             saved = None
     if not isinstance(saved, dict) or saved.get("format") != FORMAT:
         raise CardEnvsError(f"{subject} is not a checkpoint, or it is damaged or cut short")
@@ -124,6 +146,19 @@ def load_checkpoint(path: Path) -> Checkpoint:
         raise CardEnvsError(f"{subject} is damaged") from None
     with explained(f"{subject} is damaged"):
         return Checkpoint.model_validate(current)
+
+
+def _contents(file: BinaryIO) -> Any:
+    """Torch wrote versions 1 and 2."""
+    with zipfile.ZipFile(file) as archive:
+        is_pickled = any(name.endswith("/data.pkl") for name in archive.namelist())
+    file.seek(0)
+    if not is_pickled:
+        return archives.unpacked(file)
+    with needs_extra("train"):
+        import torch
+
+    return archives.with_arrays(torch.load(file, "cpu", weights_only=True))
 
 
 def _migrated(old: dict[str, Any]) -> dict[str, Any]:

@@ -25,7 +25,7 @@ class Learner(Protocol):
     def __init__(self, config: TrainConfig) -> None: ...
 
     def start_from(self, weights: dict[str, Any]) -> None:
-        """Take a trained network's weights, by name."""
+        """Take a trained network's weights, as arrays by name."""
 
     def running(self) -> AbstractContextManager[None]:
         """Holds whatever `improve` needs, such as the other workers."""
@@ -47,7 +47,10 @@ class Learner(Protocol):
         """Write the bot file."""
 
     def state_dict(self) -> dict[str, Any]:
-        """All that resuming needs, as tensors and plain values. The weights go under "network"."""
+        """All that resuming needs, as arrays or tensors and plain values.
+
+        The weights go under "network".
+        """
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        """The inverse of `state_dict`."""
+        """The inverse of `state_dict`. From a checkpoint each tensor comes back as an array."""

@@ -6,14 +6,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cardenvs.bots.files.bot import ExportedBot
 from cardenvs.bots.fit import check_options
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.core.errors import printable
+from cardenvs.core.extras import needs_extra
 from cardenvs.core.files import CAUTION, as_path
-from cardenvs.core.game import Options
+from cardenvs.core.game import Game, Options
 from cardenvs.learn.config import TrainConfig
 from cardenvs.learn.networks.config import NetworkConfig
-from cardenvs.learn.runs import checkpoints
+from cardenvs.learn.runs import archives, checkpoints
 from cardenvs.learn.runs.reporting import Display
 
 _SAFE_RATE = 3e-3
@@ -35,6 +37,7 @@ class Parent(NamedTuple):
 
     def inherited_by(self, config: TrainConfig) -> TrainConfig:
         own = self.network.explicit(config.game, config.options, config.network, config.width)
+        depth = own.model_dump(include={"depth"}, exclude_none=True)
         seats = max(each.players for each in config.option_sets)
         if seats > own.seats and own.kind == "groups":
             message = f"{self.source} reads {own.seats} seats, and will play at {seats}"
@@ -42,31 +45,50 @@ class Parent(NamedTuple):
         if config.learning_rate and (rate := config.learning_rate[0]) > _SAFE_RATE:
             warnings.warn(f"a learning rate of {rate:g} can undo what the bot knows", stacklevel=1)
         return config.model_copy(update={"init": self.source}).with_defaults(
-            network=own.kind, width=own.width, seats=own.seats, shaping=self.shaping
+            network=own.kind, width=own.width, seats=own.seats, shaping=self.shaping, **depth
         )
 
 
 def load_parent(config: TrainConfig, display: Display) -> Parent:
     """It is checked against each table of the run, as an opponent would be."""
-    from cardenvs.learn.networks.trained import trained_network
-
     game, source = config.game, config.init
     path = as_path(source) if isinstance(source, str | PathLike) else None
     if path and checkpoints.looks_like_checkpoint(path):
         display.say(f"Starting from {path}. {CAUTION}")
         saved = checkpoints.load_checkpoint(path)
-        known, weights = saved.trained_under(game), checkpoints.saved_network(saved, game)
+        known, weights = saved.trained_under(game), _saved_weights(saved, game)
         for options in _tables(config):
             check_options(printable(str(path)), known, game, options)
         facts = known[0].shaping, path.read_bytes(), saved.steps
-        return Parent(str(path), saved.network, weights.state_dict(), *facts)
+        return Parent(str(path), saved.network, weights, *facts)
     bot: Any = source
     for options in _tables(config):
         bot = resolve_bot(bot, game, options)
-    network, module = trained_network(bot, config.options)
+    network, weights = _bot_weights(bot, config.options)
     name = bot.identity.get("built_in", source if path else bot.name)
     facts = bot.shaping, bot.graph, bot.metadata.provenance.get("steps")
-    return Parent(str(name), network, module.state_dict(), *facts)
+    return Parent(str(name), network, weights, *facts)
+
+
+def _saved_weights(saved: checkpoints.Checkpoint, game: Game) -> dict[str, Any]:
+    if saved.network.kind == "sparse":
+        return checkpoints.saved_sparse_weights(saved, game).named()
+    return _named(checkpoints.saved_network(saved, game))
+
+
+def _bot_weights(bot: Any, options: Options) -> tuple[NetworkConfig, dict[str, Any]]:
+    if isinstance(bot, ExportedBot) and (weights := bot.weights):
+        shape = {"kind": "sparse", "width": weights.width, "depth": weights.depth}
+        return NetworkConfig.model_validate(shape | {"seats": options.players}), weights.named()
+    with needs_extra("train"):
+        from cardenvs.learn.networks.trained import trained_network
+
+    network, module = trained_network(bot, options)
+    return network, _named(module)
+
+
+def _named(module: Any) -> dict[str, Any]:
+    return dict(archives.with_arrays(module.state_dict()))
 
 
 def _tables(config: TrainConfig) -> list[Options]:

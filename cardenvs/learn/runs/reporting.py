@@ -1,5 +1,6 @@
 """How a run reports its progress: to a person, and to TensorBoard."""
 
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 from cardenvs.core.errors import printable
 from cardenvs.core.files import writing
+from cardenvs.learn.runs import event_file
 
 
 class Rating(NamedTuple):
@@ -62,25 +64,23 @@ class Display:
 
 
 class Logs:
-    """TensorBoard's own errors do not say what it could not write."""
+    """For TensorBoard, which reads a folder's files in the order of their names."""
 
     def __init__(self, folder: Path, steps: int) -> None:
-        from torch.utils.tensorboard import SummaryWriter
-
-        self._subject = folder / "events.out.tfevents.*"
-        with writing(self._subject):
-            # After a crash the logs run past the checkpoint; purge_step hides that part.
-            self._writer = SummaryWriter(str(folder), purge_step=steps + 1)
+        self._path = folder / f"events.out.tfevents.{time.time():.6f}"
+        with writing(self._path):
+            self._file = self._path.open("wb")
+            # After a crash the logs run past the checkpoint, and that part is to be hidden.
+            self._file.write(event_file.opening(steps + 1))
 
     def add(self, values: Mapping[str, float], steps: int) -> None:
-        with writing(self._subject):
-            for name, value in values.items():
-                self._writer.add_scalar(name, value, steps)
+        with writing(self._path):
+            self._file.write(event_file.scalars(values, steps))
 
     def flush(self) -> None:
-        with writing(self._subject):
-            self._writer.flush()
+        with writing(self._path):
+            self._file.flush()
 
     def close(self) -> None:
-        with writing(self._subject):
-            self._writer.close()
+        with writing(self._path):
+            self._file.close()

@@ -204,6 +204,7 @@ class Run:
         saved = Checkpoint(
             env=config.game.id,
             layout=config.game.observation.hash,
+            features=checkpoints.features_of(config.network_config, config.game),
             options=config.options.model_dump(mode="json"),
             network=config.network_config,
             config={name: value for name, value in as_data(config).items() if name in KEYWORDS},
@@ -227,7 +228,7 @@ def _continued(saved: Checkpoint, config: TrainConfig) -> TrainConfig:
     if config.minutes or config.steps:
         values |= dict.fromkeys(_BUDGET)
     config = config.with_defaults(**values).model_copy(update={"init": earlier.init})
-    now, known = as_data(config), {*saved.config, *saved.options, "network", "width"}
+    now, known = as_data(config), {*saved.config, *saved.options, "network", "width", "depth"}
     for name, value in as_data(earlier).items():
         if name in known - _CHANGEABLE and value is not None and now.get(name) != value:
             raise CardEnvsError(

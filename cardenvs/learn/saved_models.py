@@ -3,11 +3,12 @@
 import zipfile
 from pathlib import Path
 
+from cardenvs.bots.files.sparse import sparse_file
 from cardenvs.core.errors import CardEnvsError
+from cardenvs.core.extras import needs_extra
+from cardenvs.core.files import replacing
 from cardenvs.core.game import Game, Options
-from cardenvs.learn.export import export_model
-from cardenvs.learn.export.sb3_files import load_model, load_normalizer
-from cardenvs.learn.runs.checkpoints import load_checkpoint, saved_network
+from cardenvs.learn.runs.checkpoints import load_checkpoint, saved_network, saved_sparse_weights
 
 
 def export_saved(
@@ -21,6 +22,10 @@ def export_saved(
 ) -> None:
     """`options` are those of an SB3 model. A checkpoint knows its own. This runs their code."""
     if is_sb3_zip(path):
+        with needs_extra("train"):
+            from cardenvs.learn.export import export_model
+            from cardenvs.learn.export.sb3_files import load_model, load_normalizer
+
         model, statistics = load_model(path), load_normalizer(normalizer) if normalizer else None
         provenance = {"model": type(model.policy).__name__}
         export_model(model, out, game, options, statistics, deterministic, provenance)
@@ -30,8 +35,18 @@ def export_saved(
         raise CardEnvsError("a checkpoint of `cardenvs train` takes no --normalizer")
     if require_options:
         saved.require(game, options)
-    network, option_sets = saved_network(saved, game), saved.trained_under(game)
-    export_model(network, out, game, option_sets, None, deterministic, saved.provenance())
+    option_sets, provenance = saved.trained_under(game), saved.provenance()
+    if saved.network.kind == "sparse":
+        weights = saved_sparse_weights(saved, game)
+        with replacing(out) as draft:
+            draft.write_bytes(sparse_file(weights, option_sets, provenance, deterministic))
+        return
+    with needs_extra("train"):
+        from cardenvs.learn.export import export_model
+
+    export_model(
+        saved_network(saved, game), out, game, option_sets, None, deterministic, provenance
+    )
 
 
 def is_sb3_zip(path: Path) -> bool:
