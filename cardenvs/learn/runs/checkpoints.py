@@ -92,7 +92,7 @@ class Checkpoint(pydantic.BaseModel):
 
 
 def features_of(network: NetworkConfig, game: Game) -> str | None:
-    return game.sparse_features.hash if network.kind == "sparse" else None
+    return game.sparse_features.layout.hash if network.kind == "sparse" else None
 
 
 def saved_network(saved: Checkpoint, game: Game) -> "ActorCritic":
