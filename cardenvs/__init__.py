@@ -311,6 +311,7 @@ def network(
     *,
     kind: str | None = None,
     width: int | None = None,
+    depth: int | None = None,
     weights: "BotSource | None" = None,
     **options: Any,
 ) -> "ActorCritic":
@@ -318,11 +319,12 @@ def network(
 
     Called with observations it gives unmasked logits; `logits_and_value` gives their values too.
     It is untrained, unless `weights` is "champion" or a bot file that `cardenvs train` wrote.
+    The kind "sparse" is the twin of the network that the engine plays. Only it has a `depth`.
     """
     with needs_extra("train"):
         from cardenvs.learn.networks.trained import chosen_network
 
-    return chosen_network(*game_with(game, options, network), kind, width, weights)[1]
+    return chosen_network(*game_with(game, options, network), kind, width, weights, depth)[1]
 
 
 def train(

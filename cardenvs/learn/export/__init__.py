@@ -5,7 +5,6 @@ import logging
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from importlib.metadata import version
 from os import PathLike
 from typing import Any
 
@@ -14,14 +13,16 @@ import onnxscript  # noqa: F401  The exporter imports it late; a missing extra s
 import torch
 
 from cardenvs.bots.files.bot import ExportedBot
-from cardenvs.bots.files.format import METADATA_KEY, Metadata
+from cardenvs.bots.files.format import METADATA_KEY, new_metadata
+from cardenvs.bots.files.sparse import sparse_file
 from cardenvs.bots.fit import require_deck
-from cardenvs.core.errors import CardEnvsError, explained, printable, whole_number
+from cardenvs.core.errors import CardEnvsError, printable, whole_number
 from cardenvs.core.files import as_path, check_writable, replacing
 from cardenvs.core.game import Game, Options
 from cardenvs.core.history import MAX_HISTORY
 from cardenvs.learn.export import checking
 from cardenvs.learn.export.graph import BotGraph, Tensors, blaming_the_model
+from cardenvs.learn.export.twins import twin_in
 from cardenvs.learn.export.unwrapping import is_scripted
 from cardenvs.learn.networks.actor_critic import ActorCritic
 
@@ -74,23 +75,22 @@ def export_model(
         from cardenvs.learn.export.sb3_wrappers import require_plain_observations
 
         require_plain_observations(model, normalizer, game, option_sets[0])
-    with explained("bot metadata"):
-        metadata = Metadata(
-            env=game.id,
-            layout=game.observation.hash,
-            trained_under=[each.model_dump(mode="json") for each in option_sets],
-            deterministic=deterministic,
-            cardenvs_version=version("cardenvs"),
-            provenance={"model": type(model).__name__} if provenance is None else dict(provenance),
-            memory=None if graph.initial_memory is None else graph.initial_memory.tolist(),
-            history=graph.history or None,
-        )
+    twin = twin_in(graph, game)
+    provenance = {"model": type(model).__name__} if provenance is None else provenance
+    initial = None if graph.initial_memory is None else graph.initial_memory.tolist()
+    metadata = new_metadata(
+        game, option_sets, provenance, deterministic, memory=initial, history=graph.history or None
+    )
     turns, players = checking.real_games(game, option_sets[0], graph), option_sets[0].players
     expected = checking.models_outputs(graph, turns, players)
-    proto = _converted(graph, checking.example_inputs(graph, turns, 5))
-    onnx.helper.set_model_props(proto, {METADATA_KEY: metadata.to_json()})
+    if twin:
+        content = sparse_file(twin.engine_weights(), option_sets, provenance, deterministic)
+    else:
+        proto = _converted(graph, checking.example_inputs(graph, turns, 5))
+        onnx.helper.set_model_props(proto, {METADATA_KEY: metadata.to_json()})
+        content = proto.SerializeToString()
     with replacing(path) as draft:
-        draft.write_bytes(proto.SerializeToString())
+        draft.write_bytes(content)
         try:
             bot = ExportedBot(draft, game, option_sets[0])
             checking.check_file(bot, graph, turns, players, expected)

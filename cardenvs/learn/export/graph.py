@@ -32,13 +32,13 @@ class BotGraph(nn.Module):
         self.normalizer, self._with_value = normalizer, with_value
         with blaming_the_model("cannot be copied"):
             self.network: Any = plain_copy(model)
-        self._is_sb3 = _is_sb3_policy(self.network)
+        self.is_sb3 = _is_sb3_policy(self.network)
         self.normalize_observation: nn.Module = nn.Identity()
-        if self._is_sb3 or normalizer is not None:  # nothing else needs Stable-Baselines3
+        if self.is_sb3 or normalizer is not None:  # nothing else needs Stable-Baselines3
             from cardenvs.learn.export.sb3_models import PolicyLogits, normalizations
 
             self.normalize_observation, self.normalize_mask = normalizations(normalizer, game)
-        if self._is_sb3:
+        if self.is_sb3:
             self.network = PolicyLogits(self.network, game)
             if memory is not None or history:
                 raise CardEnvsError("an SB3 model brings its own memory and history; give neither")
@@ -63,7 +63,7 @@ class BotGraph(nn.Module):
         observation, mask = given["observation"], given["action_mask"]
         features, memory = self.normalize_observation(observation.float()), self._memory(given)
         history = [given["history"].long()] if self.history else []
-        if self._is_sb3:
+        if self.is_sb3:
             seen = self.network.arranged(features, self.normalize_mask(mask.float()), *history)
             result = self.network(seen, *memory)
         elif self._with_value and isinstance(self.network, ActorCritic):
@@ -74,7 +74,7 @@ class BotGraph(nn.Module):
 
     def reference(self, given: Tensors) -> Tensors:
         """The same by the model's own route, if it has one, to check the file against."""
-        if not self._is_sb3:
+        if not self.is_sb3:
             return self.unmasked(given)
         seen = self.network.arranged(
             *(given[name].numpy() for name in self.inputs if name != "memory")

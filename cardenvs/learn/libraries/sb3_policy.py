@@ -40,10 +40,11 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         self.optimizer = _adam(self, lr_schedule(1))
 
     def _logits_and_value(self, observation: Tensor, action_masks: Any) -> tuple[Tensor, Tensor]:
-        logits, values = self.network.logits_and_value(observation)
-        if action_masks is not None:
-            logits = masked(logits, torch.as_tensor(action_masks, device=logits.device).bool())
-        return logits, values
+        if action_masks is None:
+            return self.network.logits_and_value(observation)
+        legal = torch.as_tensor(action_masks, device=observation.device).bool()
+        logits, values = self.network.evaluate(self.network.legal_features(observation, legal))
+        return masked(logits, legal), values
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
@@ -85,11 +86,12 @@ class CardPolicy(NetworkPolicy):
         kind: str | None = None,
         width: int | None = None,
         weights: Any = None,
+        depth: int | None = None,
         **options: Any,
     ) -> None:
         self._game = found = _game_of(observation_space, action_space, game)
         self._options = found.checked_options({"players": MAX_PLAYERS} | options)
-        self._config, network = chosen_network(found, self._options, kind, width, weights)
+        self._config, network = chosen_network(found, self._options, kind, width, weights, depth)
         super().__init__(
             observation_space, action_space, lr_schedule, build_network=lambda: network
         )
@@ -98,7 +100,7 @@ class CardPolicy(NetworkPolicy):
         self._given = kind, width, "champion-v1" if str(weights).lower() == "champion" else weights
         name = versioned_name(weights, found) if isinstance(weights, str) else weights
         self._arguments = {"game": found.id, "kind": kind, "width": width, "weights": name}
-        self._arguments |= options
+        self._arguments |= {"depth": depth} | options
         start = found.observation.decode(Match(found, self._options, Deal(seed=0)).observe(0)[0])
         self._deck = {name: start[name] for name in found.deck_options if name in start}
 
@@ -131,6 +133,8 @@ class CardPolicy(NetworkPolicy):
     def _check_table(self, observation: Tensor) -> None:
         """Only an observation tells the env's options, in fields that have their names."""
         fields, config = self._game.observation.decode(observation.long()), self._config
+        if config.kind == "sparse":  # it fits every table
+            return
         for name, own in self._deck.items():
             if fields[name].any() and (fields[name] != own).any():
                 fault = (

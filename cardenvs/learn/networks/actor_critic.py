@@ -12,8 +12,12 @@ class ActorCritic(nn.Module):
     made_for: Options | None = None  # if its wiring or its weights suit only that deck
 
     def features(self, observation: Tensor) -> Tensor:
-        """Float features from int8 or float rows. Nothing here is learned, so they can be kept."""
+        """The features of int8 or float rows. Nothing here is learned, so they can be kept."""
         raise NotImplementedError
+
+    def legal_features(self, observation: Tensor, legal: Tensor | None) -> Tensor:
+        """The same for a caller that masks the logits, so those of illegal actions may be wrong."""
+        return self.features(observation)
 
     def evaluate(self, features: Tensor) -> tuple[Tensor, Tensor]:
         raise NotImplementedError

@@ -13,11 +13,15 @@ from cardenvs.core.errors import CardEnvsError, explained
 from cardenvs.core.game import Game, Options
 from cardenvs.learn.networks.actor_critic import ActorCritic
 from cardenvs.learn.networks.config import NetworkConfig
+from cardenvs.learn.networks.sparse import SparseNetwork
 from cardenvs.learn.networks.stored_names import current_name
 
 
 def load_network(bot: ExportedBot, options: Options) -> tuple[NetworkConfig, ActorCritic] | None:
     """The network in a file that our learners wrote. If it has no value head, that is new."""
+    if bot.weights:
+        seats = max(each.players for each in bot.trained_under)
+        return NetworkConfig.of_weights(bot.weights, seats), SparseNetwork(bot.weights)
     try:
         config = NetworkConfig.model_validate(bot.metadata.provenance.get("network"))
     except pydantic.ValidationError:
@@ -46,11 +50,11 @@ def trained_network(bot: Any, options: Options) -> tuple[NetworkConfig, ActorCri
 
 
 def chosen_network(
-    game: Game, options: Options, kind: Any, width: Any, weights: Any
+    game: Game, options: Options, kind: Any, width: Any, weights: Any, depth: Any = None
 ) -> tuple[NetworkConfig, ActorCritic]:
     with explained("network"):
-        wanted = NetworkConfig(seats=options.players, kind=kind, width=width)
+        wanted = NetworkConfig(seats=options.players, kind=kind, width=width, depth=depth)
     if weights is None:
         return wanted.explicit(game, options), wanted.build(game, options)
     config, network = trained_network(resolve_bot(weights, game, options), options)
-    return config.explicit(game, options, wanted.kind, wanted.width), network
+    return config.explicit(game, options, wanted.kind, wanted.width, wanted.depth), network
