@@ -1,6 +1,7 @@
 """Rewrite the games' tables and the reference from the code: python docs/generate_tables.py."""
 
 import inspect
+import math
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import cardenvs
 from cardenvs.core.game import Game
 from cardenvs.core.layout import Layout
-from cardenvs.games import animal_rummy, zoomout
+from cardenvs.games import BUILT_IN_GAMES, animal_rummy, zoomout
 from cardenvs.games.animal_rummy import cards as rummy_cards
 from cardenvs.games.zoomout import cards as zoomout_cards
 from cardenvs.games.zoomout.rule_files import BUILT_IN, read_strips
@@ -55,6 +56,30 @@ def _fields(layout: Layout, offset: int = 0) -> str:
     ]
     table = _table(("Entries", "Field", "Shape", "Largest", "Meaning"), rows)
     return f"{layout.size} `int8` entries.\n\n{table}"
+
+
+def _features(game: Game) -> str:
+    features = game.sparse_features
+    parts = [
+        (_span(start, start + part.most * part.size), part.name, part.most, part.size)
+        for part, (start, _) in zip(features.layout.parts, features.slots, strict=True)
+    ]
+    rows = [
+        (
+            _span(feature.start, feature.start + math.prod(feature.sizes)),
+            f"`{feature.name}`",
+            ", ".join(f"{name} {size}" for name, size in feature.ranges),
+            feature.meaning,
+        )
+        for feature in features.layout.features
+    ]
+    return "\n\n".join(
+        [
+            f"Their hash is `{features.layout.hash}`.",
+            _table(("Entries", "Part", "Most items", "Most features each"), parts),
+            _table(("Numbers", "Feature", "Ranges", "Meaning"), rows),
+        ]
+    )
 
 
 def _game_tables(game: Game, numbering: list[tuple[str, str]]) -> dict[str, str]:
@@ -128,6 +153,7 @@ def stale_pages(folder: Path = DOCS) -> dict[Path, str]:
     pages = {
         folder / "zoomout.md": _game_tables(zoomout.GAME, _zoomout_numbering()) | strips,
         folder / "animal-rummy.md": _game_tables(animal_rummy.GAME, _rummy_numbering()),
+        folder / "features.md": {game.name: _features(game) for game in BUILT_IN_GAMES},
         folder / "reference.md": {"functions": _functions()},
     }
     fresh = {path: _filled(path.read_text("utf-8"), tables) for path, tables in pages.items()}

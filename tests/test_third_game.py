@@ -47,6 +47,22 @@ for large in (False, True):
     network = NetworkConfig(seats=2, large=large).build(GAME, GAME.options())
     print(type(network).__name__, *network(rows).shape)
 """
+SPARSE = """
+import sys, cardenvs, numpy as np, torch
+from cardenvs.bots.files.runtime import open_session
+from tests.games.tricks import GAME
+from tests.network.samples import positions, random_weights
+from cardenvs.learn.networks.sparse import SparseNetwork
+assert GAME.features is None
+cardenvs.export(SparseNetwork(random_weights("tricks")), sys.argv[1], "tricks")
+bot, (rows, masks) = cardenvs.load_bot(sys.argv[1], "tricks"), positions("tricks", 2)
+features = cardenvs.features("tricks", rows, masks)
+assert np.array_equal((features > 0).sum(1), (rows > 0).sum(1) + masks.sum(1))
+assert len(np.unique(features, axis=0)) == len(np.unique(np.hstack([rows, masks]), axis=0))
+logits = open_session(bot.graph).run(["logits"], {"features": features, "action_mask": masks})[0]
+assert np.array_equal(logits.argmax(1), bot.act(rows, masks))
+print(cardenvs.compare("tricks", [bot, "expert"], games=400, seed=0).results[0].win_share)
+"""
 
 
 @pytest.mark.slow
@@ -65,6 +81,11 @@ def test_two_versions_with_one_state_keep_their_own_rules_and_pickles(tmp_path):
 @pytest.mark.slow
 def test_its_card_groups_give_it_both_weight_sharing_networks():
     assert python(NETWORKS, how="-c").splitlines() == ["GroupNetwork 3 49", "HandNetwork 3 49"]
+
+
+@pytest.mark.slow
+def test_plain_features_give_it_the_sparse_network(tmp_path):
+    assert 0 < float(python(SPARSE, tmp_path / "bot.onnx", how="-c")) < 0.5
 
 
 @pytest.mark.slow

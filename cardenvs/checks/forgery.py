@@ -37,7 +37,7 @@ def _edit(row: Row, field: Field, other_row: Row, rng: np.random.Generator) -> N
             entries[:] = other_row[span]
 
 
-def _forged_views(sample: Sample, count: int) -> Iterator[tuple[Match, int, Row, Row]]:
+def forged_views(sample: Sample, count: int) -> Iterator[tuple[Match, int, Row, Row]]:
     """A real match, a seat, and its observation and mask after a few edits, or many."""
     game, rng, matches = sample.game, np.random.default_rng(0), sample.positions()
     fields = list(game.observation.fields.values())
@@ -59,7 +59,7 @@ def _forged_views(sample: Sample, count: int) -> Iterator[tuple[Match, int, Row,
 def a_forged_view_is_refused_or_can_be_played_to_the_end(sample: Sample, count: int = 500) -> int:
     """Returns how many were played."""
     rng, played = random.Random(0), 0
-    for real, seat, row, _ in _forged_views(sample, count):
+    for real, seat, row, _ in forged_views(sample, count):
         origin = {"seat": seat, "observation": row.tolist(), "seed": 0}
         saved = json.loads(real.save()) | {"origin": origin, "actions": []}
         try:
@@ -82,7 +82,7 @@ def a_bot_refuses_a_forged_view_or_keeps_to_its_mask(sample: Sample, count: int 
     game, rng, moves = sample.game, np.random.default_rng(1), 0
     bots: list[Any] = [ScriptedBot(game, script, 0) for script in Script]
     bots.append(EpsilonRandomBot(ScriptedBot(game, Script.EXPERT, 0), game, 0.5, 0))
-    for match, _, row, mask in _forged_views(sample, count):
+    for match, _, row, mask in forged_views(sample, count):
         if rng.random() < 0.4:
             mask = rng.random(len(mask)) < rng.choice([0.01, 0.1, 1])
         search = SearchBot(game, match.options, budget=4, seed=0)

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from typing import Any
 
-from cardenvs.checks import forgery, observations, resampling, states
+from cardenvs.checks import features, forgery, observations, resampling, states
 from cardenvs.checks.sample import Chooser, GameFault, Sample
 from cardenvs.core.errors import CardEnvsError, quoted, whole_number
 from cardenvs.core.game import Game
@@ -32,8 +32,10 @@ CHECKS: list[Callable[[Sample], object]] = [
     observations.a_history_decides_the_observation,
     observations.the_text_tells_any_position,
     resampling.the_bots_choose_legal_actions,
+    features.the_features_describe_each_action_once_and_stay_in_range,
     forgery.a_forged_view_is_refused_or_can_be_played_to_the_end,
     forgery.a_bot_refuses_a_forged_view_or_keeps_to_its_mask,
+    features.the_features_withstand_a_forged_view,
 ]
 
 

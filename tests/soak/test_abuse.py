@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 import cardenvs
-from cardenvs.checks import forgery
+from cardenvs.checks import features, forgery
 from cardenvs.checks.forgery import check_move
 from cardenvs.envs.vector import CardVectorEnv
 from cardenvs.games.zoomout.vocabulary import Effect
+from tests.network.samples import random_weights
 from tests.variety import EVERY_STRIP, PLAYER_COUNTS, varied_sample
 
 
@@ -35,6 +36,22 @@ def test_scripted_bots_refuse_noise_or_keep_to_the_mask(game, name):
         for row, mask in zip(rows, rng.random((500, game.actions.size)) < fullness[1], strict=True):
             moves += check_move(bot, row, mask)
     assert moves > 1000
+
+
+def test_the_features_withstand_forged_views(game, scaled):
+    features.the_features_withstand_a_forged_view(varied_sample(game), scaled(10_000))
+
+
+@pytest.mark.parametrize("fullness", [0, 0.01, 0.1, 0.5, 1])
+def test_the_sparse_network_withstands_noise(game, fullness):
+    weights, rng = random_weights(game.name, 256, 4), np.random.default_rng(0)
+    rows = rng.integers(1, game.observation.high + 1, (2000, game.observation.size), np.int8)
+    rows *= rng.random(rows.shape) < fullness
+    masks = (rng.random((2000, game.actions.size)) < rng.uniform(0, 2, (2000, 1))).astype(np.int8)
+    masks[:, -1] = 1
+    logits, values = weights.evaluate(rows, masks)
+    assert np.array_equal(np.isfinite(logits), masks == 1) and np.isfinite(values).all()
+    assert cardenvs.features(game.id, rows, masks).max() < game.sparse_features.count
 
 
 @pytest.mark.filterwarnings("ignore:the game is forfeited")
