@@ -92,7 +92,8 @@ def test_the_master_searches_around_it(path):
 PLAY = """
 import sys, cardenvs
 bot = cardenvs.load_bot(sys.argv[1], "animal_rummy", players=3)
-bot.act(*cardenvs.match("animal_rummy", seed=0, players=3).observe(0))
+match = cardenvs.match("animal_rummy", seed=0, players=3)
+match.step(bot.act(*match.observe(match.seat)))
 assert not {"onnxruntime", "torch"} & set(sys.modules)
 """
 
@@ -142,6 +143,7 @@ FORGERIES = {
     "nan": (with_weight(40, np.nan), "NaN or infinite"),
     "infinite": (with_weight(0, np.inf, "head.bias"), "NaN or infinite"),
     "huge": (with_weight(40, 1e30), "could overflow"),
+    "one weight": (with_weight(40, 0.5), "checksum"),
     "row 0": (with_weight(3, 0.5), "feature 0"),
     "few weights": (lambda model: setattr(tensor(model), "raw_data", b"123"), "damaged"),
     "dimensions": (lambda model: tensor(model).dims.reverse(), "its graph is not"),
@@ -160,12 +162,12 @@ def test_a_forged_file_is_refused(content, forge, message):
         opened(model.SerializeToString())
 
 
-def test_a_file_that_is_cut_or_damaged_in_its_graph_is_refused(content):
+def test_a_file_that_is_cut_or_has_a_flipped_bit_is_refused(content):
     rng, first_weight = np.random.default_rng(0), content.index(b"\0" * 128)
     for place in rng.integers(len(content), size=20):
         with pytest.raises(CardEnvsError):
             opened(content[:place])
-    for place in rng.integers(first_weight, size=100):
+    for place in rng.integers([first_weight, content.index(b'{"format"')], size=(50, 2)).flat:
         damaged = bytearray(content)
         damaged[place] ^= 1 << rng.integers(8)
         with pytest.raises(CardEnvsError):

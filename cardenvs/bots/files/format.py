@@ -39,12 +39,13 @@ class _Header(pydantic.BaseModel):
     version: int = 1
 
 
-class SparseShape(pydantic.BaseModel):
+class SparseHeader(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(strict=True, frozen=True, extra="forbid")
 
     features: str = pydantic.Field(max_length=100)  # their hash
     width: int = pydantic.Field(ge=LANES, le=MAX_WIDTH, multiple_of=LANES)
     depth: int = pydantic.Field(ge=0, le=MAX_DEPTH)
+    sha256: str = pydantic.Field(max_length=100)  # of the weights
 
 
 class Metadata(_Header):
@@ -63,7 +64,7 @@ class Metadata(_Header):
         default=None, min_length=1, max_length=MAX_MEMORY, fail_fast=True
     )
     history: int | None = pydantic.Field(default=None, ge=1, le=MAX_HISTORY)
-    sparse: SparseShape | None = None  # needs version 3
+    sparse: SparseHeader | None = None  # needs version 3
 
     def option_sets(self, subject: str, game: Game) -> list[Options]:
         """Those that it trained under. Refuses any game but its own."""

@@ -1,5 +1,6 @@
 """A sparse network's bot file. The engine plays its weights, and other programs run its graph."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from cardenvs.bots.files.format import (
     NOT_ONNX,
     OTHER_FILES,
     Metadata,
-    SparseShape,
+    SparseHeader,
     new_metadata,
     parse_metadata,
 )
@@ -35,9 +36,13 @@ def sparse_file(
     from cardenvs.bots.files.sparse_graph import sparse_model  # onnx is slow to import
 
     _require_playable(weights, "the network")
-    features = weights.game.sparse_features.layout.hash
-    shape = SparseShape(features=features, width=weights.width, depth=weights.depth)
-    metadata = new_metadata(weights.game, option_sets, provenance, deterministic, sparse=shape)
+    header = SparseHeader(
+        features=weights.game.sparse_features.layout.hash,
+        width=weights.width,
+        depth=weights.depth,
+        sha256=_checksum(weights),
+    )
+    metadata = new_metadata(weights.game, option_sets, provenance, deterministic, sparse=header)
     model = sparse_model(weights)
     model.metadata_props.add(key=METADATA_KEY, value=metadata.to_json())
     return bytes(model.SerializeToString())
@@ -60,7 +65,15 @@ def read_sparse(content: bytes, subject: str, game: Game) -> tuple[Metadata, Spa
     model.ClearField("metadata_props")
     if model != sparse_model(weights):
         raise CardEnvsError(f"{subject} {ALTERED}")
+    if _checksum(weights) != metadata.sparse.sha256:
+        raise CardEnvsError(f"{subject} is damaged: its weights do not match their checksum")
     return metadata, weights
+
+
+def _checksum(weights: SparseWeights) -> str:
+    """Of the tensors as the file has them, whatever their layout in the engine."""
+    tensors = (each.astype("<f4").tobytes() for each in weights.named().values())
+    return hashlib.sha256(b"".join(tensors)).hexdigest()
 
 
 def _parsed(content: bytes, subject: str) -> Any:
@@ -72,11 +85,11 @@ def _parsed(content: bytes, subject: str) -> Any:
         raise CardEnvsError(f"{subject} is not a bot file: {NOT_ONNX}") from None
 
 
-def _stored_weights(tensors: Any, shape: SparseShape, subject: str, game: Game) -> SparseWeights:
+def _stored_weights(tensors: Any, header: SparseHeader, subject: str, game: Game) -> SparseWeights:
     """Only the bytes in the file are read, at the sizes that the game's own features give."""
     if any(tensor.external_data or tensor.data_location for tensor in tensors):
         raise CardEnvsError(f"{subject} {OTHER_FILES}")
-    weights = SparseWeights(game, shape.width, shape.depth)
+    weights = SparseWeights(game, header.width, header.depth)
     stored = {tensor.name: tensor for tensor in tensors}
     try:
         arrays = {
@@ -86,7 +99,7 @@ def _stored_weights(tensors: Any, shape: SparseShape, subject: str, game: Game) 
     except (KeyError, ValueError):
         raise CardEnvsError(
             f"{subject} is damaged: its weights are not those of a sparse network of width "
-            f"{shape.width} and depth {shape.depth}"
+            f"{header.width} and depth {header.depth}"
         ) from None
     weights.assign(arrays)
     _require_playable(weights, subject)
