@@ -219,12 +219,12 @@ cardenvs.export(torch.nn.Linear({INPUTS}, {ACTIONS}), "bot.onnx", {GAME!r})
     assert cardenvs.load_bot("bot.onnx", GAME).metadata.provenance == {"model": "Linear"}
 
 
-def test_a_saved_model_is_an_opponent_but_load_bot_never_opens_it():
+def test_a_saved_model_is_an_opponent_but_load_bot_opens_it_only_on_trust():
     trained(cardenvs.sb3_vec_env(GAME, 2)).save("model.zip")
     with pytest.warns(UserWarning, match="can run code"):
         env = gymnasium.make(ENV_ID, opponents="model.zip")
     assert env.unwrapped.opponents.name == "model.zip"
-    with refused("looks like a checkpoint"):
+    with refused("can run code", "trust=True"):
         cardenvs.load_bot("model.zip", GAME)
 
 
