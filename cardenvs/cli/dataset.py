@@ -1,5 +1,6 @@
 """`cardenvs dataset`."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,7 @@ def dataset(
             raise CardEnvsError("a folder of replays takes no bots, --games, --seed or options")
         episodes, steps = write_dataset(out, found, None, replayed_games(found, Path(bots[0])))
     else:
+        sys.path.append(str(Path.cwd()))  # for module:callable
         seed = checked_seed(seed)
         played = bot_games(found, options, bots, _DEFAULT_GAMES if games is None else games, seed)
         episodes, steps = write_dataset(out, found, options, played, bots=bots, seed=seed)

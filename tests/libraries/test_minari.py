@@ -45,6 +45,12 @@ def refusal(*words):
     return result.output
 
 
+def test_a_bot_may_be_a_module_of_the_working_folder(monkeypatch):
+    monkeypatch.setattr(sys, "path", [folder for folder in sys.path if folder])
+    Path("my_bots.py").write_text("def first(observation, mask):\n    return mask.argmax()\n")
+    assert len(written("animal_rummy", "my_bots:first", "--games", 2, "--seed", 0)) == 4
+
+
 def test_an_episode_is_what_the_gymnasium_env_gave_that_seat(game):
     env = gymnasium.make(f"cardenvs/{game.gymnasium_name}-v0", players=3, shaping=0.1)
     env.action_space.seed(0)
