@@ -1,5 +1,6 @@
 """Whether what was made for one table fits another."""
 
+import contextlib
 import json
 import warnings
 from typing import Any, TypeVar
@@ -19,6 +20,16 @@ def fitted(bot: AnyBot, game: Game, options: Options) -> AnyBot:
         raise CardEnvsError(f"that bot plays {its_game.id}, not {game.id}")
     at_table = getattr(bot, "at_table", None)
     return at_table(options) if at_table else bot
+
+
+def at_every_size(options: Options) -> list[Options]:
+    """The given options first. A bot plays with any number of players that the others allow."""
+    option_sets = [options]
+    for players in options.player_counts:
+        if players != options.players:
+            with contextlib.suppress(CardEnvsError):  # an option has a value for each seat
+                option_sets += options.varied([{"players": players}])
+    return option_sets
 
 
 def require_game(subject: str, env: str, layout: str, game: Game) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Self
 
-from cardenvs.bots.fit import fitted
+from cardenvs.bots.fit import at_every_size, fitted
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.protocol import checked_rows
 from cardenvs.core.chance import checked_seed
@@ -42,7 +42,9 @@ class TextBot:
         self.retries = whole_number("retries", retries, 0, MAX_RETRIES)
         self.history = game.checked_history_length(history if game.has_history else 0)
         self._counts = Counter[str]()
-        self._ask, self._tables, self._fallback_name = ask, _tables(options), fallback
+        self._ask, self._fallback_name = ask, fallback
+        has_one_size = "players" in options.model_fields_set
+        self._tables = [options] if has_one_size else at_every_size(options)
         seed = checked_seed(seed)
         self._fallback = None if fallback is None else resolve_bot(fallback, game, options, seed)
 
@@ -114,14 +116,3 @@ class TextBot:
             f"no game of {self.game.id} with this text bot's options gives that observation; "
             "give text_bot the options of the game"
         )
-
-
-def _tables(options: Options) -> list[Options]:
-    """Unless `players` was given, it sits at a table of any size that the other options allow."""
-    if "players" in options.model_fields_set:
-        return [options]
-    tables = []
-    for players in options.player_counts:
-        with suppress(CardEnvsError):
-            tables += options.varied([{"players": players}])
-    return tables

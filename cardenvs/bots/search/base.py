@@ -1,15 +1,15 @@
 """What the bots that search share: a budget, a random stream, and the options of their table."""
 
-import contextlib
 import copy
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from cardenvs.bots.fit import at_every_size
 from cardenvs.bots.protocol import PackagedBot
 from cardenvs.bots.search.worlds import Worlds
 from cardenvs.core.chance import checked_seed
-from cardenvs.core.errors import CardEnvsError, whole_number
+from cardenvs.core.errors import whole_number
 from cardenvs.core.game import Game, Options
 from cardenvs.core.layout import Row
 
@@ -24,7 +24,7 @@ class SearchingBot(PackagedBot):
     default_budget: ClassVar[int]  # playouts for one move
 
     def __init__(self, game: Game, options: Options, budget: int | None, seed: int | None) -> None:
-        self.game, self._option_sets = game, _at_every_size(options)
+        self.game, self._option_sets = game, at_every_size(options)
         self.budget = self.default_budget if budget is None else checked_budget(budget)
         if self.budget != self.default_budget:
             self.name += f"@{self.budget}"
@@ -35,7 +35,7 @@ class SearchingBot(PackagedBot):
         if options == self._option_sets[0]:
             return self
         seated = copy.copy(self)
-        seated._option_sets = _at_every_size(options)
+        seated._option_sets = at_every_size(options)
         return seated
 
     def reseed(self, seed: int | None) -> None:
@@ -46,13 +46,3 @@ class SearchingBot(PackagedBot):
 
     def _worlds(self, observation: Row, mask: Row, seed: int) -> Worlds:
         return Worlds(self.game, self._option_sets, observation, mask, seed)
-
-
-def _at_every_size(options: Options) -> list[Options]:
-    """The given options first. Like other bots, a search plays with any number of players."""
-    option_sets = [options]
-    for players in options.player_counts:
-        if players != options.players:
-            with contextlib.suppress(CardEnvsError):  # an option has a value for each seat
-                option_sets += options.varied([{"players": players}])
-    return option_sets

@@ -1,11 +1,10 @@
 """The master: a network's likely moves, judged by that network some moves ahead."""
 
-import copy
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from cardenvs.bots.protocol import Bot, bot_name, can_reseed, checked_rows
+from cardenvs.bots.protocol import Bot, bot_name, can_reseed, checked_rows, reseeded
 from cardenvs.bots.search.base import SearchingBot
 from cardenvs.bots.search.lookahead import Lookahead
 from cardenvs.bots.search.loop import Shares, Tally, search
@@ -60,9 +59,7 @@ class MasterBot(SearchingBot):
     def reseed(self, seed: int | None) -> None:
         super().reseed(seed)
         if self._rival and can_reseed(self._rival):
-            rival: Any = copy.copy(self._rival)
-            rival.reseed(self._next_seed())
-            self._rival = rival
+            self._rival = reseeded(self._rival, self._next_seed())
 
     def act(
         self, observation: Any, action_mask: Any, memory: Any = None, history: Any = None

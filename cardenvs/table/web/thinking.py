@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 from cardenvs.bots.calling import NO_MEMORY_YET, answer
 from cardenvs.bots.loading import resolve_bot
-from cardenvs.bots.protocol import Bot, bot_name
+from cardenvs.bots.protocol import Bot, bot_name, reseeded
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.core.game import Game, Options
 from cardenvs.engine.match import Match
@@ -108,6 +108,4 @@ def _ask_built_in(recipe: _Recipe, seed: int, ask: Callable[[Any], Result]) -> R
 
 def _ask_twin(bot: Bot, seed: int, ask: Callable[[Any], Result]) -> Result:
     # With a copy, threads share no randomness, and asking again gives the same answer.
-    twin: Any = copy.copy(bot)
-    twin.reseed(seed)
-    return ask(twin)
+    return ask(reseeded(bot, seed))
