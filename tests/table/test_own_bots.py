@@ -136,3 +136,28 @@ def test_without_fork_a_bot_plays_in_one_process(bot_file, monkeypatch, caplog):
         play_to_the_end([seat])
     assert "got stuck" in seat.update["prompt"]["text"]
     assert "NaN" in caplog.text
+
+
+LOADING = """
+import cardenvs
+
+old = cardenvs.load_bot("champion-v0", "animal_rummy")
+searching = cardenvs.load_bot("search@8", "animal_rummy")
+"""
+
+
+@pytest.mark.slow
+def test_a_bot_that_a_file_has_loaded_is_checked_against_each_table(tmp_path):
+    (path := tmp_path / "loading.py").write_text(LOADING)
+    small_deck = {"deck": "12,4"}
+    with (
+        closing(BotRegistry([f"{path}:old", f"{path}:searching"])) as registry,
+        serving(registry, paces=INSTANT) as (url, _),
+        Client(url) as client,
+    ):
+        refusal = client.ask_for_table(bots=(None, "loading.py:old"), settings=small_deck).json()
+        assert "another deck" in refusal["error"]
+        (watcher,) = client.table(bots=("loading.py:searching", "greedy"), settings=small_deck)
+        play_to_the_end([watcher])
+    assert "stuck" not in watcher.update["prompt"]["text"]
+    assert watcher.update["scene"]["winners"]

@@ -48,13 +48,17 @@ class ProcessBot:
 
     batched = True  # one row at a time, if need be, is the other process's business
 
-    def __init__(self, runner: Runner, seed: int | None = None) -> None:
+    def __init__(
+        self, runner: Runner, seed: int | None = None, options: Options | None = None
+    ) -> None:
+        """With `options` that are not the runner's, the bot is fitted to them at its first move."""
         self.runner, self.name, self.game = runner, runner.name, runner.game
         self.identity, self.history = runner.identity, runner.loaded.history
         self.can_reseed = runner.loaded.can_reseed
         if runner.loaded.has_memory:
             self.initial_memory = _no_memory_yet
         self._seed, self._bot = seed, Handle()
+        self._options = options if runner.loaded.depends_on_table else None
 
     def __repr__(self) -> str:
         return f"<{self.name} bot for {self.game.id}>"
@@ -112,6 +116,7 @@ class ProcessBot:
             memory_keys=[each.key for each in after],
             bot_key=self._bot.key,
             bot_origin=origin,
+            options=self._options,
             released=[process.released.popleft() for _ in range(len(process.released))],
             one_at_a_time=one_at_a_time,
             move_seconds=limit,

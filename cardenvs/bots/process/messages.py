@@ -8,7 +8,9 @@ from typing import Annotated, Any, NamedTuple
 import pydantic
 
 from cardenvs.bots.calling import BotInputs
+from cardenvs.bots.files.format import Metadata
 from cardenvs.bots.process.tracebacks import MAX_TRACEBACK
+from cardenvs.core.game import Options
 
 # A child's notes are a file. It begins with the row that the child is on, and a stack dump may
 # follow, so both outlast a sudden death.
@@ -45,6 +47,7 @@ class Decide(NamedTuple):
     memory_keys: list[int]  # for the memories that follow
     bot_key: int
     bot_origin: int | bytes | None  # if that key is new: a seed, or a pickle
+    options: Options | None  # of that copy's table, if the bot must be fitted to it
     released: list[int]
     one_at_a_time: bool  # even if the bot is batched
     move_seconds: float | None
@@ -87,6 +90,7 @@ class Loaded(Reply):
     history: int = 0
     can_reseed: bool = False
     depends_on_table: bool = False
+    metadata: Metadata | None = None  # if it plays as a bot file
     has_threads: bool = False  # CUDA has some too
     defined_at: _Text = ""  # where `act` is, as a traceback would say it
 

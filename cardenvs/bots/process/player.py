@@ -1,7 +1,6 @@
 """A bot in its own process: it is loaded, its moves are timed, and its memories are kept."""
 
 import contextlib
-import copy
 import gc
 import json
 import math
@@ -26,6 +25,8 @@ from cardenvs.bots.calling import (
     has_memory,
     history_length,
 )
+from cardenvs.bots.files.format import Metadata
+from cardenvs.bots.fit import fitted
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.process.messages import (
     MAX_REPLY_BYTES,
@@ -39,7 +40,7 @@ from cardenvs.bots.process.messages import (
     Loaded,
 )
 from cardenvs.bots.process.tracebacks import MAX_CAUSE, cause_of, traceback_of
-from cardenvs.bots.protocol import PackagedBot, can_reseed
+from cardenvs.bots.protocol import PackagedBot, can_reseed, reseeded
 from cardenvs.bots.python_files import is_python_source, run_python_source
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.bots.search.search_bot import SearchBot
@@ -134,7 +135,8 @@ class Player:
 
     def _call(self, request: Decide, rows: slice) -> list[int]:
         if request.bot_key not in self._kept:
-            self._kept[request.bot_key] = self._new_copy(request.bot_origin)
+            bot, options = self._new_copy(request.bot_origin), request.options
+            self._kept[request.bot_key] = fitted(bot, self._game, options) if options else bot
         observations, masks, memories, histories = request.inputs
         inputs = BotInputs(
             observations[rows],
@@ -153,11 +155,7 @@ class Player:
             return pickle.loads(origin)
         random.seed(origin)
         np.random.seed(origin % 2**32)  # or every fork would draw the same numbers
-        if not can_reseed(self._bot):
-            return self._bot
-        twin = copy.copy(self._bot)
-        twin.reseed(origin)
-        return twin
+        return reseeded(self._bot, origin)
 
     def _memory(self, reference: int | bytes | None) -> Any:
         if reference is None:
@@ -182,6 +180,7 @@ def _fault(error: BaseException, row: int = NO_ROW) -> Fault:
 def _described(bot: Any, warned: list[str]) -> Loaded:
     code: Any = getattr(bot.act, "__code__", None)
     where = code and f'File "{code.co_filename}", line {code.co_firstlineno}, in {code.co_name}'
+    metadata = getattr(bot, "metadata", None)
     return Loaded(
         warnings=warned,
         identity=json.loads(json.dumps(getattr(bot, "identity", {}), default=str)),
@@ -190,6 +189,7 @@ def _described(bot: Any, warned: list[str]) -> Loaded:
         history=history_length(bot),
         can_reseed=can_reseed(bot),
         depends_on_table=hasattr(bot, "at_table"),
+        metadata=metadata if isinstance(metadata, Metadata) else None,
         # An export leaves a thread behind, but none of the package's bots needs one.
         has_threads=not isinstance(bot, PackagedBot) and psutil.Process().num_threads() > 1,
         defined_at=printable(where or ""),

@@ -125,19 +125,19 @@ class BotRegistry:
     def _add_own(self, source: str) -> None:
         """For each game that it loads for. Only an exported file says which one it plays."""
         name = printable(Path(source).name)  # pages and replays are not told the folder
-        exported, options = _exported(source) or (None, None)
-        games, causes = [exported.game] if exported else list(self._offered), []
-        for game in games:
+        tables = _table_of_file(source) or {game: game.options() for game in self._offered}
+        causes = []
+        for game, options in tables.items():
             label = f"{source} in {game.name}"
-            runner = Runner(self._launcher, label, source, game, options or game.options())
+            runner = Runner(self._launcher, label, source, game, options)
             runner.load()
             if runner.loaded.fault:
                 causes.append(runner.loaded.fault.cause)
             elif name in self._offered[game] or name in BUILT_IN:
                 raise CardEnvsError(f"two bots are called {name}; rename the file")
             else:
-                self._offered[game][name] = _Loaded(runner, exported.metadata if exported else None)
-        if len(causes) == len(games):
+                self._offered[game][name] = _Loaded(runner, runner.loaded.metadata)
+        if len(causes) == len(tables):
             why = "; ".join(dict.fromkeys(causes))
             raise CardEnvsError(printable(f"cannot load {source}: {why}"))
 
@@ -153,13 +153,13 @@ class BotRegistry:
             match.forfeit()
 
 
-def _exported(source: str) -> tuple[ExportedBot, Options] | None:
-    """The bot, for whichever game and deck it fits. None if the source is anything else."""
+def _table_of_file(source: str) -> dict[Game, Options]:
+    """The game and deck that a bot file fits. Empty if the source is anything else."""
     for game in offered_games() if is_file(source) else ():
         for options in _decks(game):
             with contextlib.suppress(CardEnvsError), any_options():
-                return ExportedBot(Path(source), game, options), options
-    return None
+                return {ExportedBot(Path(source), game, options).game: options}
+    return {}
 
 
 def _decks(game: Game) -> Iterator[Options]:

@@ -44,7 +44,7 @@ class ProcessSeat:
         self._closed(self)
 
     def _ask(self, position: Match, seed: int) -> int:
-        self._bot = self._bot or ProcessBot(self._runner, seed % 2**32)
+        self._bot = self._bot or ProcessBot(self._runner, seed % 2**32, position.options)
         try:
             action, self._memory = answer(self._bot, position, self._memory)
         except BotFault as fault:
