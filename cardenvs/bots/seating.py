@@ -14,10 +14,10 @@ from cardenvs.bots.calling import (
     has_memory,
     history_length,
 )
-from cardenvs.bots.protocol import Bot, bot_name
+from cardenvs.bots.protocol import Bot, PackagedBot, bot_name
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.core.errors import CardEnvsError
-from cardenvs.engine.batch import Batch, Controller
+from cardenvs.engine.batch import Batch, Controller, SeatedNetwork
 from cardenvs.engine.match import Match, illegal_action
 from cardenvs.views.prose import TextMatch
 
@@ -37,7 +37,12 @@ class BotError(CardEnvsError):
 
 
 def seated(bot: Bot, name: str | None = None) -> Controller:
-    return bot.script if type(bot) is ScriptedBot else _PythonBot(bot, name or bot_name(bot))
+    if type(bot) is ScriptedBot:
+        return bot.script
+    ask = _PythonBot(bot, name or bot_name(bot))
+    if isinstance(bot, PackagedBot) and (weights := getattr(bot, "weights", None)):
+        return SeatedNetwork(weights, not getattr(bot, "deterministic", True), ask)
+    return ask
 
 
 def asked_in_python(bot: Bot) -> Callable[[Batch, NDArray[np.intp]], NDArray[np.int64]]:

@@ -1,8 +1,9 @@
 """Many games at once. Each seat of each game belongs to the caller or to a bot."""
 
 import copy
+import itertools
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +13,13 @@ from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, IllegalActionError, whole_number, yes_or_no
 from cardenvs.core.game import Game, Options
 from cardenvs.core.history import DTYPE, FIELDS
+from cardenvs.core.lanes import aligned_copy
 from cardenvs.core.state import record_type
 from cardenvs.engine import rows as kernels
+from cardenvs.engine.cpu.device import RowKernel
 from cardenvs.engine.devices import open_device
 from cardenvs.engine.match import Match, illegal_action
+from cardenvs.engine.network.weights import SparseWeights
 from cardenvs.engine.recording import read_histories
 from cardenvs.engine.rows import Buffers, Status
 from cardenvs.engine.saves import Deal
@@ -25,10 +29,21 @@ MAX_ENVS = 10_000_000
 MAX_THREADS = 256
 MAX_ENTRIES = 2**28  # of history: its length times the number of games
 
-# Who plays a seat: the caller (None), a script, which plays inside the compiled loop, or a
-# function. That is asked once for all the rows that wait on it, and returns their actions.
+Ask: TypeAlias = "Callable[[Batch, NDArray[np.intp]], NDArray[np.int64]]"
+
+
+class SeatedNetwork(NamedTuple):
+    """On a CPU it plays inside the compiled loop. Anywhere else the batch asks for its moves."""
+
+    weights: SparseWeights
+    samples: bool
+    ask: Ask
+
+
+# Who plays a seat: the caller (None), a script or a network, which play inside the compiled loop,
+# or a function. That is asked once for all the rows that wait on it, and returns their actions.
 # If it has the attribute `history`, the batch keeps that many entries for it.
-Controller: TypeAlias = "Script | Callable[[Batch, NDArray[np.intp]], NDArray[np.int64]] | None"
+Controller: TypeAlias = "Script | SeatedNetwork | Ask | None"
 Rows: TypeAlias = "NDArray[np.intp] | slice"
 
 ALL_ROWS = slice(None)
@@ -90,7 +105,6 @@ class Batch:
         self.num_envs = count = whole_number("num_envs", num_envs, 1, MAX_ENVS)
         self.threads = min(whole_number("threads", threads, 1, MAX_THREADS), count)
         self.skip_forced = yes_or_no("skip_forced", skip_forced)
-        self._controllers = list(controllers)
         self.history_length = game.checked_history_length(history)
         wanted = (game.checked_history_length(getattr(each, "history", 0)) for each in controllers)
         kept = max([self.history_length, *wanted])
@@ -99,6 +113,11 @@ class Batch:
                 f"num_envs times history is at most {MAX_ENTRIES:,}, not {count:,} times {kept:,}"
             )
         self._device = open_device(device, game, count, self.threads)
+        if self.device != "cpu":
+            controllers = [
+                each.ask if isinstance(each, SeatedNetwork) else each for each in controllers
+            ]
+        self._controllers = list(controllers)
         zeros, upload = self._device.zeros, self._device.upload
         self._buffers = Buffers(
             observation=zeros((count, game.observation.size), np.int8),
@@ -111,7 +130,7 @@ class Batch:
             commands=zeros(count, np.int64),
             legal=zeros((count, WORDS), np.int64),
             streams=zeros((count, options.players, 1), np.uint64),
-            controllers=upload(np.array([_code_of(controller) for controller in controllers])),
+            controllers=upload(_codes_of(controllers)),
             log=zeros(
                 (count, _FIRST_LOG * (recorded or any(map(callable, controllers)))), np.uint8
             ),
@@ -130,7 +149,13 @@ class Batch:
         self._make_views()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "output": None, "results": None, "_random_view": None}
+        return {
+            **self.__dict__,
+            "output": None,
+            "results": None,
+            "_random_view": None,
+            "_networks": None,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
@@ -149,6 +174,11 @@ class Batch:
         """Whether its games began from given states, so that no match can replay them."""
         return len(self._buffers.origins) > 0
 
+    @property
+    def legal(self) -> NDArray[np.int64]:
+        """The action masks as sets, for kernels."""
+        return self._buffers.legal  # type: ignore[no-any-return]
+
     def to_numpy(self, values: Any) -> NDArray[Any]:
         """An output, or a part of one, in the host's memory. On the CPU this is no copy."""
         return self._device.download(values)  # type: ignore[no-any-return]
@@ -160,6 +190,9 @@ class Batch:
         progress = (buffers.progress[name].view() for name in Results._fields[1:])
         self.results = Results(buffers.states["winners"].view(), *progress)
         self._random_view = self._random_actions.view()
+        self._networks = _packed(
+            [each for each in self._controllers if type(each) is SeatedNetwork]
+        )
 
     def schedule(self, seed: int | None, indices: Any = None, focal_seat: Any = None) -> None:
         """Deal from this seed from now on: each row's next game, and its focal seat in all."""
@@ -297,17 +330,23 @@ class Batch:
 
     def _advance(self, wait: bool = True) -> Step:
         self._fault = "the last step was interrupted; call reset() first"
-        advance = kernels.advance_plain if self._is_plain else kernels.advance
         if wait:
-            while self._device.run(advance, self._buffers):
+            while self._device.run(*self._loop()):
                 self._attend()
         else:
-            self._device.start(advance, self._buffers)
+            self._device.start(*self._loop())
         if self._device.missed_attention:
             self._device.forget_attention()
             raise IllegalActionError(_CHOSE_ILLEGALLY)
         self._fault = None
         return self.output
+
+    def _loop(self) -> tuple[RowKernel, Any]:
+        """The simplest one that can play this batch, and its arguments."""
+        if self._networks:
+            arguments = kernels.WithNetworks(self._buffers, *self._networks)
+            return kernels.advance_with_networks, arguments
+        return kernels.advance_plain if self._is_plain else kernels.advance, self._buffers
 
     def _attend(self) -> None:
         """Do for the rows that have stopped what compiled code cannot."""
@@ -323,7 +362,7 @@ class Batch:
         awaited = np.asarray(buffers.progress["awaited"])[waiting]
         for place in np.unique(awaited).tolist():
             rows = waiting[awaited == place]
-            buffers.commands[rows] = self._controllers[place](self, rows)
+            buffers.commands[rows] = cast("Ask", self._controllers[place])(self, rows)
 
     def _refusal(self) -> IllegalActionError:
         """Of the first illegal command."""
@@ -334,7 +373,24 @@ class Batch:
         return IllegalActionError(f"game {row}: {cause}" if self.num_envs > 1 else cause)
 
 
-def _code_of(controller: Controller) -> int:
-    if controller is None:
-        return kernels.CALLER
-    return int(controller) if isinstance(controller, Script) else kernels.PYTHON
+def _codes_of(controllers: Sequence[Controller]) -> NDArray[np.int64]:
+    networks = itertools.count(kernels.FIRST_NETWORK)
+
+    def code_of(controller: Controller) -> int:
+        if isinstance(controller, SeatedNetwork):
+            return next(networks)
+        if controller is None:
+            return kernels.CALLER
+        return int(controller) if isinstance(controller, Script) else kernels.PYTHON
+
+    return np.array(list(map(code_of, controllers)))
+
+
+def _packed(seated: Sequence[SeatedNetwork]) -> tuple[Any, Any] | None:
+    """As `WithNetworks` has them."""
+    if not seated:
+        return None
+    parts = [each.weights.rows for each in seated]
+    starts = itertools.accumulate(map(len, parts), initial=0)
+    shapes = [(next(starts), *each.weights.network[1:], each.samples) for each in seated]
+    return aligned_copy(np.concatenate(parts)) if len(parts) > 1 else parts[0], np.array(shapes)

@@ -5,17 +5,19 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from cardenvs.core.actions import WORDS, is_legal, nth_legal, random_legal
+from cardenvs.core.actions import WORDS, count_legal, is_legal, nth_legal, random_legal
 from cardenvs.core.chance import derive
 from cardenvs.core.fields import scratch_row, write_mask
 from cardenvs.core.game import NO_FORECAST, Game
 from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.state import MAX_PLAYERS, Array, BaseState, Index, neighbor
 from cardenvs.engine import recording, steps
-from cardenvs.engine.scripts import choose
+from cardenvs.engine.network.forward import Network, choose_place
+from cardenvs.engine.scripts import Script, choose
 
 WAIT, DEAL, FORFEIT = -1, -2, -3  # commands, beside the actions
 CALLER, PYTHON = -1, -2  # controllers, beside the scripts
+FIRST_NETWORK = len(Script)  # and so are the networks, from this number on
 BY_LOT = MAX_PLAYERS  # instead of a focal seat
 
 _FOCAL_DRAW, _BOT_STREAMS = 1 << 32, 1 << 33  # labels for chance that no game uses
@@ -64,7 +66,7 @@ class Buffers(NamedTuple):
     commands: Any
     legal: Any  # a dense copy, so that checking a batch reads little memory
     streams: Any  # of each seat's scripted bot
-    controllers: Any  # for each number in a lineup: a script, CALLER or PYTHON
+    controllers: Any  # for each number in a lineup: a script, a network, CALLER or PYTHON
     log: Any  # the actions of each game. Without columns, none are kept
     origins: Any  # the states that playouts began from. Without rows, these are whole games
     rings: Any  # the history of each seat. Without rows, none is kept
@@ -73,20 +75,32 @@ class Buffers(NamedTuple):
     auto_reset: bool
 
 
+class WithNetworks(NamedTuple):
+    batch: Buffers
+    weights: Any  # of one network after another
+    networks: Any  # for each: its first row, its blocks, its depth, and whether it samples
+
+
 @inline_kernel
 def advance(game: Game, row: int, batch: Buffers) -> bool:
     """Carry out the row's command, and play on until it must stop. True unless it is READY."""
-    return _advance(game, row, batch, False)
+    return _advance(game, row, batch, False, _scripted_move, None)
 
 
 @inline_kernel
 def advance_plain(game: Game, row: int, batch: Buffers) -> bool:
     """The same for a batch without bots, log, history or playouts. The compiler drops all those."""
-    return _advance(game, row, batch, True)
+    return _advance(game, row, batch, True, _scripted_move, None)
 
 
 @inline_kernel
-def _advance(game: Game, row: int, batch: Buffers, plain: bool) -> bool:
+def advance_with_networks(game: Game, row: int, args: WithNetworks) -> bool:
+    """The same with sparse networks in some seats. Other batches need not compile those."""
+    return _advance(game, row, args.batch, False, _bots_move, (args.weights, args.networks))
+
+
+@inline_kernel
+def _advance(game: Game, row: int, batch: Buffers, plain: bool, move_of: Any, bots: Any) -> bool:
     state, progress, command = batch.states[row], batch.progress[row], batch.commands[row]
     if not plain and progress.status == Status.LOADED:
         batch.states[row] = batch.origins[row]
@@ -98,7 +112,7 @@ def _advance(game: Game, row: int, batch: Buffers, plain: bool) -> bool:
             return False
         progress.unpaid = command != DEAL
         _clear_rewards(row, batch)
-    progress.status = _play(game, row, batch, command, plain)
+    progress.status = _play(game, row, batch, command, plain, move_of, bots)
 
     observer = state.seat
     if not plain:
@@ -114,7 +128,9 @@ def _advance(game: Game, row: int, batch: Buffers, plain: bool) -> bool:
 
 
 @inline_kernel
-def _play(game: Game, row: int, batch: Buffers, command: int, plain: bool) -> int:
+def _play(
+    game: Game, row: int, batch: Buffers, command: int, plain: bool, move_of: Any, bots: Any
+) -> int:
     """The one loop of play. Returns a `Status`."""
     state, progress = batch.states[row], batch.progress[row]
     is_playout, has_history = (
@@ -159,7 +175,7 @@ def _play(game: Game, row: int, batch: Buffers, command: int, plain: bool) -> in
             return Status.BOT_TO_ACT.value
         else:
             stream = batch.streams[row, 0 if is_playout else state.seat]
-            command = _scripted_move(game, state, controller, stream)
+            command = move_of(game, state, controller, stream, bots)
             if command < 0:
                 return Status.ILLEGAL.value
 
@@ -188,12 +204,27 @@ def _begin(state: BaseState, progress: Progress, streams: Any) -> None:
 
 
 @kernel
-def _scripted_move(game: Game, state: BaseState, script: int, stream: Any) -> int:
+def _scripted_move(game: Game, state: BaseState, script: int, stream: Any, bots: Any) -> int:
     """A script is never handed the state."""
     observation, mask = scratch_row(game.observation), scratch_row(game.actions)
     steps.observe(game, state, state.seat, observation)
     write_mask(game.actions, state.legal, mask)
     return choose(game, script, observation, mask, stream)
+
+
+@kernel
+def _bots_move(game: Game, state: BaseState, controller: int, stream: Any, bots: Any) -> int:
+    """Nor is a network."""
+    if controller < FIRST_NETWORK:
+        return _scripted_move(game, state, controller, stream, None)
+    if count_legal(state.legal) == 1:
+        return nth_legal(state.legal, 0)
+    weights, networks = bots
+    shape, observation = networks[controller - FIRST_NETWORK], scratch_row(game.observation)
+    network = Network(weights[shape[0] :], shape[1], shape[2])
+    steps.observe(game, state, state.seat, observation)
+    place = choose_place(game, network, observation, state.legal, shape[3] != 0, stream)
+    return nth_legal(state.legal, place)
 
 
 @inline_kernel

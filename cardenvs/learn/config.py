@@ -7,16 +7,18 @@ Saying a default changes nothing. A setting whose default depends on another is 
 import difflib
 import re
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field, InstanceOf
 from pydantic_core import to_jsonable_python
 
 from cardenvs.core.chance import checked_seed
+from cardenvs.core.cores import usable_cores
 from cardenvs.core.errors import CardEnvsError, explained, quoted
 from cardenvs.core.game import LISTED, Game, Options, Real, Whole
 from cardenvs.engine.batch import MAX_ENVS
+from cardenvs.engine.network.weights import DEFAULT_DEPTH
 from cardenvs.games import find_game
 from cardenvs.learn.networks.config import MAX_WIDTH, NetworkConfig, NetworkKind
 
@@ -25,7 +27,28 @@ MAX_WORKERS = 256
 
 _DEFAULT_MINUTES = 3.0
 _GAMES_PER_CPU, _GAMES_PER_GPU = 1024, 32_768  # on a card, each small kernel needs much to do
+_LEAST_GAMES, _LEAST_STEPS = 256, 250_000  # that make a worker worth its start and its messages
 _DEPENDS: Any = None
+
+# The defaults that depend on the network. The second entry of a schedule is for --init.
+_TORCH_DEFAULTS = {
+    "rollout_steps": 8,
+    "gae_lambda": 0.5,
+    "value_coef": 0.5,
+    "weight_decay": 0.0,
+    "shaping": 0.15,
+}
+_SPARSE_DEFAULTS = {
+    "depth": DEFAULT_DEPTH,
+    "rollout_steps": 16,
+    "gae_lambda": 0.7,
+    "value_coef": 1.0,
+    "weight_decay": 0.05,
+    "shaping": 0.1,
+}
+_SPARSE_MINIBATCH = 2048  # for each worker
+_LEAST_MINIBATCH, _LEAST_MINIBATCHES = 256, 2000
+_WAY_BACK = "for the torch network that has it, add --set network=groups"
 
 _Count = Annotated[Whole, Field(ge=1, le=MAX_ENVS)]
 _Weight = Annotated[Real, Field(ge=0)]
@@ -46,6 +69,15 @@ def _setting(default: Any, description: str, only: str | None = None, **limits: 
     return Field(default, description=description, json_schema_extra={"of": learners}, **limits)
 
 
+class Schedule(NamedTuple):
+    """What the settings come to, for one update of self-play."""
+
+    learning_rate: float
+    entropy_coef: float
+    imitation_coef: float
+    minibatches: int
+
+
 class TrainConfig(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -64,12 +96,15 @@ class TrainConfig(pydantic.BaseModel):
     eval_opponents: Annotated[tuple[Any, ...], LISTED] = ("random", "greedy", "expert")
     rating_seconds: Real | None = Field(default=None, gt=0)
 
-    network: NetworkKind = Field(_DEPENDS, description="groups, hand, combined or plain")
+    network: NetworkKind = Field(_DEPENDS, description="sparse, groups, hand, combined or plain")
     width: Whole = Field(_DEPENDS, description="Of the network's layers", ge=1, le=MAX_WIDTH)
+    depth: Whole = Field(_DEPENDS, description="The sparse network's layers after its first; 1")
     seats: int = _DEPENDS  # how many it reads: its parent's number, or the largest table's
 
     num_envs: _Count = _setting(_DEPENDS, "Games side by side, in all; 1024 for each worker")
-    rollout_steps: _Count = _setting(8, "Decisions in each game between two updates", le=4096)
+    rollout_steps: _Count = _setting(
+        _DEPENDS, "Decisions in each game between two updates", le=4096
+    )
     minibatch_size: _Count = _setting(
         _DEPENDS, "Decisions in a gradient step; 1024, and it grows with a default num_envs", ge=2
     )
@@ -79,12 +114,12 @@ class TrainConfig(pydantic.BaseModel):
     entropy_coef: _Schedule = _setting(
         _DEPENDS, "The entropy bonus, given in the same way; 0.03,0.003, or 0.003 with --init"
     )
-    gae_lambda: _Share = _setting(0.5, "A low one keeps later luck out of a move's credit")
+    gae_lambda: _Share = _setting(_DEPENDS, "A low one keeps later luck out of a move's credit")
     shaping: _Share = _setting(
         _DEPENDS, "The early reward for each card of lead; 0.15, or that of --init"
     )
     clip_range: _Weight = _setting(0.2, "How far PPO lets a probability's ratio move")
-    value_coef: _Weight = _setting(0.5, "The weight of the value loss")
+    value_coef: _Weight = _setting(_DEPENDS, "The weight of the value loss")
     max_grad_norm: _Weight = _setting(0.5, "Longer gradients are cut to this", gt=0)
     opponents: Any = _setting(
         _DEPENDS, "A pool, such as self:3,expert:1; expert, or for maskable-ppo greedy,expert"
@@ -93,6 +128,7 @@ class TrainConfig(pydantic.BaseModel):
     opponent_share: _Share = _setting(
         _DEPENDS, "The share of games with that pool; 1 if a pool is given, and else 0", SELFPLAY
     )
+    weight_decay: _Weight = _setting(_DEPENDS, "AdamW's", SELFPLAY)
     teacher: Any = _setting("expert", "The bot that it imitates", SELFPLAY)
     imitation_fraction: _Share = _setting(0.0, "The part of the run in which it does", SELFPLAY)
     # At the full rate, Adam's first steps leave some seeds with a weak bot for good.
@@ -155,6 +191,28 @@ class TrainConfig(pydantic.BaseModel):
 
     def completed(self, workers: int = 1, games_on_gpu: bool = False) -> Self:
         """With every default filled in, for a run on this hardware."""
+        is_sparse = self.kind == "sparse" and self.learner == SELFPLAY
+        if is_sparse and (self.belief_coef or (self.uses_kernels and self.threads > 1)):
+            lacking = "belief_coef" if self.belief_coef else "threads (--workers gives it cores)"
+            raise CardEnvsError(f"the sparse network has no setting {lacking}; {_WAY_BACK}")
+        config = self._sparse_defaults(workers, games_on_gpu) if is_sparse else self
+        return config._other_defaults(workers, games_on_gpu)
+
+    def _sparse_defaults(self, workers: int, games_on_gpu: bool) -> Self:
+        is_warm, config = self.init is not None, self
+        if not games_on_gpu:
+            minibatch = _SPARSE_MINIBATCH * workers
+            if self.steps:  # a short run needs its gradient steps more than it needs speed
+                minibatch = min(minibatch, max(self.steps // _LEAST_MINIBATCHES, _LEAST_MINIBATCH))
+            games = max(minibatch // 8, len(self.variants) * workers)
+            config = self.with_defaults(num_envs=games, minibatch_size=minibatch)
+        return config.with_defaults(
+            **_SPARSE_DEFAULTS,
+            learning_rate=(5e-4, 0.0) if is_warm else (3e-3, 0.0),
+            entropy_coef=(0.02, 0.02) if is_warm else (0.1, 0.02),
+        )
+
+    def _other_defaults(self, workers: int, games_on_gpu: bool) -> Self:
         size = (_GAMES_PER_GPU if games_on_gpu else _GAMES_PER_CPU) * workers
         size = size if self.num_envs is None else _GAMES_PER_CPU
         # Of one worker's minibatch, half would be too noisy.
@@ -163,22 +221,52 @@ class TrainConfig(pydantic.BaseModel):
         config = self.with_defaults(
             minutes=None if self.steps else _DEFAULT_MINUTES,
             seed=checked_seed(None),
-            network=default_kind(self.game),
+            network=self.kind,
             seats=max(each.players for each in self.option_sets),
             num_envs=size,
             minibatch_size=size,
             learned_share=0.5 if has_grown else 1.0,
             learning_rate=(3e-4, 0.0) if is_warm else (1e-2, 0.0),
             entropy_coef=(0.003, 0.003) if is_warm else (0.03, 0.003),
-            shaping=0.15,
+            **_TORCH_DEFAULTS,
             opponents=("greedy", "expert") if self.learner == MASKABLE_PPO else "expert",
             opponent_share=0.0 if self.opponents is None else 1.0,
         )
         return config.with_defaults(width=config.network_config.shape(self.game, self.options)[1])
 
+    def schedule(self, progress: float, updates: int, decisions: int) -> Schedule:
+        """For the update after so many, of so many decisions each."""
+        warmup, until = min((updates + 1) / self.warmup_updates, 1), self.imitation_fraction
+        return Schedule(
+            warmup * linear_schedule(self.learning_rate, progress),
+            linear_schedule(self.entropy_coef, progress),
+            1 - progress / until if progress < until else 0.0,
+            max(round(decisions / self.minibatch_size), 1),
+        )
+
+    @property
+    def kind(self) -> NetworkKind:
+        return self.network or default_kind(self.game, self.learner)
+
+    @property
+    def uses_kernels(self) -> bool:
+        """`auto` is the CPU for a sparse network, since no GPU has been measured to be faster."""
+        return self.kind == "sparse" and self.learner == SELFPLAY and self.device in ("auto", "cpu")
+
+    @property
+    def workers_worth_starting(self) -> int:
+        limits = [usable_cores() // self.threads, MAX_WORKERS]
+        if self.num_envs:
+            limits.append(self.num_envs // _LEAST_GAMES)
+        if self.steps:
+            limits.append(self.steps // _LEAST_STEPS)
+        return max(min(limits), 1)
+
     @property
     def network_config(self) -> NetworkConfig:
-        return NetworkConfig(seats=self.seats, kind=self.network, width=self.width)
+        return NetworkConfig(
+            seats=self.seats, kind=self.network, width=self.width, depth=self.depth
+        )
 
     @property
     def option_sets(self) -> list[Options]:
@@ -202,8 +290,10 @@ class TrainConfig(pydantic.BaseModel):
 KEYWORDS = [name for name in TrainConfig.model_fields if name not in ("game", "options", "seats")]
 
 
-def default_kind(game: Game) -> NetworkKind:
+def default_kind(game: Game, learner: str) -> NetworkKind:
     """Of a new run's network. Files store theirs, so this is free to change."""
+    if learner == SELFPLAY:
+        return "sparse"
     return "groups" if game.card_groups else "plain"
 
 

@@ -20,6 +20,8 @@ from cardenvs.engine.sources import cache_name
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
+_PREPARED: dict[tuple[Game, Any], Any] = {}
+
 
 @functools.cache
 def compiled(
@@ -52,6 +54,13 @@ def unchecked(function: Any, args: tuple[Any, ...]) -> Any:
     if numba.config.DISABLE_JIT:
         return lambda args: function(*args)
     return function.compile((numba.typeof(args),))
+
+
+def prepared(game: Game, function: Callable[..., Any], *args: Any) -> Any:
+    """Call the compiled function by way of `unchecked`. The types of its first call are final."""
+    if (game, function) not in _PREPARED:
+        _PREPARED[game, function] = unchecked(compiled(game, function), args)
+    return _PREPARED[game, function](args)
 
 
 class _Compiler(compiler.Compiler):  # type: ignore[misc]

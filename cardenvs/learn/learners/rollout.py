@@ -6,10 +6,9 @@ import torch
 from torch import Tensor
 
 from cardenvs.learn.learners.advantages import seat_advantages
+from cardenvs.learn.learners.sparse.rollout import LEAST_PRIORITY
 
 Columns = dict[str, Tensor]
-
-_LEAST_PRIORITY = 0.5  # in mean advantages; it bounds the weights
 
 
 class RolloutBuffer:
@@ -55,7 +54,7 @@ class RolloutBuffer:
         Each gets the inverse of its chance as its `weight`, so the gradient stays unbiased.
         """
         surprise = self.column("advantage", rows).abs()
-        priority = surprise + _LEAST_PRIORITY * surprise.mean() + 1e-12
+        priority = surprise + LEAST_PRIORITY * surprise.mean() + 1e-12
         chance = (share * priority / priority.mean()).clamp(max=1)
         self._columns["weight"] = torch.ones_like(self._columns["value"])
         self._columns["weight"].view(-1)[rows] = 1 / chance

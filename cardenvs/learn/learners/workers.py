@@ -20,14 +20,12 @@ from typing import Any, NamedTuple
 import torch
 import torch.distributed as dist
 
-from cardenvs.core.cores import usable_cores
 from cardenvs.core.errors import CardEnvsError
-from cardenvs.learn.config import MAX_WORKERS, TrainConfig
+from cardenvs.learn.config import TrainConfig
 from cardenvs.learn.networks.modules import chosen_device, tune_torch
 from cardenvs.learn.runs.learner import Learner, WorkerLost
 
 _LOOPBACK = 1  # its index among the network interfaces, whatever its name
-_LEAST_GAMES, _LEAST_STEPS = 512, 250_000  # that make a worker worth its start and its messages
 
 
 class Workers(NamedTuple):
@@ -36,9 +34,10 @@ class Workers(NamedTuple):
     rank: int = 0
     size: int = 1
 
-    def average(self, tensor: torch.Tensor) -> None:
-        """In place."""
+    def average(self, values: Any) -> None:
+        """A tensor or a NumPy array, in place."""
         if self.size > 1:
+            tensor = torch.as_tensor(values)
             with _connected():
                 dist.all_reduce(tensor)
             tensor /= self.size
@@ -71,26 +70,17 @@ def worker_count(config: TrainConfig) -> int:
     if launched and config.workers not in (None, launched.size):
         raise CardEnvsError(f"torchrun has started {launched.size} workers, not {config.workers}")
     wanted = launched.size if launched else config.workers
-    if chosen_device(config.device).type != "cpu":
+    if chosen_device("cpu" if config.uses_kernels else config.device).type != "cpu":
         count = wanted or 1
         if not launched and count > max(torch.cuda.device_count(), 1):
             raise CardEnvsError(f"{count} workers need a GPU each; give fewer, or the device cpu")
     else:
-        count = wanted or _workers_worth_starting(config)
+        count = wanted or config.workers_worth_starting
     if count > 1 and (obstacle := _obstacle(config)):
         if wanted:
             raise CardEnvsError(f"there cannot be {count} workers: {obstacle}")
         return 1
     return count
-
-
-def _workers_worth_starting(config: TrainConfig) -> int:
-    limits = [usable_cores() // config.threads, MAX_WORKERS]
-    if config.num_envs:
-        limits.append(config.num_envs // _LEAST_GAMES)
-    if config.steps:
-        limits.append(config.steps // _LEAST_STEPS)
-    return max(min(limits), 1)
 
 
 def _obstacle(config: TrainConfig) -> str | None:
@@ -143,10 +133,11 @@ def _follow(workers: Workers, device_type: str, store: Path | None = None) -> No
             if config.device != "auto":
                 config = config.model_copy(update={"device": f"cuda:{card}"})
         learner = build(config, workers)
-        learner.load_state_dict(torch.load(io.BytesIO(state), "cpu", weights_only=True))
-        workers.average(torch.zeros(1))
-        while (progress := workers.shared()) is not None:
-            learner.improve(progress)
+        learner.load_state_dict(torch.load(io.BytesIO(state), "cpu", weights_only=False))
+        with learner.running():
+            workers.average(torch.zeros(1))
+            while (progress := workers.shared()) is not None:
+                learner.improve(progress)
 
 
 @contextmanager

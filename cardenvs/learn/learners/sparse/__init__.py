@@ -1,0 +1,1 @@
+"""PPO for the sparse network, as kernels. None of it needs torch."""
