@@ -1,6 +1,7 @@
 """Runs a kernel on every row of a batch, on one thread or several."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -12,6 +13,7 @@ from cardenvs.core.actions import checked_actions
 from cardenvs.core.game import Game
 from cardenvs.engine.cpu.compiler import compiled, unchecked
 from cardenvs.engine.cpu.prefetch import prefetch_states
+from cardenvs.engine.cpu.sharing import Sharing
 
 # From a game, a row's number and a tuple of arguments, to whether the row needs attention.
 RowKernel: TypeAlias = Callable[[Game, int, Any], bool]
@@ -31,9 +33,10 @@ class Cpu:
         self._game, self._rows = game, rows
         self._shares = list(pairwise(rows * thread // threads for thread in range(threads + 1)))
         self._pools: dict[int, ThreadPoolExecutor] = {}  # by process: a fork has no threads
+        self._sharing: dict[RowKernel, Sharing] = defaultdict(Sharing)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_pools": {}}
+        return {**self.__dict__, "_pools": {}, "_sharing": defaultdict(Sharing)}
 
     def empty(self, shape: Any, dtype: Any) -> Any:
         return np.empty(shape, dtype)
@@ -58,6 +61,11 @@ class Cpu:
         run = _LOOPS.get((self._game, kernel)) or _compile_loop(self._game, kernel, args)
         if brief or len(self._shares) == 1:
             return run((0, self._rows, args))
+        return self._sharing[kernel].run(
+            lambda: run((0, self._rows, args)), lambda: self._on_threads(run, args)
+        )
+
+    def _on_threads(self, run: _Loop, args: Any) -> bool:
         if (process := os.getpid()) not in self._pools:
             self._pools[process] = ThreadPoolExecutor(len(self._shares) - 1)
         others = [self._pools[process].submit(run, (*share, args)) for share in self._shares[1:]]
