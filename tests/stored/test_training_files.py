@@ -13,9 +13,11 @@ import cardenvs
 from cardenvs.bots.files import champion
 from cardenvs.games import find_game
 from cardenvs.learn import config as train_config
+from cardenvs.learn.learners import torch_learner
 from cardenvs.learn.libraries.sb3_policy import CardPolicy
 from cardenvs.learn.runs.checkpoints import load_checkpoint, saved_network
 from cardenvs.learn.runs.config_file import layered
+from tests.refusals import refused
 
 GAME = "animal_rummy"
 SAMPLES = Path(__file__).parent / "samples"
@@ -27,7 +29,7 @@ CHANCES = json.loads((SAMPLES / "training-facts.json").read_bytes())
 def newer_defaults(monkeypatch):
     """As in a later release: another kind of network, and a champion of another shape."""
     shipped = champion._shipped(find_game(GAME))
-    monkeypatch.setattr(train_config, "default_kind", lambda game: "plain")
+    monkeypatch.setattr(train_config, "default_kind", lambda *_: "plain")
     monkeypatch.setattr(champion, "_shipped", lambda game: shipped | {99: shipped[0]})
     return shipped
 
@@ -92,6 +94,20 @@ ALL_SIZES = [{"players": size} for size in range(2, 7)]
 def test_a_config_without_a_version_means_what_it_did_in_release_2(text, meaning, tmp_path):
     (file := tmp_path / "config.toml").write_text(text)
     assert layered(find_game(GAME), None, file, {}) == meaning
+
+
+@pytest.mark.parametrize("opponents", ["champion", "Champion:1", ("champion",), {"champion": 1}])
+def test_the_first_command_resumes_against_its_own_champion(opponents, tmp_path, monkeypatch):
+    def resume(**keywords):
+        cardenvs.train(GAME, tmp_path / "bot.onnx", resume=True, eval_opponents=[], **keywords)
+
+    monkeypatch.setattr(torch_learner, "export_model", lambda *_, **__: None)  # it is slow
+    (folder := tmp_path / "runs" / "bot-1").mkdir(parents=True)
+    shutil.copy(SAMPLES / "checkpoint-v2-champion.pt", folder / "checkpoint.pt")
+    resume(opponents=opponents, steps=400)
+    assert load_checkpoint(folder / "checkpoint.pt").config["opponents"] == {"champion-v1": 1}
+    with refused("the checkpoint trained with opponents"):
+        resume(opponents="champion-v99", steps=800)
 
 
 @pytest.mark.slow

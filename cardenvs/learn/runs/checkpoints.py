@@ -192,18 +192,20 @@ def _with_current_names(state: Any) -> Any:
 def with_release_2_bots(config: dict[str, Any]) -> dict[str, Any]:
     """Its files said `champion` and `master`, and meant version 1. Release 1's named no bots."""
     keys = config.keys() & {"init", "teacher", "opponents", "eval_opponents"}
-    return config | {key: _at_version_1(config[key]) for key in keys}
+    return config | {key: at_version(config[key], 1) for key in keys}
 
 
-def _at_version_1(bots: Any) -> Any:
+def at_version(bots: Any, version: int) -> Any:
+    """Each `champion` or `master` among them that names no version gets this one."""
     if isinstance(bots, dict):
-        return {_at_version_1(bot): weight for bot, weight in bots.items()}
-    if isinstance(bots, list):
-        return list(map(_at_version_1, bots))
+        return {at_version(bot, version): weight for bot, weight in bots.items()}
+    if isinstance(bots, list | tuple):
+        return [at_version(bot, version) for bot in bots]
     if not isinstance(bots, str) or (is_file(bots) and bots.lower() != "champion"):
         return bots
     # The text may be a whole pool, such as "self:3, master@8:1".
-    return re.sub(r"(?i)((?:^|[,+])\s*(?:champion|master))(?=(@\d+)?\s*($|[,:]))", r"\1-v1", bots)
+    unversioned = r"(?i)((?:^|[,+])\s*(?:champion|master))(?=(@\d+)?\s*($|[,:]))"
+    return re.sub(unversioned, rf"\1-v{version}", bots)
 
 
 def _run_folders(out: Path) -> dict[int, Path]:

@@ -1,6 +1,7 @@
 """A training run of any learner: its clock, ratings, logs, checkpoints and final export."""
 
 import hashlib
+import re
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -228,6 +229,7 @@ def _continued(saved: Checkpoint, config: TrainConfig) -> TrainConfig:
     if config.minutes or config.steps:
         values |= dict.fromkeys(_BUDGET)
     config = config.with_defaults(**values).model_copy(update={"init": earlier.init})
+    config = _with_the_champion_of(earlier, config)
     now, known = as_data(config), {*saved.config, *saved.options, "network", "width", "depth"}
     for name, value in as_data(earlier).items():
         if name in known - _CHANGEABLE and value is not None and now.get(name) != value:
@@ -235,6 +237,17 @@ def _continued(saved: Checkpoint, config: TrainConfig) -> TrainConfig:
                 f"the checkpoint trained with {name}={quoted(value)}, not "
                 f"{quoted(now.get(name))}; to change it, start a new run with --init"
             )
+    return config
+
+
+def _with_the_champion_of(earlier: TrainConfig, config: TrainConfig) -> TrainConfig:
+    """In the command that began a run, `champion` stays the one that it was then."""
+    stored = as_data(earlier)
+    for name in stored.keys() & {"opponents", "teacher"}:
+        for version in set(re.findall(r"-v(\d{1,9})", str(stored[name]))):
+            bots = checkpoints.at_version(getattr(config, name), int(version))
+            if as_data(pinned := config.model_copy(update={name: bots}))[name] == stored[name]:
+                config = pinned
     return config
 
 
