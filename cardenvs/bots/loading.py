@@ -47,8 +47,10 @@ def runs_code(source: Any) -> bool:
 def versioned_name(source: str, game: Game) -> str:
     """What a stored file calls a built-in bot, so that it stays that bot. Other text is kept."""
     named = _built_in_name(source)
-    if not named or named["version"] or named["network"]:
+    if not named or named["network"]:
         return source
+    if named["version"]:
+        return source.lower()
     name = named["name"].lower()
     if name not in _TRAINED:
         return source

@@ -57,6 +57,19 @@ def test_a_model_saved_today_outlives_its_champion(newer_defaults, tmp_path, mon
     assert chances(loaded.learn(64).policy.network) != chances(model.policy.network)
 
 
+@pytest.mark.parametrize("shape", [{"kind": "combined"}, {"kind": "combined", "width": 32}])
+def test_a_model_that_names_its_champions_shape_outlives_it(
+    shape, newer_defaults, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(champion, "_shipped", lambda game: {1: newer_defaults[1]})
+    venv, arguments = cardenvs.sb3_vec_env(GAME, 2), {"weights": "champion"} | shape
+    (model := MaskablePPO(CardPolicy, venv, policy_kwargs=arguments)).save(tmp_path / "model")
+    cardenvs.export(cardenvs.network(GAME, kind="sparse"), newer := tmp_path / "v2.onnx", GAME)
+    monkeypatch.setattr(champion, "_shipped", lambda game: {1: newer_defaults[1], 2: newer})
+    loaded = MaskablePPO.load(tmp_path / "model", venv)
+    assert chances(loaded.policy.network) == chances(model.policy.network)
+
+
 def test_a_checkpoint_keeps_its_network_and_its_champion():
     saved, game = load_checkpoint(SAMPLES / "checkpoint-v2-champion.pt"), find_game(GAME)
     expected = CHANCES["checkpoint-v2-champion.pt"]

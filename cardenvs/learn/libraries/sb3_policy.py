@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import torch
@@ -10,9 +11,10 @@ from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor
 
+from cardenvs.bots.files.champion import champion_file
 from cardenvs.bots.loading import versioned_name
 from cardenvs.core.errors import CardEnvsError
-from cardenvs.core.game import Game
+from cardenvs.core.game import Game, Options
 from cardenvs.core.state import MAX_PLAYERS
 from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal
@@ -91,13 +93,16 @@ class CardPolicy(NetworkPolicy):
     ) -> None:
         self._game = found = _game_of(observation_space, action_space, game)
         self._options = found.checked_options({"players": MAX_PLAYERS} | options)
+        is_champion = str(weights).lower() == "champion"
+        # What `weights` and no `kind` meant in release 2, whose saved models say no more.
+        self._given = kind, width, "champion-v1" if is_champion else weights
+        if is_champion and (kind or width):
+            weights = _champion_of_shape(found, self._options, kind, width, depth)
         self._config, network = chosen_network(found, self._options, kind, width, weights, depth)
         super().__init__(
             observation_space, action_space, lr_schedule, build_network=lambda: network
         )
         del self._build_network  # a lambda cannot be pickled
-        # What `weights` and no `kind` meant in release 2, whose saved models say no more.
-        self._given = kind, width, "champion-v1" if str(weights).lower() == "champion" else weights
         name = versioned_name(weights, found) if isinstance(weights, str) else weights
         self._arguments = {"game": found.id, "kind": kind, "width": width, "weights": name}
         self._arguments |= {"depth": depth} | options
@@ -155,6 +160,15 @@ class CardPolicy(NetworkPolicy):
             "action_space": self.action_space,
             "lr_schedule": self._dummy_schedule,
         }
+
+
+def _champion_of_shape(game: Game, options: Options, kind: Any, width: Any, depth: Any) -> str:
+    """The newest that has it, since a saved model repeats its arguments under a later champion."""
+    for version in range(champion_file(game, None)[0], 0, -1):
+        with suppress(CardEnvsError):
+            chosen_network(game, options, kind, width, name := f"champion-v{version}", depth)
+            return name
+    return "champion"
 
 
 def _as_tensor(config: NetworkConfig) -> Tensor:

@@ -78,8 +78,7 @@ def _saved_weights(saved: checkpoints.Checkpoint, game: Game) -> dict[str, Any]:
 
 def _bot_weights(bot: Any, options: Options) -> tuple[NetworkConfig, dict[str, Any]]:
     if isinstance(bot, ExportedBot) and (weights := bot.weights):
-        shape = {"kind": "sparse", "width": weights.width, "depth": weights.depth}
-        return NetworkConfig.model_validate(shape | {"seats": options.players}), weights.named()
+        return NetworkConfig.of_weights(weights, options.players), weights.named()
     with needs_extra("train"):
         from cardenvs.learn.networks.trained import trained_network
 
