@@ -17,7 +17,13 @@ $(VENV)/.installed: pyproject.toml
 	$(BIN)/pip install --quiet $(TORCH) -e ".[train,web,dev]"
 	touch $@
 
-demo: install
+# The demo needs no torch.
+$(VENV)/.demo-installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet -e ".[web]"
+	touch $@
+
+demo: $(VENV)/.demo-installed
 	rm -rf $(DEMO)
 	mkdir -p $(DEMO)
 	set -e; for game in $(GAMES); do \

@@ -50,12 +50,20 @@ def served_page(place):
             server.kill()
 
 
-def does_everything(place):
-    flags = "--steps", 100_000, "--seed", 0, "--out", "trained.onnx"
-    place.run("cardenvs", "train", "animal_rummy", *flags)
-    checkpoint = "runs/trained-1/checkpoint.pt"
-    place.run("cardenvs", "export", checkpoint, "--game", "animal_rummy", "--out", "bot.onnx")
+def trains_resumes_and_exports(place, name, *settings):
+    train = "cardenvs", "train", "animal_rummy", "--out", f"{name}.onnx"
+    place.run(*train, "--steps", 100_000, "--seed", 0, *settings)
+    assert "Resuming" in place.run(*train, "--steps", 200_000, "--resume").stderr
+    folder = place.work / "runs" / f"{name}-1"
+    logs = [path.read_bytes() for path in folder.glob("events.out.tfevents.*")]
+    assert [b"win_share/greedy" in log for log in logs] == [True, True]
+    flags = "--game", "animal_rummy", "--out", "bot.onnx"
+    place.run("cardenvs", "export", folder / "checkpoint.pt", *flags)
     assert rates_and_plays(place, "animal_rummy", "bot.onnx") > 0.6
+
+
+def does_everything(place):
+    trains_resumes_and_exports(place, "groups", "--set", "network=groups")
     assert "<html" in served_page(place)
 
 
@@ -73,6 +81,7 @@ def test_from_a_wheel_first_without_torch_and_then_with_the_extras(wheel, new_pl
     assert "torch" not in place.run("pip", "list").stdout
     for game in ("zoomout", "animal_rummy"):
         assert rates_and_plays(place, game, "champion") > 0.7
+    trains_resumes_and_exports(place, "sparse")
     place.install(TORCH, f"{wheel}[train,web]")
     does_everything(place)
 
