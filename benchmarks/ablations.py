@@ -1,10 +1,11 @@
-"""Trains self-play with one addition at a time, and writes the table in docs/training.md."""
+"""Trains the `groups` network with one addition at a time, for the table in docs/training.md."""
 
 import statistics
 import time
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from multiprocessing import get_context
+from unittest import mock
 
 import ppo_variants
 from page import machine, publish, table
@@ -12,6 +13,8 @@ from page import machine, publish, table
 import cardenvs
 from cardenvs.games import GAMES
 from cardenvs.learn.config import TrainConfig
+from cardenvs.learn.learners import autograd_ppo
+from cardenvs.learn.learners.autograd_ppo import AutogradPPO
 from cardenvs.learn.learners.selfplay import SelfPlayLearner
 from cardenvs.learn.networks.modules import tune_torch
 
@@ -20,9 +23,9 @@ GAMES_RATED, RATING_SEED = 20_000, 2026
 LONGER = "None, with half as many steps again"
 BARE = {"belief_coef": 0}
 ADDITIONS = {
-    "None": (SelfPlayLearner, BARE),
-    LONGER: (SelfPlayLearner, BARE),
-    "A head that predicts hidden cards": (SelfPlayLearner, {"belief_coef": 0.5}),
+    "None": (AutogradPPO, BARE),
+    LONGER: (AutogradPPO, BARE),
+    "A head that predicts hidden cards": (AutogradPPO, {"belief_coef": 0.5}),
     "A critic that sees all hands": (ppo_variants.CentralCritic, BARE),
     "A pool of past versions": (ppo_variants.PastVersions, BARE),
     "Two epochs": (ppo_variants.TwoEpochs, BARE),
@@ -34,10 +37,14 @@ def trial(case):
     """The win share, and the processor time that training took."""
     seed, addition, game = case
     tune_torch(threads=1)
-    steps = STEPS * 1.5 if addition == LONGER else STEPS
+    steps = STEPS * 3 // 2 if addition == LONGER else STEPS
     build, settings = ADDITIONS[addition]
-    learner = build(TrainConfig.of(game, seed=seed, device="cpu", workers=1, **settings))
-    learner._games.state()  # compiles before the clock starts
+    config = TrainConfig.of(
+        game, network="groups", steps=steps, seed=seed, device="cpu", workers=1, **settings
+    )
+    with mock.patch.object(autograd_ppo, "AutogradPPO", build):
+        learner = SelfPlayLearner(config)
+    learner._ppo._games.state()  # compiles before the clock starts
     start = time.process_time()
     while learner.steps < steps:
         learner.improve(learner.steps / steps)

@@ -2,12 +2,12 @@
 
 import copy
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, count
 
 import torch
 
 from cardenvs.core.layout import Layout
-from cardenvs.learn.learners.selfplay import SelfPlayLearner
+from cardenvs.learn.learners.autograd_ppo import AutogradPPO
 from cardenvs.learn.networks.actor_critic import masked, sample
 from cardenvs.learn.networks.groups import GroupNetwork
 
@@ -21,7 +21,7 @@ def with_hidden_cards(game):
     return replace(game, observation=everything)
 
 
-class CentralCritic(SelfPlayLearner):
+class CentralCritic(AutogradPPO):
     """A narrow second network sees every hand, and corrects the first one's value."""
 
     def _trained_parameters(self):
@@ -42,15 +42,16 @@ class CentralCritic(SelfPlayLearner):
         return super()._loss(minibatch, logits, value + self._correction(minibatch["state"]))
 
 
-class PastVersions(SelfPlayLearner):
+class PastVersions(AutogradPPO):
     """In a quarter of the games, every seat but seat 0 belongs to one of 16 earlier versions."""
 
-    def improve(self, progress):
-        past = vars(self).setdefault("past", [])
+    def update(self, schedule):
+        past, updates = vars(self).setdefault("past", []), vars(self).setdefault("updates", count())
+        progress = next(updates) * self.games * self.config.rollout_steps / self.config.steps
         if progress * 16 >= len(past):
             past.append(copy.deepcopy(self.network))
         self.opponent = past[torch.randint(len(past), ())]
-        return super().improve(progress)
+        return super().update(schedule)
 
     def _decide(self, observation, action_mask):
         decisions, seats = super()._decide(observation, action_mask), self._games.field("seat")
@@ -61,15 +62,15 @@ class PastVersions(SelfPlayLearner):
         return decisions
 
 
-class KlToReference(SelfPlayLearner):
+class KlToReference(AutogradPPO):
     """The loss gains 0.05 of the KL from a copy that moves 5% of the way at each update."""
 
-    def improve(self, progress):
-        if not self.steps:
+    def update(self, schedule):
+        if not hasattr(self, "reference"):
             self.reference = copy.deepcopy(self.network).requires_grad_(False)
         for old, new in zip(self.reference.parameters(), self.network.parameters(), strict=True):
             old.lerp_(new.detach(), 0.05)
-        return super().improve(progress)
+        return super().update(schedule)
 
     def _decide(self, observation, action_mask):
         decisions = super()._decide(observation, action_mask)
@@ -83,8 +84,8 @@ class KlToReference(SelfPlayLearner):
         return loss + 0.05 * kl.mean(), metrics
 
 
-class TwoEpochs(SelfPlayLearner):
-    def _deal(self):
-        super()._deal()
+class TwoEpochs(AutogradPPO):
+    def deal(self, steps):
+        super().deal(steps)
         once = self._buffer.minibatches
         self._buffer.minibatches = lambda *arguments: chain(once(*arguments), once(*arguments))

@@ -108,7 +108,7 @@ def arena() -> None:
         for game, players in TABLES:
             file = Path(folder) / f"{game.name}{players}.onnx"
             learner = training.trained_briefly(game.name, players)
-            cardenvs.export(learner.network, file, game.name, players=players)
+            learner.export(file, provenance={})
             runs["`expert`", game, players] = stepping.arena(game.name, players, "expert", 4080)
             runs["The default network", game, players] = stepping.arena(
                 game.name, players, file, 4080

@@ -60,10 +60,11 @@ def test_rating_and_playing_work_and_the_report_says_what_isolation_lacks(tmp_pa
 
 
 @pytest.mark.slow
-def test_training_works(tmp_path):
+@pytest.mark.parametrize("network", ["sparse", "groups"])
+def test_training_works(network, tmp_path):
     train = "train animal_rummy --out 動物.onnx --set num_envs=32 --set eval_opponents="
-    libraries = "import torch._dynamo, torch.utils.tensorboard, onnxscript, sb3_contrib"
-    lines = f"{train} --steps 1", f"{train} --steps 300 --resume"
+    libraries = "import torch._dynamo, onnxscript, sb3_contrib"
+    lines = f"{train} --steps 1 --set network={network}", f"{train} --steps 600 --resume"
     assert run(tmp_path, *lines, libraries=libraries)[0] == [0, 0]
 
 

@@ -24,7 +24,9 @@ TUNED: dict[str, Any] = {
 
 class SelfPlay(SelfPlayLearner):
     def __init__(self, settings: dict[str, Any], seed: int) -> None:
-        super().__init__(TrainConfig.of(GAME, seed=seed, device="cpu", workers=1, **settings))
+        fixed: dict[str, Any] = {"network": "plain", "device": "cpu", "workers": 1}
+        super().__init__(TrainConfig.of(GAME, seed=seed, **fixed, **settings))
+        self.network = self._ppo.network
 
     @torch.no_grad()
     def policy(self) -> exact.Policy:

@@ -17,7 +17,7 @@ INTERRUPTED = 130  # the shell's status for Ctrl-C, so that a script around the 
 class _ListsSettings(click.Command):
     def format_epilog(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         own = {name: owner for each in LEARNERS for name, owner in foreign_settings(each).items()}
-        sections = {"every learner": ["network", "width"]}
+        sections = {"every learner": ["network", "width", "depth"]}
         for name in dict.fromkeys(name for each in LEARNERS for name in settings_of(each)):
             sections.setdefault(own.get(name, "every learner"), []).append(name)
         for owner, names in sections.items():
@@ -51,8 +51,10 @@ def _assigned(assignments: tuple[str, ...]) -> dict[str, str]:
 @click.option("--steps", type=int, help="Instead: learner decisions, with forced moves skipped.")
 @click.option("--seed", type=int, help="With --steps, repeat an earlier run. Fresh if not given.")
 @click.option("--device", help="auto (the default), cpu, cuda, cuda:1...")
-@click.option("--workers", type=int, help="Processes. By default, one for each core.")
-@click.option("--threads", type=click.IntRange(1, 256), help="For torch in each; 1 by default.")
+@click.option("--workers", type=int, help="The cores to use. By default, all.")
+@click.option(
+    "--threads", type=click.IntRange(1, 256), help="In each, for a torch network; 1 by default."
+)
 @click.option("--init", metavar="BOT", help="Start from champion, a bot file or a checkpoint.")
 @click.option("--opponents", metavar="POOL", help="Weighted, as in self:3,expert:1.")
 @click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help="A setting.")
@@ -82,7 +84,7 @@ def train(
     exports the work so far. --players may be a range, such as 2-6, for one bot that plays them all.
     """
     found, given = find_game(game), flags | _assigned(assignments)
-    from cardenvs.learn import training
+    from cardenvs.learn import training  # the other commands need not wait for it
 
     sys.path.append(str(Path.cwd()))  # for module:callable
     try:

@@ -18,24 +18,24 @@ from tests.processes import wait_until
 from tests.refusals import refused
 
 GAME, CHECKPOINT = "animal_rummy", Path("runs/bot-1/checkpoint.pt")
-SMALL = {"num_envs": 32, "minibatch_size": 256, "eval_opponents": []}
+SMALL = {"num_envs": 16, "minibatch_size": 256, "eval_opponents": []}
 
 needs_hang_ups = pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="Windows has none")
 
 
 @pytest.fixture(autouse=True)
-def quick_exports(tmp_path, monkeypatch):
-    """These tests are about what is written where, so a bot file only holds its steps."""
+def in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(
-        torch_learner,
-        "export_model",
-        lambda _, out, *__, provenance: out.write_text(str(provenance["steps"])),
-    )
 
 
-def test_a_resumed_run_keeps_every_choice():
-    chosen = {"shaping": 0, "threads": 2, "workers": 1, "device": "cpu", "gae_lambda": 0.9}
+def steps_of_the_bot():
+    return cardenvs.load_bot("bot.onnx", GAME).metadata.provenance["steps"]
+
+
+@pytest.mark.parametrize("own", [{"depth": 0}, {"network": "groups", "threads": 2}])
+def test_a_resumed_run_keeps_every_choice(own, monkeypatch):
+    monkeypatch.setattr(torch_learner, "export_model", lambda *_, **__: None)  # it is slow
+    chosen = {"shaping": 0, "workers": 1, "device": "cpu", "gae_lambda": 0.9} | own
     cardenvs.train(GAME, "bot.onnx", steps=1, rating_seconds=99, **SMALL, **chosen)
     config = CHECKPOINT.with_name("config.toml")
     before = config.read_text()
@@ -52,7 +52,7 @@ def test_an_earlier_bot_is_kept_and_named(tmp_path, monkeypatch, capsys):
     Path("bot.onnx").write_text("a week of training")
     cardenvs.train(GAME, "~/bot.onnx", steps=1, **SMALL)
     (copy,) = CHECKPOINT.parent.glob("replaced-*.onnx")
-    assert (copy.read_text(), Path("bot.onnx").read_text()) == ("a week of training", "256")
+    assert (copy.read_text(), steps_of_the_bot()) == ("a week of training", 256)
     said = capsys.readouterr().err
     assert said.index("already exists") < said.index("Exporting") < said.index(copy.name)
 
@@ -89,7 +89,7 @@ def test_a_closed_pipe_costs_only_the_output(monkeypatch):
     with open(writer, "w") as pipe, monkeypatch.context() as patch:  # noqa: PTH123
         patch.setattr(sys, "stderr", pipe)
         cardenvs.train(GAME, "bot.onnx", steps=1, callback=lambda _: os.close(reader), **SMALL)
-    assert Path("bot.onnx").read_text() == "256"
+    assert steps_of_the_bot() == 256
 
 
 @pytest.mark.slow
@@ -109,5 +109,4 @@ def test_a_closed_terminal_still_gets_its_bot():
             assert child.wait(timeout=600) == 130
         finally:
             child.kill()
-    steps = cardenvs.load_bot("bot.onnx", GAME).metadata.provenance["steps"]
-    assert steps == load_checkpoint(CHECKPOINT).steps
+    assert steps_of_the_bot() == load_checkpoint(CHECKPOINT).steps

@@ -51,7 +51,7 @@ def process(words, prelude=""):
 
 def test_diverging_weights_stop_the_run(kept, command, monkeypatch):
     def diverge(self, progress):
-        torch.nn.init.constant_(self.network.value.weight, torch.nan)
+        self._ppo.weights.rows[-1] = torch.nan
         return {}
 
     monkeypatch.setattr(SelfPlayLearner, "improve", diverge)
@@ -104,12 +104,12 @@ def test_a_killed_run_resumes_from_its_last_checkpoint(kept, command, tmp_path):
     wait_until(lambda: not kept() or child.poll() is not None)
     child.kill()
     child.communicate()
-    steps = load_checkpoint(tmp_path / CHECKPOINT).steps
+    saved = load_checkpoint(tmp_path / CHECKPOINT)
+    steps, rollout = saved.steps, saved.config["num_envs"] * saved.config["rollout_steps"]
     assert steps > 8192
     assert command(*TRAIN, "--resume", "--steps", steps + 1).exit_code == 0
-    assert (
-        cardenvs.load_bot("bot.onnx", "animal_rummy").metadata.provenance["steps"] == steps + 8192
-    )
+    provenance = cardenvs.load_bot("bot.onnx", "animal_rummy").metadata.provenance
+    assert provenance["steps"] == steps + rollout
 
 
 @pytest.mark.slow

@@ -1,3 +1,5 @@
+"""Self-play with a torch network."""
+
 import warnings
 from types import SimpleNamespace
 
@@ -16,7 +18,8 @@ from tests.bots.test_memory import Diarist
 
 def learner(game, sizes=(), **settings):
     variants = tuple({"players": size} for size in sizes)
-    config = TrainConfig.of(game, seed=0, device="cpu", workers=1, variants=variants, **settings)
+    fixed = {"network": "groups", "seed": 0, "device": "cpu", "workers": 1}
+    config = TrainConfig.of(game, variants=variants, **fixed, **settings)
     return selfplay.SelfPlayLearner(config)
 
 
@@ -31,10 +34,10 @@ def test_every_decision_is_learned_from_exactly_once(game, share, monkeypatch):
         learned.append(len(minibatch["features"]))
         return {}
 
-    monkeypatch.setattr(trainer, "_learn", count)
+    monkeypatch.setattr(trainer._ppo, "_learn", count)
     for _ in range(40):
         trainer.improve(0.0)
-    waiting = trainer._buffer.unlearned[:6].sum()
+    waiting = trainer._ppo._buffer.unlearned[:6].sum()
     assert sum(learned) + waiting == trainer.steps == 40 * 8 * 30
 
 
@@ -66,11 +69,11 @@ def test_the_belief_head_learns_and_a_state_loads_with_or_without_it():
 
 def test_a_game_far_older_than_the_rest_is_dealt_anew_without_its_waiting_decisions():
     trainer = learner(find_game("animal_rummy"), num_envs=9)
-    (batch,) = trainer._games.batches
+    (batch,) = trainer._ppo._games._batches
     batch.results.moves[4] = 500
     trainer.improve(0.0)
     assert (batch.results.moves == 0).tolist() == [row == 4 for row in range(9)]
-    assert trainer._buffer.unlearned[:2].any(dim=0).tolist() == [row != 4 for row in range(9)]
+    assert trainer._ppo._buffer.unlearned[:2].any(dim=0).tolist() == [row != 4 for row in range(9)]
 
 
 def test_a_minibatch_without_a_complete_decision_does_no_harm(game):
@@ -81,14 +84,14 @@ def test_a_minibatch_without_a_complete_decision_does_no_harm(game):
 
 def test_a_step_never_reads_a_tensor_back(game):
     """On a GPU each of these operations would make the host wait."""
-    trainer = learner(game, (2, 3), num_envs=8, opponents="self:1,expert:1", opponent_share=1)
-    trainer._games.step = lambda actions: None  # the engine has its own test
+    ppo = learner(game, (2, 3), num_envs=8, opponents="self:1,expert:1", opponent_share=1)._ppo
+    ppo._games.step = lambda actions: None  # the engine has its own test
     with Operations() as rollout:
-        trainer._collect_rollout()
-    rows = trainer._buffer.finish(0.5)
+        ppo._collect_rollout()
+    rows = ppo._buffer.finish(0.5)
     with Operations() as update:
-        trainer._learn(next(trainer._buffer.minibatches(rows, 1, trainer._rng)))
-    assert "searchsorted" in rollout.names and "_fused_adam_" in update.names
+        ppo._learn(next(ppo._buffer.minibatches(rows, 1, ppo._rng)))
+    assert "searchsorted" in rollout.names and "_fused_adamw_" in update.names
     assert not (rollout.names | update.names) & {"_local_scalar_dense", "nonzero", "masked_select"}
 
 
@@ -102,7 +105,7 @@ class Operations(TorchDispatchMode):
 
 def test_one_file_plays_2_to_6_and_the_run_resumes(tmp_path, command):
     out = tmp_path / "bot.onnx"
-    words = "train", "animal_rummy", "--players", "2-6", "--out", out
+    words = "train", "animal_rummy", "--players", "2-6", "--out", out, "--set", "network=groups"
     assert "2 to 6 players" in command(*words, "--steps", 8000).stderr
     refused = command(*words, "--steps", 16_000, "--resume", "--players", 2)
     assert "trained with variants=" in refused.stderr
@@ -136,6 +139,6 @@ def test_self_play_beats_random_at_small_and_large_tables(game):
         trainer.improve(trainer.steps / steps)
     for players in (2, 6):
         # Sampled, since an untrained network's best move can pass by the luck of its weights.
-        bots = [NetworkBot(trainer.network, np.random.default_rng(0)), "random"]
+        bots = [NetworkBot(trainer._ppo.network, np.random.default_rng(0)), "random"]
         result = cardenvs.compare(game.id, bots, players=players, games=4000, seed=0).results[0]
         assert result.interval[0] > 1.25 / players

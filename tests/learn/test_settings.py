@@ -23,14 +23,19 @@ TWO_DECKS = {"network": "plain", "variants": [{}, {"deck": (12, 4)}]}
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
-    chosen = {"width": 8, "learning_rate": 0.02, "opponents": {"self": 3, "greedy": 1}}
+    chosen = {
+        "network": "groups",
+        "width": 8,
+        "learning_rate": 0.02,
+        "opponents": {"self": 3, "greedy": 1},
+    }
     cardenvs.train(GAME, folder / "bot.onnx", players=3, **TINY, **chosen)
     return folder
 
 
 @pytest.fixture
 def checkpoint_of(tmp_path, monkeypatch):
-    """Trains without the export, which is the slow part."""
+    """Trains without a torch network's export, which is the slow part."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(torch_learner, "export_model", lambda *_, **__: None)
 
@@ -126,7 +131,7 @@ def test_flags_override_a_config_as_people_save_it(tmp_path, command, checkpoint
 
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_resuming_keeps_the_learner_the_options_and_the_settings(checkpoint_of, learner):
-    first = checkpoint_of(learner=learner, players=3, shaping=0, gae_lambda=0.9, width=4, **TINY)
+    first = checkpoint_of(learner=learner, players=3, shaping=0, gae_lambda=0.9, width=64, **TINY)
     later = checkpoint_of(resume=True, steps=1024)
     assert later.steps == 1024
     assert (later.options, later.network) == (first.options, first.network)
@@ -142,6 +147,28 @@ def test_init_takes_every_weight_and_names_the_parent(trained, checkpoint_of, so
     torch.testing.assert_close(child.state["network"], parent.state["network"], rtol=0, atol=0)
     assert child.provenance()["parent"]["steps"] == 512
     assert str(trained) not in str(child.provenance())
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_a_sparse_parent_gives_each_learner_its_weights_and_its_depth(checkpoint_of, learner):
+    parent = checkpoint_of(depth=2, **TINY)
+    start = {"init": "runs/bot-1/checkpoint.pt", "learner": learner, "learning_rate": 0}
+    child = checkpoint_of(**start, **TINY)
+    assert child.network == parent.network
+    np.testing.assert_equal(child.state["network"], parent.state["network"])
+    with pytest.raises(cardenvs.CardEnvsError, match="depth 2, which cannot be changed"):
+        checkpoint_of(depth=1, **start, **TINY)
+
+
+def test_a_sparse_run_moves_from_the_kernels_to_autograd_and_back(checkpoint_of, monkeypatch):
+    saved = [checkpoint_of(**TINY, learning_rate=0)]
+    with monkeypatch.context() as as_on_a_gpu:
+        as_on_a_gpu.setattr(TrainConfig, "uses_kernels", False)
+        saved.append(checkpoint_of(resume=True, steps=1024))
+    saved.append(checkpoint_of(resume=True, steps=1536))
+    assert [each.state["optimizer"]["state"][0]["step"] for each in saved] == [4, 8, 12]
+    assert ["param_groups" in each.state["optimizer"] for each in saved] == [False, True, False]
+    np.testing.assert_equal(saved[2].state["network"], saved[0].state["network"])
 
 
 def test_the_champion_is_a_start_at_a_gentle_rate(checkpoint_of, positions):
@@ -181,7 +208,7 @@ def test_the_callback_gets_each_rating_and_can_stop_the_run(checkpoint_of, monke
         ({"clip_range": float("nan")}, "clip_range': .*finite"),
         ({"num_envs": 3, "players": "2-6"}, "num_envs must be 5 or more"),
         ({"variants": [{"players": 3}], "learner": "maskable-ppo"}, "one set of options"),
-        ({"variants": [{"deck": [12, 4]}]}, "wired for one deck"),
+        ({"variants": [{"deck": [12, 4]}], "network": "groups"}, "wired for one deck"),
         ({"variants": [{"player": 3}]}, "has no option 'player'"),
         ({"belief_coef": 1, "network": "plain"}, "needs the groups or combined network"),
         ({"teacher": "greedy"}, "needs an imitation_fraction"),
@@ -200,7 +227,10 @@ def test_the_callback_gets_each_rating_and_can_stop_the_run(checkpoint_of, monke
         ({"opponents": "expret"}, "no bot 'expret'"),
         ({"opponents": "self", "learner": "maskable-ppo"}, "cannot include self"),
         ({"workers": 2, "learner": "maskable-ppo"}, "has one worker"),
-        ({"workers": 2, "opponents": lambda *_: 0}, "another process can import"),
+        (
+            {"workers": 2, "opponents": lambda *_: 0, "network": "groups"},
+            "another process can import",
+        ),
         ({"init": "expert"}, "as the teacher"),
         ({"init": "champion", "width": 5}, "width 32, which cannot be changed"),
         ({"config": "absent.toml"}, "cannot read the config file absent.toml"),
@@ -217,7 +247,7 @@ def test_a_bad_setting_is_named_before_anything_is_written(
 
 def test_help_lists_every_setting(command):
     text = command("train", "--help").stdout
-    names = {"network", "width"}.union(*map(settings_of, LEARNERS))
+    names = {"network", "width", "depth"}.union(*map(settings_of, LEARNERS))
     assert all(f"\n  {name}" in text for name in names)
 
 
@@ -244,7 +274,7 @@ def test_saying_a_default_changes_nothing(learner):
     ],
 )
 def test_a_default_follows_the_settings_that_it_depends_on(given, expected):
-    config = TrainConfig.of(GAME, **given).completed(workers=2)
+    config = TrainConfig.of(GAME, network="groups", **given).completed(workers=2)
     assert {name: getattr(config, name) for name in expected} == expected
 
 

@@ -14,7 +14,7 @@ from cardenvs.learn.runs.checkpoints import load_checkpoint
 GAME, CHECKPOINT = "animal_rummy", "runs/bot-1/checkpoint.pt"
 OLD_CHECKPOINT = Path(__file__).parents[1] / "stored/samples/checkpoint-v2-selfplay.pt"
 COMMANDS = [
-    f"train {GAME} --out bot.onnx --steps 4096 --seed 0 --set depth=2 --set width=16",
+    f"train {GAME} --out bot.onnx --steps 4096 --seed 0 --set depth=2 --set width=64",
     f"train {GAME} --out bot.onnx --steps 8192 --resume",
     f"export {CHECKPOINT} --game {GAME} --out again.onnx",
     f"arena {GAME} {CHECKPOINT} random --games 10",
@@ -54,14 +54,15 @@ def finished(tmp_path_factory):
 def test_each_file_has_the_resumed_runs_weights(finished, name):
     saved = load_checkpoint(finished[0] / CHECKPOINT)
     weights = cardenvs.load_bot(finished[0] / f"{name}.onnx", GAME).weights
-    assert (saved.steps, weights.width, weights.depth) == (8192, 16, 2)
+    assert (saved.steps, weights.width, weights.depth) == (8192, 64, 2)
     np.testing.assert_equal(weights.named(), saved.state["network"])
 
 
 def test_tensorboard_reads_both_parts_of_the_run(finished):
     logs = EventAccumulator(str((finished[0] / CHECKPOINT).parent)).Reload()
-    for tag in ("win_share/greedy", "train/value_loss"):
-        assert [each.step for each in logs.Scalars(tag)] == [4096, 8192]
+    assert {4096, 8192} <= {each.step for each in logs.Scalars("win_share/greedy")}
+    steps = [each.step for each in logs.Scalars("train/value_loss")]
+    assert steps == list(range(steps[0], 8193, steps[0]))
 
 
 def test_a_checkpoint_that_torch_wrote_asks_for_it(finished):

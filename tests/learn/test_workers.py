@@ -21,6 +21,7 @@ from tests.processes import assert_all_end, is_running, wait_until
 pytestmark = pytest.mark.slow
 
 TRAIN = "-m", "cardenvs", "train", "animal_rummy", "--out", "bot.onnx", "--set", "eval_opponents="
+GROUPS = "--set", "network=groups"  # the default network's workers are threads
 CHECKPOINT = Path("runs/bot-1/checkpoint.pt")
 
 
@@ -43,7 +44,7 @@ def start(tmp_path, monkeypatch):
 
 def under_way(start):
     """The first worker and the other one, once there is a checkpoint."""
-    first = start(*TRAIN, "--workers", 2, "--minutes", 20)
+    first = start(*TRAIN, *GROUPS, "--workers", 2, "--minutes", 20)
     wait_until(lambda: CHECKPOINT.exists() or first.poll() is not None)
     assert first.poll() is None, first.communicate()[1]
     (other,) = first.children()
@@ -53,13 +54,15 @@ def under_way(start):
 class Witnessed(SelfPlayLearner):
     def improve(self, progress):
         metrics = super().improve(progress)
-        seen = self.state_dict()["network"], self._games.field("observation")
+        seen = self.state_dict()["network"], self._ppo._games.field("observation")
         torch.save(seen, f"worker-{self._group.rank}.pt")
         return metrics
 
 
 def test_workers_play_different_games_and_hold_the_same_weights(start):
-    config = TrainConfig.of("animal_rummy", workers=2, steps=30_000, eval_opponents=[])
+    config = TrainConfig.of(
+        "animal_rummy", network="groups", workers=2, steps=30_000, eval_opponents=[]
+    )
     (run := Run(config, "bot.onnx", Witnessed)).train()
     assert run.rating.steps == 2 * 2 * 8192
     (ours, our_games), (theirs, their_games) = (torch.load(f"worker-{n}.pt") for n in range(2))
@@ -99,7 +102,8 @@ def test_no_worker_outlives_the_first(start, stop, status):
 
 
 def test_workers_on_one_machine_try_nothing_but_loopback(tmp_path):
-    run_confined(tmp_path, *TRAIN, "--workers", 2, "--steps", 1, "--out", tmp_path / "bot.onnx")
+    out = tmp_path / "bot.onnx"
+    run_confined(tmp_path, *TRAIN, *GROUPS, "--workers", 2, "--steps", 1, "--out", out)
     assert load_checkpoint(tmp_path / CHECKPOINT).workers == 2
 
 
@@ -114,11 +118,14 @@ sys.exit(any([node.wait() for node in nodes]))
 """
 
 
-def test_torchrun_spans_two_nodes(tmp_path, monkeypatch):
+@pytest.mark.parametrize("network", ["sparse", "groups"])
+def test_torchrun_spans_two_nodes(network, tmp_path, monkeypatch):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
     monkeypatch.setenv("RES_OPTIONS", "attempts:0")  # torchrun would ask DNS for its peers' names
     out = tmp_path / "bot.onnx"
-    run_confined(tmp_path, "-c", TWO_NODES, *TRAIN, "--steps", 1, "--out", out)
+    settings = f"network={network}", "num_envs=2048", "rollout_steps=8"
+    flags = *(f"--set={each}" for each in settings), "--steps", 1, "--out", out
+    run_confined(tmp_path, "-c", TWO_NODES, *TRAIN, *flags)
     provenance = cardenvs.load_bot(out, "animal_rummy").metadata.provenance
     assert (provenance["workers"], provenance["steps"]) == (2, 2 * 8192)
     assert [folder.name for folder in (tmp_path / "runs").iterdir()] == ["bot-1"]

@@ -59,7 +59,8 @@ class Checkpoint(pydantic.BaseModel):
         kind, width = self.network.shape(game, options)
         fields = {name: value for name, value in self.config.items() if value is not None}
         fields |= {"network": kind, "width": width, "seats": self.network.seats}
-        fields |= self.network.model_dump(include={"depth"}, exclude_none=True)
+        if kind == "sparse":
+            fields["depth"] = self.network.sparse_depth
         with explained("the checkpoint is damaged"):
             return TrainConfig.model_validate(fields | {"game": game, "options": options})
 

@@ -36,8 +36,8 @@ class Parent(NamedTuple):
         return {"name": Path(self.source).name, "sha256": sha256, "steps": self.steps}
 
     def inherited_by(self, config: TrainConfig) -> TrainConfig:
-        own = self.network.explicit(config.game, config.options, config.network, config.width)
-        depth = own.model_dump(include={"depth"}, exclude_none=True)
+        wanted = config.network, config.width, config.depth
+        own = self.network.explicit(config.game, config.options, *wanted)
         seats = max(each.players for each in config.option_sets)
         if seats > own.seats and own.kind == "groups":
             message = f"{self.source} reads {own.seats} seats, and will play at {seats}"
@@ -45,7 +45,11 @@ class Parent(NamedTuple):
         if config.learning_rate and (rate := config.learning_rate[0]) > _SAFE_RATE:
             warnings.warn(f"a learning rate of {rate:g} can undo what the bot knows", stacklevel=1)
         return config.model_copy(update={"init": self.source}).with_defaults(
-            network=own.kind, width=own.width, seats=own.seats, shaping=self.shaping, **depth
+            network=own.kind,
+            width=own.width,
+            depth=own.depth,
+            seats=own.seats,
+            shaping=self.shaping,
         )
 
 
