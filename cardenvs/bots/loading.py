@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from cardenvs.bots.calling import function_bot
+from cardenvs.bots.files.bot import ExportedBot
+from cardenvs.bots.files.champion import ChampionBot, champion_file
 from cardenvs.bots.fit import fitted
 from cardenvs.bots.models import is_model, is_saved_model, model_bot
 from cardenvs.bots.process.bot import process_bot
@@ -54,7 +56,6 @@ def versioned_name(source: str, game: Game) -> str:
     name = named["name"].lower()
     if name not in _TRAINED:
         return source
-    from cardenvs.bots.files.champion import champion_file  # onnxruntime is slow to import
 
     return f"{name}-v{champion_file(game, None)[0]}{source[len(name) :]}"
 
@@ -91,7 +92,6 @@ def resolve_bot(
                 f"there is no bot {str(source)!r:.200}; give {', '.join(BUILT_IN)}, "
                 "or the path of a file that exists"
             )
-        from cardenvs.bots.files.bot import ExportedBot  # onnxruntime is slow to import
 
         return ExportedBot(Path(source), game, options, seed, deterministic)
     if isinstance(source, Bot):
@@ -141,9 +141,6 @@ def _built_in(
 ) -> Bot:
     name, version = named["name"].lower(), int(named["version"]) if named["version"] else None
     if name in _TRAINED:
-        from cardenvs.bots.files.bot import ExportedBot
-        from cardenvs.bots.files.champion import ChampionBot  # onnxruntime is slow to import
-
         if not named["network"]:
             network: Bot = ChampionBot(game, options, version, seed, deterministic)
         else:

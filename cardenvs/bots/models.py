@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cardenvs.bots.calling import answer, function_bot
+from cardenvs.bots.files.bot import ExportedBot
 from cardenvs.bots.protocol import Bot
 from cardenvs.core.errors import printable
 from cardenvs.core.extras import needs_extra
@@ -40,7 +41,6 @@ def model_bot(
     """It takes its best move by default, with the weights that the model has now."""
     if callable(model) and _returns_actions(model, game, options):
         return function_bot(model)
-    from cardenvs.bots.files.bot import ExportedBot  # onnxruntime is slow to import
 
     with tempfile.TemporaryDirectory() as folder:
         out, name = Path(folder) / "model.onnx", type(model).__name__
