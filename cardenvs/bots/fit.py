@@ -62,10 +62,14 @@ def require_deck(subject: str, known: list[Options], game: Game, options: Option
 def check_options(subject: str, known: list[Options], game: Game, options: Options) -> None:
     """Refuse what was made for another deck. Warn if the options are only new to it."""
     require_deck(subject, known, game, options)
+    warn_if_unfamiliar(subject, known, options)
+
+
+def warn_if_unfamiliar(subject: str, known: list[Options], options: Options) -> None:
     new = differences(known, options)
     if unfamiliar := [said for name, said in new.items() if name not in REWARD_ONLY]:
         warnings.warn(
-            f"{subject} may play badly: it trained with {'; '.join(unfamiliar)}", stacklevel=3
+            f"{subject} may play badly: it trained with {'; '.join(unfamiliar)}", stacklevel=4
         )
 
 

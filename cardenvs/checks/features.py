@@ -35,7 +35,7 @@ def the_features_withstand_a_forged_view(sample: Sample, count: int = 300) -> No
 
 def check_features(game: Game, row: Row, mask: Row, match: Match | None = None) -> None:
     features = game.sparse_features
-    written = np.zeros(features.record.shape, features.record.dtype)
+    written: Any = np.zeros(features.record.shape, features.record.dtype)
     compiled(game, _encode)(row, mask, written)
     record = written.tolist()
     tokens = _items(record, FIRST_ITEM, record[ACTIONS_START])

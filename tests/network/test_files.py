@@ -83,6 +83,13 @@ def test_a_file_that_samples_follows_its_probabilities():
     np.testing.assert_allclose(shares, bot.probabilities(row[0], mask[0]), atol=0.03)
 
 
+def test_on_another_deck_it_warns_and_plays(path):
+    with pytest.warns(UserWarning, match="may play badly: it trained with deck"):
+        bot = cardenvs.load_bot(path, GAME.id, players=3, deck=(12, 4))
+    match = cardenvs.match(GAME.id, seed=0, players=3, deck=(12, 4))
+    assert bot.act(*match.observe(match.seat)) in match.legal_actions()
+
+
 def test_the_master_searches_around_it(path):
     master = cardenvs.load_bot(f"master@8+{path}", GAME.id, seed=0, players=3)
     rows, masks = (each[:8] for each in positions(GAME.name))

@@ -22,7 +22,7 @@ from cardenvs.bots.files.format import (
 )
 from cardenvs.bots.files.runtime import names_other_files, open_session
 from cardenvs.bots.files.sparse import read_sparse
-from cardenvs.bots.fit import check_options
+from cardenvs.bots.fit import check_options, warn_if_unfamiliar
 from cardenvs.bots.protocol import PackagedBot, checked_rows
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, as_array, printable
@@ -86,7 +86,10 @@ class ExportedBot(PackagedBot):
         return _open(self.graph, self._subject)
 
     def _check_fit(self, options: Options) -> None:
-        check_options(self._subject, self.trained_under, self.game, options)
+        if self.weights:  # its features fit every deck
+            warn_if_unfamiliar(self._subject, self.trained_under, options)
+        else:
+            check_options(self._subject, self.trained_under, self.game, options)
 
     def at_table(self, options: Options) -> Self:
         if options == self._options:

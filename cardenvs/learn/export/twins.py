@@ -13,12 +13,7 @@ def twin_in(graph: BotGraph, game: Game) -> SparseNetwork | None:
     if not found:
         return None
     name, twin = next(iter(found.items()))
-    if graph.is_sb3:
-        from cardenvs.learn.libraries.sb3_policy import NetworkPolicy
-
-        is_alone = isinstance(model, NetworkPolicy) and model.network is twin
-    else:
-        is_alone = model is twin
+    is_alone = name == ("network" if graph.is_sb3 else "")  # where a CardPolicy keeps it
     if not is_alone or type(twin) is not SparseNetwork:
         whole = f"export its part {printable(name):.100} alone, or " * bool(name and not is_alone)
         raise CardEnvsError(

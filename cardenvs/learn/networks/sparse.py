@@ -1,6 +1,6 @@
 """The sparse network's torch twin. It has the weights and the outputs of the engine's kernels."""
 
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 import torch
@@ -50,8 +50,8 @@ class SparseNetwork(ActorCritic):
 
     def legal_features(self, observation: Tensor, legal: Tensor | None) -> Tensor:
         if torch.compiler.is_compiling():  # as a decorator, it would import the compiler
-            described: Tensor = torch.compiler.disable(self._described)(observation, legal)
-            return described
+            uncompiled = torch.compiler.disable(self._described)  # type: ignore[no-untyped-call]
+            return cast(Tensor, uncompiled(observation, legal))
         return self._described(observation, legal)
 
     def _described(self, observation: Tensor, legal: Tensor | None) -> Tensor:
