@@ -77,7 +77,8 @@ class AutogradPPO(TorchLearner):
             buffer.record_outcome(games.field("rewards"), games.field("done"))
 
     def _decide(self, observation: Tensor, action_mask: Tensor) -> Columns:
-        features, mask = self.network.features(observation), action_mask.view(torch.bool)
+        mask = action_mask.view(torch.bool)
+        features = self.network.legal_features(observation, mask)
         logits, value = self.network.evaluate(features)
         action, log_prob = sample(masked(logits, mask), self._rng)
         return {

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cardenvs.bots.files.bot import ExportedBot
-from cardenvs.bots.fit import check_options
+from cardenvs.bots.fit import check_options, warn_if_unfamiliar
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.core.errors import printable
 from cardenvs.core.extras import needs_extra
@@ -62,7 +62,10 @@ def load_parent(config: TrainConfig, display: Display) -> Parent:
         saved = checkpoints.load_checkpoint(path)
         known, weights = saved.trained_under(game), _saved_weights(saved, game)
         for options in _tables(config):
-            check_options(printable(str(path)), known, game, options)
+            if saved.network.kind == "sparse":  # it fits every deck
+                warn_if_unfamiliar(printable(str(path)), known, options)
+            else:
+                check_options(printable(str(path)), known, game, options)
         facts = known[0].shaping, path.read_bytes(), saved.steps
         return Parent(str(path), saved.network, weights, *facts)
     bot: Any = source
