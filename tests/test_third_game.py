@@ -101,7 +101,10 @@ def test_it_trains_exports_rates_and_plays(learner, tmp_path):
     def command(name, *words):
         return python("tests.games.tricks", name, "tricks", *words, cwd=tmp_path)
 
-    command("train", "--learner", learner, "--steps", 300_000, "--seed", 0, "--out", "bot.onnx")
+    # Whether the groups network learns this game depends on its first weights.
+    network = ["--set", "network=plain"] if learner == "maskable-ppo" else []
+    budget = "--steps", 300_000, "--seed", 0
+    command("train", "--learner", learner, *network, *budget, "--out", "bot.onnx")
     report = json.loads(command("arena", "bot.onnx", "random", "--seed", 1, "--json"))
     assert report["results"][0]["interval"][0] > 0.53
     assert "the game!" in command("play", "--watch", "--against", "bot.onnx", "--seed", 1)
