@@ -57,6 +57,9 @@ PER_ACTION = Scratch(np.float64, (MAX_ACTIONS,))
 
 HEAD_BLOCKS = 2  # the context and the query
 
+_WIDEST_GAP, _STEPS = 30.0, 32  # between two logits, and the table's entries for each unit of it
+_EXP = np.exp(-np.arange(_WIDEST_GAP * _STEPS + 1) / _STEPS).astype(np.float32)
+
 
 class Network(NamedTuple):
     """The weights are the features' rows, the layers in their order, the head and the value.
@@ -179,12 +182,21 @@ def softmax(logits: Any, count: int, chances: Any) -> None:
     """It also turns the logits into the chances' logarithms."""
     top, mass = logits[best_place(logits, count)], 0.0
     for place in range(count):
-        chances[place] = math.exp(logits[place] - top)
+        chances[place] = _falling_exp(top - logits[place])
         mass += chances[place]
     top += math.log(mass)
     for place in range(count):
         chances[place] *= 1 / mass
         logits[place] -= top
+
+
+@inline_kernel
+def _falling_exp(gap: float) -> float:
+    """`exp(-gap)` to seven digits, sooner than the C library, and the same on every system."""
+    gap = gap if 0 <= gap < _WIDEST_GAP else _WIDEST_GAP
+    step = int(gap * _STEPS)
+    rest = step * (1 / _STEPS) - gap
+    return float(_EXP[np.uint64(step)] * (1 + rest * (1 + rest * (1 / 2 + rest * (1 / 6)))))
 
 
 @inline_kernel
