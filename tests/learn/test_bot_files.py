@@ -64,7 +64,7 @@ def test_an_env_with_an_exported_opponent_can_be_pickled(bot_file):
         ({"env": "zoomout-v7"}, "plays zoomout-v7, not zoomout-v0"),
         ({"env": "\x1b[2J[red]"}, r"plays \x1b[2J[red], not"),
         ({"layout": "abc"}, "layout abc, and zoomout-v0 has layout "),
-        ({"version": 3, "novelty": 1}, "version 3 of the bot format"),
+        ({"version": 4, "novelty": 1}, "version 4 of the bot format"),
         ({"deterministic": "yes"}, "faulty metadata: 'deterministic'"),
         ({"trained_under": []}, "faulty metadata: 'trained_under'"),
         ({"trained_under": [{"players": 9}]}, "faulty metadata: zoomout options: 'players'"),
