@@ -1,100 +1,82 @@
-"""Trains with each learner on three seeds, and writes the results in docs/training.md."""
+"""Trains on several seeds, and writes the results in docs/training.md.
 
-import statistics
-from concurrent.futures import ProcessPoolExecutor
-from itertools import product
-from multiprocessing import get_context
+With the argument `torch` it measures the torch networks instead, for a table of their own.
+"""
+
+import sys
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
 import numpy as np
 from page import DOCS, machine, publish, table
 
 import cardenvs
-from cardenvs.games import GAMES, find_game
-from cardenvs.learn.config import TrainConfig
-from cardenvs.learn.networks.modules import NetworkBot
-from cardenvs.learn.runs.checkpoints import latest_checkpoint, load_checkpoint, saved_network
+from cardenvs.core.game import Game
+from cardenvs.games import GAMES
 
-# Schedules span the whole run, so "as strong in a third of the time" needs a run of that length.
-MINUTES = {"maskable-ppo": 3.0, "selfplay": 1.0}
 SEEDS = (0, 1, 2)
-EVAL_OPPONENTS = TrainConfig.model_fields["eval_opponents"].default
-CURVE_GAMES, FINAL_GAMES = 2_000, 20_000
-RATING_SEED = 2026
+GAMES_RATED, RATING_SEED = 20_000, 2026
 FOLDER = Path("runs/learning")
 
 
 class Trial(NamedTuple):
     file: Path
-    snapshots: list[tuple[float, NetworkBot]]  # rated once all the clocks have stopped
-    steps: int
-    seconds: float
+    ratings: list[Any]
 
 
-def train(game: str, learner: str, seed: int) -> Trial:
-    out, saved = FOLDER / f"{game}-{learner}-{seed}.onnx", []
-    last = cardenvs.train(
-        game,
-        out,
-        learner=learner,
-        players=2,
-        minutes=MINUTES[learner],
-        seed=seed,
-        device="cpu",
-        callback=lambda _: saved.append(load_checkpoint(latest_checkpoint(out))),
+def train(game: Game, seed: int, **settings: Any) -> Trial:
+    name = "-".join(map(str, [game.name, *settings.values(), seed]))
+    trial = Trial(FOLDER / f"{name}.onnx", [])
+    cardenvs.train(
+        game.name, trial.file, seed=seed, device="cpu", callback=trial.ratings.append, **settings
     )
-    snapshots = [(each.seconds, NetworkBot(saved_network(each, find_game(game)))) for each in saved]
-    return Trial(out, snapshots[:-1], last.steps, last.seconds)
+    return trial
 
 
-def share(game: str, bot: object, rival: object, games: int = FINAL_GAMES) -> float:
-    return cardenvs.compare(game, [bot, rival], games=games, seed=RATING_SEED).results[0].win_share
+def cells(game: Game, trials: list[Trial], rivals: list[str]) -> list[str]:
+    def share(file: Path, rival: str) -> str:
+        report = cardenvs.compare(game.name, [file, rival], games=GAMES_RATED, seed=RATING_SEED)
+        return f"{report.results[0].win_share:.3f}"
+
+    steps = np.mean([trial.ratings[-1].steps for trial in trials])
+    shares = (", ".join(share(trial.file, rival) for trial in trials) for rival in rivals)
+    return [f"{steps / 1e6:.1f} M", *shares]
 
 
-def listed(shares: list[float]) -> str:
-    return ", ".join(f"{each:.3f}" for each in shares)
-
-
-def report(trials: dict[tuple[str, str, int], Trial]) -> None:
+def default_network() -> None:
+    """Schedules span the whole run, so each length needs runs of its own."""
+    rivals, rows = ["greedy", "expert", "champion-v1"], []
     figure, panels = plt.subplots(1, len(GAMES), figsize=(10, 4), layout="constrained")
-    rows, verdicts = [], []
     for game, axes in zip(GAMES, panels, strict=True):
-        runs = {learner: [trials[game.name, learner, s] for s in SEEDS] for learner in MINUTES}
-        for (learner, own), color in zip(runs.items(), ("C0", "C1"), strict=True):
-            final = {r: [share(game.name, run.file, r) for run in own] for r in EVAL_OPPONENTS}
-            steps = f"{np.mean([run.steps for run in own]) / 1e6:.1f} M"
-            minutes = f"{MINUTES[learner]:g}"
-            rows.append([game.title, f"`{learner}`", minutes, steps, *map(listed, final.values())])
-            for run, last in zip(own, final["greedy"], strict=True):
-                curve = [share(game.name, bot, "greedy", CURVE_GAMES) for _, bot in run.snapshots]
-                seconds = [second for second, _ in run.snapshots]
-                (line,) = axes.plot([*seconds, run.seconds], [*curve, last], ".-", color=color)
-            line.set_label(learner)
+        for minutes, seeds, color in ((1, SEEDS, "C0"), (3, SEEDS[:1], "C1")):
+            trials = [train(game, seed, minutes=minutes) for seed in seeds]
+            rows.append([game.title, str(minutes), *cells(game, trials, rivals)])
+            for trial in trials:
+                points = [(each.seconds, each.win_shares["expert"]) for each in trial.ratings]
+                (line,) = axes.plot(*zip(*points, strict=True), ".-", color=color)
+            line.set_label(f"--minutes {minutes}")
         axes.axhline(0.5, color="gray", linewidth=1)
-        axes.set(title=game.title, xlabel="Seconds of training", ylabel="Win share against greedy")
+        axes.set(title=game.title, xlabel="Seconds of training", ylabel="Win share against expert")
         axes.set(xlim=(0, None), ylim=(0.4, 0.7))
         axes.legend(loc="lower right")
-
-        pairs = zip(runs["selfplay"], runs["maskable-ppo"], strict=True)
-        duels = [share(game.name, ours.file, theirs.file) for ours, theirs in pairs]
-        speed = statistics.median(run.steps / run.seconds for run in runs["selfplay"])
-        verdicts.append([game.title, listed(duels), f"{round(speed, -3):,.0f}"])
     figure.savefig(DOCS / "learning.png", dpi=100)
-    header = ["Game", "Learner", "Minutes", "Steps", *(f"v `{r}`" for r in EVAL_OPPONENTS)]
+    header = ["Game", "Minutes", "Steps", *(f"v `{rival}`" for rival in rivals)]
+    publish("training.md", "learning", f"{table(header, rows)}\n\n{machine('numba')}")
+
+
+def torch_networks() -> None:
+    rivals, rows = ["random", "greedy", "expert"], []
+    for game in GAMES:
+        for learner, minutes in (("maskable-ppo", 3), ("selfplay", 1)):
+            settings = {"learner": learner, "network": "groups", "minutes": minutes}
+            trials = [train(game, seed, **settings) for seed in SEEDS]
+            rows.append([game.title, f"`{learner}`", str(minutes), *cells(game, trials, rivals)])
+    header = ["Game", "Learner", "Minutes", "Steps", *(f"v `{rival}`" for rival in rivals)]
     text = f"{table(header, rows)}\n\n{machine('torch', 'sb3_contrib')}"
-    publish("training.md", "learning", text)
-    header = ["Game", "v `maskable-ppo`", "Steps a second"]
-    publish("training.md", "head-to-head", table(header, verdicts))
+    publish("training.md", "torch learning", text)
 
 
 if __name__ == "__main__":
     FOLDER.mkdir(parents=True, exist_ok=True)
-    names = [game.name for game in GAMES]
-    cases = list(product(names, ["maskable-ppo"], SEEDS))  # it uses one core, so two run at once
-    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        trials = dict(zip(cases, pool.map(train, *zip(*cases, strict=True)), strict=True))
-    for case in product(names, ["selfplay"], SEEDS):
-        trials[case] = train(*case)
-    report(trials)
+    torch_networks() if sys.argv[1:] == ["torch"] else default_network()

@@ -30,7 +30,7 @@ _GAMES_PER_CPU, _GAMES_PER_GPU = 1024, 32_768  # on a card, each small kernel ne
 _LEAST_GAMES, _LEAST_STEPS = 256, 250_000  # that make a worker worth its start and its messages
 _DEPENDS: Any = None
 
-# The defaults that depend on the network. The second entry of a schedule is for --init.
+# The defaults that depend on the network.
 _TORCH_DEFAULTS = {
     "rollout_steps": 8,
     "gae_lambda": 0.5,
@@ -45,6 +45,7 @@ _SPARSE_DEFAULTS = {
     "value_coef": 1.0,
     "weight_decay": 0.05,
     "shaping": 0.1,
+    "learned_share": 0.5,
 }
 _SPARSE_MINIBATCH = 2048  # for each worker
 _LEAST_MINIBATCH, _LEAST_MINIBATCHES = 256, 2000
@@ -101,25 +102,28 @@ class TrainConfig(pydantic.BaseModel):
     depth: Whole = Field(_DEPENDS, description="The sparse network's layers after its first; 1")
     seats: int = _DEPENDS  # how many it reads: its parent's number, or the largest table's
 
-    num_envs: _Count = _setting(_DEPENDS, "Games side by side, in all; 1024 for each worker")
+    # Each description ends with the sparse network's default, and then the torch networks'.
+    num_envs: _Count = _setting(_DEPENDS, "Games side by side, in all; 256 / 1024 for each worker")
     rollout_steps: _Count = _setting(
-        _DEPENDS, "Decisions in each game between two updates", le=4096
+        _DEPENDS, "Decisions in each game between two updates; 16 / 8", le=4096
     )
     minibatch_size: _Count = _setting(
-        _DEPENDS, "Decisions in a gradient step; 1024, and it grows with a default num_envs", ge=2
+        _DEPENDS, "Decisions in a gradient step; 2048 / 1024 for each worker", ge=2
     )
     learning_rate: _Schedule = _setting(
-        _DEPENDS, "Adam's: START,END, or one number throughout; 0.01,0, or 0.0003,0 with --init"
+        _DEPENDS, "Adam's: START,END, or one number throughout; 0.003,0 / 0.01,0. Less with --init"
     )
     entropy_coef: _Schedule = _setting(
-        _DEPENDS, "The entropy bonus, given in the same way; 0.03,0.003, or 0.003 with --init"
+        _DEPENDS, "The entropy bonus, in the same way; 0.1,0.02 / 0.03,0.003. Its end with --init"
     )
-    gae_lambda: _Share = _setting(_DEPENDS, "A low one keeps later luck out of a move's credit")
+    gae_lambda: _Share = _setting(
+        _DEPENDS, "A low one keeps later luck out of a move's credit; 0.7 / 0.5"
+    )
     shaping: _Share = _setting(
-        _DEPENDS, "The early reward for each card of lead; 0.15, or that of --init"
+        _DEPENDS, "The early reward for each card of lead; 0.1 / 0.15, or that of --init"
     )
     clip_range: _Weight = _setting(0.2, "How far PPO lets a probability's ratio move")
-    value_coef: _Weight = _setting(_DEPENDS, "The weight of the value loss")
+    value_coef: _Weight = _setting(_DEPENDS, "The weight of the value loss; 1 / 0.5")
     max_grad_norm: _Weight = _setting(0.5, "Longer gradients are cut to this", gt=0)
     opponents: Any = _setting(
         _DEPENDS, "A pool, such as self:3,expert:1; expert, or for maskable-ppo greedy,expert"
@@ -128,7 +132,7 @@ class TrainConfig(pydantic.BaseModel):
     opponent_share: _Share = _setting(
         _DEPENDS, "The share of games with that pool; 1 if a pool is given, and else 0", SELFPLAY
     )
-    weight_decay: _Weight = _setting(_DEPENDS, "AdamW's", SELFPLAY)
+    weight_decay: _Weight = _setting(_DEPENDS, "AdamW's; 0.05 / 0", SELFPLAY)
     teacher: Any = _setting("expert", "The bot that it imitates", SELFPLAY)
     imitation_fraction: _Share = _setting(0.0, "The part of the run in which it does", SELFPLAY)
     # At the full rate, Adam's first steps leave some seeds with a weak bot for good.
@@ -139,7 +143,7 @@ class TrainConfig(pydantic.BaseModel):
     )
     learned_share: _Share = _setting(
         _DEPENDS,
-        "Of a rollout's decisions, sampled by advantage; 1, or 0.5 if the minibatch has grown",
+        "Of a rollout's decisions, sampled by advantage; 0.5 / 1 for one worker and else 0.5",
         SELFPLAY,
         gt=0,
     )
