@@ -28,7 +28,7 @@ def test_the_recipe_makes_the_champions_network(game, tmp_path):
     run_briefly(game, out)
     made, shipped = (cardenvs.load_bot(bot, game).metadata.provenance for bot in (out, "champion"))
     assert len(list(tmp_path.glob("*.onnx"))) == 3
-    assert made["settings"] == shipped["settings"]
+    assert made["settings"] == {"weight_decay": 0.0} | shipped["settings"]  # newer than v1
     assert 1 <= made["steps"] / (shipped["steps"] * 0.002) < 1.5  # a run ends with a whole rollout
     ours, theirs = (cardenvs.network(game, weights=bot).state_dict() for bot in (out, "champion"))
     assert {k: v.shape for k, v in ours.items()} == {k: v.shape for k, v in theirs.items()}
