@@ -6,7 +6,7 @@ from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.state import LEFT, RIGHT, neighbor
 from cardenvs.games.zoomout.cards import COPIES_OF, DECK, FIRST_COPIES, ODD_NUMBERS, without_card
 from cardenvs.games.zoomout.state import EventKind, State
-from cardenvs.games.zoomout.vocabulary import Effect
+from cardenvs.games.zoomout.vocabulary import EFFECTS, Effect, rule_number
 
 # Sets of kinds of event.
 _SECRET = only(EventKind.ASKED) | only(EventKind.HELD_BACK) | only(EventKind.FORGOT)
@@ -28,11 +28,21 @@ def witness(state: State, number: int, observer: int, ring: Ring) -> None:
     elif kind == EventKind.PASSED_ODD_CARDS:
         _note_odd_cards(state, number, observer, ring)
         return
+    elif kind == EventKind.DEALT and value == 0:
+        _note_starting_rules(state, place_of(state, observer, seat), ring)
     note_event(ring, kind, place_of(state, observer, seat), value)
     if kind == EventKind.DEALT:
         _note_cards(ring, Kind.CARD_DEALT, 0, state.hands[observer])
     elif kind == EventKind.SWAPPED:
         _note_exchange(state, number, observer, DECK, _direction_of(value), ring)
+
+
+@kernel
+def _note_starting_rules(state: State, dealers_place: int, ring: Ring) -> None:
+    """They are told as the first dealer's announcements."""
+    for effect in range(EFFECTS):
+        for trigger in members(state.rules[effect]):
+            note_event(ring, EventKind.ANNOUNCED, dealers_place, rule_number(effect, trigger))
 
 
 @inline_kernel

@@ -11,6 +11,7 @@ from cardenvs.core.errors import FIRST_FAULT_ONLY, quoted
 from cardenvs.games.zoomout.invariants import CALLING
 from cardenvs.games.zoomout.rounds import MAX_ROUNDS
 from cardenvs.games.zoomout.rule_files import BUILT_IN, Strips, read_strips
+from cardenvs.games.zoomout.vocabulary import INVENTIONS
 
 _Probability = Annotated[game.Real, pydantic.Field(ge=0, le=1)]
 _Speed = Annotated[game.Real, pydantic.Field(ge=1e-6, le=1e6)]
@@ -25,8 +26,11 @@ class Options(game.Options):
     )
     rules: Strips | None = pydantic.Field(
         default=None,
-        description="Where new rules come from: invented (default), beginner, advanced, or the "
-        "path of a TOML file.",
+        description="Where new rules come from: invented (default), beginner, advanced, training, "
+        "held-out, or the path of a TOML file.",
+    )
+    starting_rules: game.Whole = pydantic.Field(
+        default=0, ge=0, description="For research: so many rules are in force from the first deal."
     )
     wild_in_race: bool = pydantic.Field(
         default=False, description="Let a Wild stand in for any card of a race."
@@ -52,7 +56,7 @@ class Options(game.Options):
             return rules
         if context.context == game.FROM_A_FILE:
             raise ValueError("stored options hold the strips themselves, not a name or a path")
-        name = rules.lower() if isinstance(rules, str) else None
+        name = rules.lower().replace("_", "-") if isinstance(rules, str) else None
         if name == "invented":
             return None
         return read_strips(name if name in BUILT_IN else rules)
@@ -62,6 +66,11 @@ class Options(game.Options):
         for name in ("speeds", "forget", "notice"):
             if (given := len(getattr(self, name))) not in (1, self.players):
                 raise ValueError(f"{name} takes 1 value or {self.players}, not {given}")
+        if self.starting_rules > (most := len(self.rules) if self.rules else INVENTIONS):
+            raise ValueError(
+                f"starting_rules is at most {most}, which is all of these rules, "
+                f"not {quoted(self.starting_rules)}"
+            )
         for seat in self.manual_calls:
             if not 0 <= seat < self.players:
                 raise ValueError(
@@ -72,6 +81,7 @@ class Options(game.Options):
     def configure(self, state: Any) -> None:
         super().configure(state)
         state.rounds = self.rounds
+        state.starting_rules = self.starting_rules
         state.wild_in_race = self.wild_in_race
         state.uses_strips = self.rules is not None
         state.manual_calls = sum(only(seat) for seat in set(self.manual_calls))

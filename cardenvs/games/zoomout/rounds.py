@@ -9,7 +9,7 @@ from cardenvs.games.zoomout.cards import DECK, WILD, ZOOM, with_card
 from cardenvs.games.zoomout.piles import next_card, put_on_pile
 from cardenvs.games.zoomout.state import NO_RACE, EventKind, Phase, State, ask, seed_round
 from cardenvs.games.zoomout.vocabulary import EFFECTS
-from cardenvs.games.zoomout.zany import earn_rule
+from cardenvs.games.zoomout.zany import draw_starting_rules, earn_rule
 
 HAND_SIZE = 5
 MAX_TURNS = 500  # in one round
@@ -18,7 +18,7 @@ MAX_ROUNDS = 100
 
 @kernel
 def start_game(state: State) -> None:
-    """No rule is in force, nobody has won a round, and the first dealer is drawn by lot."""
+    """Only the starting rules are in force, and the first dealer is drawn by lot."""
     for effect in range(EFFECTS):
         state.rules[effect] = 0
         state.strips_left[effect] = state.strips[effect]
@@ -27,6 +27,7 @@ def start_game(state: State) -> None:
     state.round = 0
     state.strip_stream[0] = derive(state.key, 0)
     first_dealer = random_below(state.strip_stream, state.players)
+    draw_starting_rules(state)
     deal_round(state, first_dealer)
 
 

@@ -1,4 +1,4 @@
-"""Rule strips, from the project's two sets or a user's TOML file."""
+"""Rule strips, from the project's own sets or a user's TOML file."""
 
 import re
 import tomllib
@@ -17,7 +17,7 @@ from cardenvs.games.zoomout.vocabulary import Effect
 MAX_FILE_BYTES = 64_000
 MAX_DOTS_A_LINE = 100  # each can nest a key, and tomllib's time and memory grow with their square
 MAX_STUNT_LENGTH = 200
-BUILT_IN = ("beginner", "advanced")
+BUILT_IN = ("beginner", "advanced", "training", "held-out")
 
 _EFFECT_NAMES = tuple(effect.name.lower() for effect in Effect)
 
@@ -96,10 +96,14 @@ class _RuleFile(_Table):
 
 def read_strips(source: str | Path) -> tuple[Strip, ...]:
     """The strips of a built-in set, or of the file at this path."""
+    if source == "training":
+        return _all_but(read_strips("held-out"))
     path = Path(__file__).parent / "strips" / f"{source}.toml" if source in BUILT_IN else source
     subject = f"rule file {str(source)!r:.200}"
     if not is_file(path):
-        raise CardEnvsError(f"there is no {subject}; give invented, beginner, advanced or a path")
+        raise CardEnvsError(
+            f"there is no {subject}; give invented, {', '.join(BUILT_IN)} or a path"
+        )
     path = as_path(path)
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
@@ -122,3 +126,12 @@ def read_strips(source: str | Path) -> tuple[Strip, ...]:
         raise CardEnvsError(f"{subject}: {error!s:.200}") from None
     with explained(subject):
         return _RuleFile.model_validate(table).rule
+
+
+def _all_but(left_out: tuple[Strip, ...]) -> tuple[Strip, ...]:
+    every = (
+        Strip(trigger=trigger, effect=effect, stunt="hop" if effect == "stunt" else "")
+        for effect in _EFFECT_NAMES
+        for trigger in TRAIT_NAMES
+    )
+    return tuple(strip for strip in every if strip not in left_out)

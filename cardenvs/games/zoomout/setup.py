@@ -1,4 +1,4 @@
-"""Positions by hand: a `Setup`. Each is in the first round, before any zany rule."""
+"""Positions by hand: a `Setup`. Each is in the first round, before any rule is announced."""
 
 from functools import reduce
 

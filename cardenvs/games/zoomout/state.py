@@ -119,6 +119,7 @@ class State(BaseState):
     speeds: NumberPerSeat
     forget: NumberPerSeat
     notice: NumberPerSeat
+    starting_rules: Small
 
 
 @inline_kernel

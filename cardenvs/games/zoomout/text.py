@@ -86,6 +86,7 @@ def how_to_play(options: Options) -> list[str]:
 def rules(options: Options) -> list[str]:
     """In full, for a reader who has only the text to play from."""
     wild_in_race = "may stand in for any card" if options.wild_in_race else "cannot be played"
+    starting = counted(options.starting_rules, "rule")
     return [
         f"A game has {counted(options.rounds, 'round')}. The first to have no cards wins a round, "
         "and whoever wins the most rounds wins the game. A tie is shared.",
@@ -104,6 +105,7 @@ def rules(options: Options) -> list[str]:
         "ZOOM's player earns the rule, and names a number and a color to match.",
         "A round's winner earns a new rule too, and picks the next dealer. "
         + (_STRIPS if options.rules else _INVENTIONS)
+        + (f" The game starts with {starting} in force." if options.starting_rules else "")
         + " Rules hold for everybody until the game ends, but not for raced cards or a last card.",
         _calls(options),
         f"After {MAX_TURNS} turns, the smallest hand takes the round.",

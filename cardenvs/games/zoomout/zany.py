@@ -1,7 +1,7 @@
 """Zany rules: how they come into force, and what they do."""
 
 from cardenvs.core.bits import first, has, nth, only, size
-from cardenvs.core.chance import random_below
+from cardenvs.core.chance import random_below, random_member
 from cardenvs.core.kernels import inline_kernel, kernel
 from cardenvs.core.state import LEFT, RIGHT, neighbor, report
 from cardenvs.games.zoomout.cards import ALL_RANKS, DECK, MATCHABLE, RANKS, TRAITS_OF, WILD_TRAIT
@@ -13,8 +13,11 @@ from cardenvs.games.zoomout.vocabulary import (
     PATTERN_TRIGGERS,
     PATTERNS,
     Effect,
+    invented_rule,
     rule_number,
 )
+
+NO_STRIP = -1
 
 
 @kernel
@@ -36,7 +39,15 @@ def open_inventions(state: State) -> int:
 
 @kernel
 def turn_over_strip(state: State, seat: int) -> None:
-    """The top strip comes into force, if any is left. Picking it now is the same as shuffling."""
+    """The top strip comes into force, if any is left."""
+    effect, trigger = take_strip(state)
+    if effect != NO_STRIP:
+        announce(state, seat, effect, trigger)
+
+
+@kernel
+def take_strip(state: State) -> tuple[int, int]:
+    """Its effect and its trigger. Picking it now is the same as shuffling."""
     left = 0
     for effect in range(EFFECTS):
         left += size(state.strips_left[effect])
@@ -45,9 +56,22 @@ def turn_over_strip(state: State, seat: int) -> None:
         if place < size(state.strips_left[effect]):
             trigger = nth(state.strips_left[effect], place)
             state.strips_left[effect] &= ~only(trigger)
-            announce(state, seat, effect, trigger)
-            return
+            return effect, trigger
         place -= size(state.strips_left[effect])
+    return NO_STRIP, 0
+
+
+@kernel
+def draw_starting_rules(state: State) -> None:
+    """From the strips, or from all that a player could invent. There may be too many for events."""
+    for _ in range(state.starting_rules):
+        if state.uses_strips:
+            effect, trigger = take_strip(state)
+        else:
+            effect, trigger = invented_rule(
+                random_member(state.strip_stream, open_inventions(state))
+            )
+        state.rules[effect] |= only(trigger)
 
 
 @kernel
