@@ -40,14 +40,14 @@ _TORCH_DEFAULTS = {
 }
 _SPARSE_DEFAULTS = {
     "depth": DEFAULT_DEPTH,
-    "rollout_steps": 16,
+    "rollout_steps": 32,
     "gae_lambda": 0.7,
     "value_coef": 1.0,
     "weight_decay": 0.05,
     "shaping": 0.1,
     "learned_share": 0.5,
 }
-_SPARSE_MINIBATCH = 2048  # for each worker
+_SPARSE_MINIBATCH = 4096  # for each worker
 _LEAST_MINIBATCH, _LEAST_MINIBATCHES = 256, 2000
 _WAY_BACK = "for the torch network that has it, add --set network=groups"
 
@@ -105,10 +105,10 @@ class TrainConfig(pydantic.BaseModel):
     # Each description ends with the sparse network's default, and then the torch networks'.
     num_envs: _Count = _setting(_DEPENDS, "Games side by side, in all; 256 / 1024 for each worker")
     rollout_steps: _Count = _setting(
-        _DEPENDS, "Decisions in each game between two updates; 16 / 8", le=4096
+        _DEPENDS, "Decisions in each game between two updates; 32 / 8", le=4096
     )
     minibatch_size: _Count = _setting(
-        _DEPENDS, "Decisions in a gradient step; 2048 / 1024 for each worker", ge=2
+        _DEPENDS, "Decisions in a gradient step; 4096 / 1024 for each worker", ge=2
     )
     learning_rate: _Schedule = _setting(
         _DEPENDS, "Adam's: START,END, or one number throughout; 0.003,0 / 0.01,0. Less with --init"
@@ -208,7 +208,7 @@ class TrainConfig(pydantic.BaseModel):
             minibatch = _SPARSE_MINIBATCH * workers
             if self.steps:  # a short run needs its gradient steps more than it needs speed
                 minibatch = min(minibatch, max(self.steps // _LEAST_MINIBATCHES, _LEAST_MINIBATCH))
-            games = max(minibatch // 8, len(self.variants) * workers)
+            games = max(minibatch // 16, 32, len(self.variants) * workers)
             config = self.with_defaults(num_envs=games, minibatch_size=minibatch)
         return config.with_defaults(
             **_SPARSE_DEFAULTS,
