@@ -56,7 +56,9 @@ def many_envs(game: Game, opponent: Any) -> Run:
 
 
 def training(game: Game, out: Path, **settings: Any) -> Rate:
-    last = cardenvs.train(game.name, out, minutes=TRAINING_MINUTES, seed=0, **settings)
+    """It ends before its first pause for a rating."""
+    settings |= {"minutes": TRAINING_MINUTES, "rating_seconds": 3600, "eval_opponents": []}
+    last = cardenvs.train(game.name, out, seed=0, **settings)
     return Rate([last.steps / last.seconds] * 2)
 
 

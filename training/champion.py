@@ -1,6 +1,7 @@
 """Train a game's champion, by the recipe of the one in `policies/`.
 
-Each stage starts from the bot file of the one before, which is written beside --out.
+It is pure self-play from scratch. Each stage starts from the bot file of the one before, which is
+written beside --out.
 """
 
 from contextlib import suppress
@@ -8,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-from held_out_rules import strips
 
 import cardenvs
 from cardenvs.learn.runs.checkpoints import find_checkpoint
@@ -20,21 +20,20 @@ def at(*sizes: int, **options: Any) -> list[dict[str, Any]]:
     return [{"players": size, **options} for size in sizes]
 
 
-RANDOM_RULES = strips(held_out=False)
 ZOOMOUT = [
     *at(2) * 34,
     *at(3, 4, 5, 6) * 3,
-    *at(2, rules=RANDOM_RULES) * 5,
-    *at(4, rules=RANDOM_RULES) * 2,
-    *at(2, rules="beginner"),
-    *at(3, rules="advanced"),
+    *at(2, rules="training") * 2,
+    *at(2, rules="training", starting_rules=4) * 4,
+    *at(2, rules="training", starting_rules=10),
+    *at(3, 4, 6, rules="training", starting_rules=4),
+    *at(2, starting_rules=4),
     *at(2, wild_in_race=True, rounds=1) * 2,
-    *at(5, wild_in_race=True, rounds=7, rules=RANDOM_RULES),
+    *at(5, wild_in_race=True, rounds=7, rules="training"),
     *at(2, manual_calls=[0, 1], rounds=5),
-    *at(4, manual_calls=[0, 2], forget=[0.3], notice=[0.7], rounds=2),
-    *at(6, manual_calls=[0, 1, 2, 3, 4, 5], rules="beginner"),
-    *at(2, forget=[0.1, 0.3], speeds=[1, 3], rounds=4) * 2,
-    *at(3, speeds=[1, 2, 4], rules=RANDOM_RULES, rounds=10),
+    *at(4, manual_calls=[0, 2], forget=[0.3], notice=[0.7], rules="beginner"),
+    *at(2, forget=[0.1, 0.3], speeds=[1, 3], rounds=2),
+    *at(3, speeds=[1, 2, 4], rules="advanced", rounds=10),
 ]
 ANIMAL_RUMMY = [
     *at(2) * 13,
@@ -47,51 +46,26 @@ ANIMAL_RUMMY = [
 ]
 
 COMMON = {
-    "seed": 1,
     "workers": 1,
-    "network": "combined",
-    "width": 32,
+    "network": "sparse",
+    "width": 64,
+    "num_envs": 1024,
+    "minibatch_size": 8192,
     "shaping": 0.0,  # so that the value head gives win shares
-    "value_coef": 1.0,
-    "rollout_steps": 16,
-    "eval_opponents": ["greedy"],
-    "rating_seconds": 300,
+    "eval_opponents": [],
+    "rating_seconds": 120,
 }
-IMITATION = {
-    "steps": 4_000_000,
-    "num_envs": 2048,
-    "imitation_fraction": 1.0,
-    "learning_rate": (4e-3, 5e-4),
-    "entropy_coef": 0.0,
-    "gae_lambda": 0.7,
-}
-SELF_PLAY = {
-    "steps": 50_000_000,
-    "num_envs": 4096,
-    "minibatch_size": 4096,
-    "learned_share": 0.5,
-    "learning_rate": (3e-3, 0.0),
-    "entropy_coef": (0.014, 0.003),
-    "gae_lambda": 0.55,
-}
-REFINEMENT = {
-    "seed": 2,  # the first would repeat the earlier stage's deals
-    "steps": 60_000_000,
-    "learning_rate": (1.5e-3, 0.0),
-    "entropy_coef": (0.008, 0.002),
-}
-ZOOMOUT_PLAY = SELF_PLAY | {"variants": ZOOMOUT}
-RUMMY_PLAY = SELF_PLAY | {"variants": ANIMAL_RUMMY, "opponent_share": 0.6, "gae_lambda": 0.5}
+# Each stage has a seed of its own, or it would repeat the earlier one's deals.
+FIRST = {"seed": 1, "learning_rate": (2.5e-3, 0.0), "entropy_coef": (0.1, 0.03)}
+SECOND = {"seed": 2, "learning_rate": (1.2e-3, 0.0), "entropy_coef": (0.06, 0.012)}
 RECIPES = {
     "zoomout": [
-        IMITATION | {"variants": ZOOMOUT, "teacher": "champion-v0"},
-        ZOOMOUT_PLAY,
-        ZOOMOUT_PLAY | REFINEMENT,
+        FIRST | {"variants": ZOOMOUT, "steps": 120_000_000},
+        SECOND | {"variants": ZOOMOUT, "steps": 600_000_000, "minibatch_size": 16_384},
     ],
     "animal_rummy": [
-        IMITATION | {"variants": ANIMAL_RUMMY, "teacher": "expert"},
-        RUMMY_PLAY,
-        RUMMY_PLAY | REFINEMENT,
+        FIRST | {"variants": ANIMAL_RUMMY, "steps": 80_000_000, "shaping": 0.1},
+        SECOND | {"variants": ANIMAL_RUMMY, "steps": 200_000_000, "minibatch_size": 16_384},
     ],
 }
 
@@ -107,12 +81,18 @@ def has_begun(out: Path, earlier: Path) -> bool:
 @click.option("--out", required=True, type=Path, help="The bot file to write.")
 @click.option("--scale", default=1.0, type=click.FloatRange(1e-6), help="Of each stage's steps.")
 @click.option("--resume", is_flag=True, help="Go on with the latest run for --out.")
-def main(game: str, out: Path, scale: float, resume: bool) -> None:
+@click.option("--stage", type=click.IntRange(1), help="Run only this one, from the earlier's file.")
+def main(game: str, out: Path, scale: float, resume: bool, stage: int | None) -> None:
     stages = RECIPES[game]
+    if stage and stage > len(stages):
+        raise click.BadParameter(f"{game} has {len(stages)} stages", param_hint="--stage")
     files = [*(out.with_stem(f"{out.stem}-stage{n}") for n in range(1, len(stages))), out]
     try:
-        for stage, earlier, file in zip(stages, [None, *files], files, strict=False):
-            settings = COMMON | stage | {"steps": round(stage["steps"] * scale)}
+        for number, (own, file) in enumerate(zip(stages, files, strict=True), 1):
+            if stage not in (None, number):
+                continue
+            earlier = files[number - 2] if number > 1 else None
+            settings = COMMON | own | {"steps": round(own["steps"] * scale)}
             goes_on = resume and (earlier is None or has_begun(file, earlier))
             with suppress(AlreadyFinished):
                 cardenvs.train(game, file, init=earlier, resume=goes_on, **settings)
