@@ -9,10 +9,10 @@ from collections.abc import Callable
 from statistics import median
 from time import perf_counter
 
-TRIAL_CALLS = 5  # each way; the first finds the caches cold
-PERIOD = 1024  # calls, from one trial to the next
+TRIAL_CALLS = 9  # each way; the first ones find the caches cold
+PERIOD = 512  # calls, from one trial to the next
 _SURELY_PAYS = 1e-3  # seconds of a shared call
-_MARGIN = 0.9  # afterward the caller reads the other cores' rows, which is not timed
+_MARGIN = 0.97  # afterward the caller reads the other cores' rows, which is not timed
 
 
 class Sharing:
