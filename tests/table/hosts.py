@@ -23,7 +23,7 @@ def new_host(game, bots=(None, "easy"), seed=0, **settings):
     return tabletop_of(game).host(config, seed)
 
 
-def deal_by_hand(host, hands):
+def deal_by_hand(host, hands, rules=()):
     """ZOOMout, in which seat 0 starts, gets these hands and the red 2 on top."""
     states, pile = host.match.states, list(range(1, len(FACE_OF)))
     for seat, names in enumerate(hands):
@@ -32,6 +32,8 @@ def deal_by_hand(host, hands):
         states["hands"][0, seat] = sum(map(only, cards))
     states["draw_pile"], states["discards"], states["top"] = sum(map(only, pile)), only(0), 0
     states["to_match"] = only(TRAIT_NAMES.index("2")) | only(TRAIT_NAMES.index("red"))
+    for effect, trigger in rules:
+        states["rules"][0, effect] |= only(TRAIT_NAMES.index(trigger))
     playable = [f for f in members(states["hands"][0, 0]) if f >= WILD or f < 12]
     states["legal"] = [sum(map(only, playable)), 0, 0]
     host._open_window()

@@ -8,6 +8,7 @@ import pytest
 from cardenvs.core.bits import only
 from cardenvs.games.zoomout.cards import FACE_NAMES, TRAIT_NAMES
 from cardenvs.games.zoomout.tabletop.reflexes import RACE_SECONDS, reflexes_of
+from cardenvs.games.zoomout.text import question
 from cardenvs.games.zoomout.vocabulary import Effect
 from cardenvs.replays.files import read_game
 from cardenvs.table.replay import Replay, write_replay
@@ -35,11 +36,11 @@ def play(host, seat, name):
     host.perform(seat, Gesture("discard", (FACE_NAMES.index(name),)))
 
 
-def staged(*hands, bots=(None, "easy"), **settings):
+def staged(*hands, bots=(None, "easy"), in_force=(), **settings):
     """ZOOMout with seat 0 to play on the red 2, and these hands."""
     seed = next(s for s in itertools.count() if new_host("zoomout", bots, s).match.seat == 0)
     host = new_host("zoomout", bots, seed, **settings)
-    return deal_by_hand(host, hands)
+    return deal_by_hand(host, hands, in_force)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -168,6 +169,57 @@ def test_a_wild_down_to_one_card_asks_nobody_about_a_shout():
     assert host.prompt(viewpoint(host, 1)).offers == ()
     host.perform(0, Gesture("picker", choice=host.match.legal_actions()[0]))
     assert 'Kim shouts "ZOOMout!"' in told(host)
+
+
+@pytest.mark.parametrize("clock", ["on", "off"])
+def test_a_shout_and_a_stunt_count_before_their_wild_is_declared(clock):
+    hands, stunt = (["Wild", "blue 9"], ["red 4", "blue 5"]), [(Effect.STUNT, "Wild")]
+    host = staged(*hands, bots=(None, None), in_force=stunt, calls="manual", clock=clock)
+    play(host, 0, "Wild")
+    for call in ("shout", "stunt"):
+        host.perform(0, Gesture(call))
+        with refused("right after"):
+            host.perform(0, Gesture(call))
+    assert told(host)[1:] == ['Kim shouts "ZOOMout!"', 'Kim does the stunt "whistle"!']
+    host.perform(0, Gesture("picker", choice=host.match.legal_actions()[0]))
+    assert told(host) == ["Kim chooses 2 to match."]
+    with refused("nobody to catch"):
+        host.perform(1, Gesture("catch"))
+
+
+def hints(host):
+    position, suggest = host.position(0), tabletop_of(host.config.game).suggestion
+    found = (suggest(position, action, viewpoint(host, 0)) for action in position.legal_actions())
+    return {each.label: each.reason for each in found}
+
+
+@pytest.mark.parametrize(("held", "named"), [([], "Wild"), (["red Z"], "Z or Wild")])
+def test_a_wild_in_a_race_is_called_a_wild(held, named):
+    host = staged(["ZOOM", "Wild", "blue 9", *held], ["red 4", "blue 5"], wild_in_race="yes")
+    assert hints(host)["Play the ZOOM"] == f"You hold a {named.split()[0]} to race with."
+    play(host, 0, "ZOOM")
+    assert host.prompt(viewpoint(host, 0)).text == f"Race! Play your {named}!"
+    assert hints(host)["Play the Wild"] == "Your Wild can stand in for the Z."
+    assert f"Keep your {named}" in hints(host)
+    assert f"play your {named}?" in question(host.position(0), ["Kim", "Ada"]).prompt.plain
+    with refused("or a Wild"):
+        play(host, 0, "blue 9")
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_reverse_is_said_to_change_nothing_only_with_two_players(players):
+    hands = [["ZOOM", "red 5", "blue 9"], ["red 4", "blue 5"], ["green 4"]][:players]
+    bots = (None, "easy", "easy")[:players]
+    host = staged(*hands, bots=bots, in_force=[(Effect.REVERSE, "5")])
+    said = [hints(host)["Play the red 5"]]
+    play(host, 0, "ZOOM")
+    follow_cues(host)
+    said += [
+        host.prompt(viewpoint(host, 0)).picker.groups[Effect.REVERSE].text,
+        hints(host)["Make the rule: Reverse on 9"],
+        tabletop_of(host.config.game).scene(host.shown, viewpoint(host, 0)).rules[-1].text,
+    ]
+    assert ["changes nothing" in words for words in said] == [players == 2] * 4
 
 
 def test_a_stunt_is_shown_and_done_in_its_inventors_words():

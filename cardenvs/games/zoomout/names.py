@@ -91,7 +91,18 @@ def table_stunts(match: Match, viewpoint: Viewpoint) -> Stunts:
     return dict.fromkeys(range(TRAITS), INVENTED_STUNT) | invented | printed
 
 
-def effect_name(effect: Effect, trigger: int, stunts: Stunts) -> EffectName:
+def is_idle(effect: Effect, players: int) -> bool:
+    return effect == Effect.REVERSE and players == 2
+
+
+def pattern_name(effect: Effect, players: int) -> EffectName:
+    name = EFFECT_NAMES[effect]
+    if is_idle(effect, players):
+        return name._replace(words=f"{name.words}, which changes nothing with two players")
+    return name
+
+
+def effect_name(effect: Effect, trigger: int, stunts: Stunts, players: int) -> EffectName:
     if effect == Effect.STUNT and trigger in stunts:
         return EffectName(stunts[trigger], "stunt", f'do the stunt "{stunts[trigger]}"')
-    return EFFECT_NAMES[effect]
+    return pattern_name(effect, players)

@@ -15,6 +15,7 @@ from cardenvs.games.zoomout.names import (
     Stunts,
     a_card,
     effect_name,
+    pattern_name,
     strip_stunts,
     trait,
 )
@@ -98,7 +99,8 @@ def describe(
             splash = Splash("Swap!", swap, "swap")
             return EventView(Text(f"Swap! {swap}"), _PASSING_SECONDS, splash=splash)
         case EventKind.REVERSED:
-            line = Text("Reverse! Play turns around.")
+            words = pattern_name(Effect.REVERSE, options.players).words
+            line = Text(f"Reverse! {words.capitalize()}.")
             return EventView(line, 1.3, splash=Splash("Reverse!", icon="reverse"))
         case EventKind.SKIPPED:
             loss = people.does(seat, "lose", " a turn.")
@@ -122,7 +124,7 @@ def describe(
             return EventView(line, 1.7, splash=Splash("Race over!", line.plain, "race"))
         case EventKind.ANNOUNCED:
             effect, trigger = divmod(value, TRAITS)
-            name = effect_name(Effect(effect), trigger, stunts)
+            name = effect_name(Effect(effect), trigger, stunts, options.players)
             rule = text("On ", trait(trigger), f": {name.words}.")
             line = people.does(seat, "turn over" if options.rules else "make up", " a rule! ", rule)
             return EventView(line, 3.0, splash=Splash("New rule!", rule.plain, name.icon))

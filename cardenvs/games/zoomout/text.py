@@ -9,12 +9,12 @@ from cardenvs.engine.match import Match
 from cardenvs.games.zoomout import actions
 from cardenvs.games.zoomout.calls import SHOUT_PENALTY, STUNT_PENALTY_HAND
 from cardenvs.games.zoomout.cards import CARD_NAMES, RACE_ORDER, RANK_NAMES, RANKS, TRAIT_NAMES
-from cardenvs.games.zoomout.names import EFFECT_NAMES, INVENTED_STUNT, any_of, card, trait
+from cardenvs.games.zoomout.names import INVENTED_STUNT, any_of, card, pattern_name, trait
 from cardenvs.games.zoomout.narration import narrate
 from cardenvs.games.zoomout.options import Options
 from cardenvs.games.zoomout.rounds import HAND_SIZE, MAX_TURNS
 from cardenvs.games.zoomout.state import EventKind, Phase
-from cardenvs.games.zoomout.view import race_needs, state_of, table_view, wanted
+from cardenvs.games.zoomout.view import race_holding, race_needs, state_of, table_view, wanted
 from cardenvs.games.zoomout.vocabulary import Effect, invented_rule
 from cardenvs.views.protocols import Choice, Question
 from cardenvs.views.tabletop.scene import Scene
@@ -136,7 +136,9 @@ def question(match: Match, names: list[str]) -> Question:
             return Question(Text(prompt), choices, hint)
         case Phase.RACE:
             rank = trait(int(RACE_ORDER[state.race_step]))
-            prompt_text = text("Quick! The race needs the ", rank, ". Will you play yours?")
+            held = race_holding(state, match.seat)
+            own = "yours" if held == rank.plain else f"your {held}"
+            prompt_text = text("Quick! The race needs the ", rank, f". Will you play {own}?")
             return Question(prompt_text, choices, f"The race needs the {rank.plain}.")
         case Phase.WILD | Phase.OPENING_WILD:
             prompt = "A Wild! What must the next card be?"
@@ -171,7 +173,7 @@ def _choice(match: Match, people: People, action: int) -> Choice:
             number, trigger = invented_rule(place)
             effect = Effect(number)
             word = INVENTED_STUNT if effect == Effect.STUNT else effect.name.lower()
-            heading = f"{word.capitalize()}: {EFFECT_NAMES[effect].words}"
+            heading = f"{word.capitalize()}: {pattern_name(effect, match.options.players).words}"
             return Choice(action, text(word, " ", trait(trigger)), heading)
         case actions.APPOINT:
             seat = (match.seat + place) % match.options.players

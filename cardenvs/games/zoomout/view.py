@@ -8,7 +8,16 @@ from rich.text import Text
 
 from cardenvs.core.bits import members, size
 from cardenvs.engine.match import Match
-from cardenvs.games.zoomout.cards import FACE_OF, OO, RANKS, TRAIT_NAMES
+from cardenvs.games.zoomout.cards import (
+    CARDS_OF,
+    FACE_OF,
+    OO,
+    RACE_ORDER,
+    RANKS,
+    TRAIT_NAMES,
+    WILD_TRAIT,
+    WILDS,
+)
 from cardenvs.games.zoomout.names import RACE_STOPS, Stunts, effect_name, strip_stunts, token
 from cardenvs.games.zoomout.options import Options
 from cardenvs.games.zoomout.state import NO_RACE, Phase, State
@@ -51,6 +60,15 @@ def wanted(state: State) -> str:
     return " or ".join(TRAIT_NAMES[trait] for trait in members(state.to_match))
 
 
+def race_holding(state: State, seat: int) -> str:
+    """What the seat could race with: "Z", "Wild" or "Z or Wild". Empty if it has neither."""
+    hand, rank = state.hands[seat], RACE_ORDER[state.race_step]
+    held = [rank] if hand & int(CARDS_OF[rank]) else []
+    if state.wild_in_race and hand & WILDS:
+        held.append(WILD_TRAIT)
+    return " or ".join(TRAIT_NAMES[trait] for trait in held)
+
+
 def scene_with(stunts: Stunts, match: Match, viewpoint: Viewpoint) -> Scene:
     state = state_of(match)
     racing = is_racing(state)
@@ -85,7 +103,7 @@ def _zany_rules(state: State, stunts: Stunts) -> list[Rule]:
     triggers = defaultdict(list)
     for effect in Effect:
         for trigger in members(state.rules[effect]):
-            triggers[effect_name(effect, trigger, stunts)].append(token(trigger))
+            triggers[effect_name(effect, trigger, stunts, state.players)].append(token(trigger))
     return [Rule(tokens, name.icon, name.short, name.words) for name, tokens in triggers.items()]
 
 

@@ -85,6 +85,7 @@ def kit(game: Game, deck_options: str) -> bytes:
             "names": deck.names,
             "orders": deck.orders,
             "lessons": deck.lessons,
+            "keys": deck.keys,
             "cards": [art.card(options, face) for face in range(len(deck.names))],
             "back": art.back(),
             "symbols": [art.symbol(options, index) for index in range(deck.symbols)],

@@ -93,3 +93,5 @@ class Suggestion:
     label: str
     gesture: Gesture
     reason: str = ""  # one line that is true of the position
+    in_hindsight: str = ""  # a review's label, for an action that a person may not have chosen
+    owed: "Suggestion | None" = None  # what a seat forgets to do if it takes this action

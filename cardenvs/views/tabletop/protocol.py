@@ -1,7 +1,7 @@
 """A game's side of the table: the package `tabletop` in its folder."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, Protocol
@@ -45,6 +45,7 @@ class Deck:
     symbols: int  # how many the art has
     orders: Mapping[str, Sequence[int]]  # ways to sort a hand: every card, first to last
     lessons: Sequence[Tip]  # how to play, with pictures
+    keys: Mapping[str, str] = field(default_factory=dict)  # of the keyboard, and what each does
 
 
 class Tabletop(Protocol):

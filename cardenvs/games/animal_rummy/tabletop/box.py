@@ -31,4 +31,10 @@ def deck(options: Options) -> Deck:
             Tip("Later you can add more cards to your own sets.", [2 * colors + 1]),
             Tip("End your turn by putting one card on the discard pile.", [CARDS - 1]),
         ],
+        keys={
+            "Space": "Pick the card",
+            "D": "Draw a card",
+            "T": "Take the top discard",
+            "X": "Discard the card that you picked",
+        },
     )

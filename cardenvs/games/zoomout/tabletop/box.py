@@ -75,7 +75,17 @@ _LESSONS = (
 )
 
 
+_KEYS = {
+    "Enter": "Play the card",
+    "D": "Draw a card",
+    "Z": 'Shout "ZOOMout!"',
+    "S": "Do a stunt",
+    "C": "Catch someone",
+    "N": "Let play go on",
+}
+
+
 def deck(options: Options) -> Deck:
     faces = range(FACES)
     by_number = sorted(faces, key=lambda face: face % RANKS if face < WILD else face)
-    return Deck(FACE_NAMES, SUITS, {"color": list(faces), "number": by_number}, _LESSONS)
+    return Deck(FACE_NAMES, SUITS, {"color": list(faces), "number": by_number}, _LESSONS, _KEYS)

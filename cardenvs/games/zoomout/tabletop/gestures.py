@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+from cardenvs.core.bits import lowest
 from cardenvs.engine.match import Match
 from cardenvs.games.zoomout import actions
 from cardenvs.games.zoomout.cards import FACE_NAMES, RANKS, TRAIT_NAMES
-from cardenvs.games.zoomout.names import EFFECT_NAMES, RACE_STOPS, STUNT_IDEAS, token
-from cardenvs.games.zoomout.state import Phase, State
+from cardenvs.games.zoomout.names import EFFECT_NAMES, STUNT_IDEAS, pattern_name, token
+from cardenvs.games.zoomout.state import Duty, Phase, State
 from cardenvs.games.zoomout.tabletop.reasons import reason
-from cardenvs.games.zoomout.view import faces, state_of, wanted
+from cardenvs.games.zoomout.view import CALL_PHASES, faces, race_holding, state_of, wanted
 from cardenvs.games.zoomout.vocabulary import PATTERN_TRIGGERS, PATTERNS, Effect, invented_rule
 from cardenvs.views.tabletop.prompt import (
     PASS,
@@ -24,6 +25,13 @@ from cardenvs.views.tabletop.prompt import (
 )
 from cardenvs.views.tabletop.scene import DISCARD_PILE, DRAW_PILE, Token, Viewpoint
 
+_CALLING = {
+    actions.SHOUT: Suggestion('Shout "ZOOMout!"', Gesture("shout")),
+    actions.STUNT: Suggestion("Do the stunt", Gesture("stunt")),
+    actions.CATCH: Suggestion("Catch", Gesture("catch")),
+    actions.PASS: Suggestion("Go on", Gesture(PASS)),
+}
+_FORGETTING = {Duty.SHOUT: "Forgot to shout after", Duty.STUNT: "Forgot the stunt of"}
 _ASKING = {
     Phase.WILD: "Wild! What must the next card be?",
     Phase.OPENING_WILD: "The first card is a Wild! What must the next card be?",
@@ -58,9 +66,8 @@ def _picker(state: State, legal: list[int], viewpoint: Viewpoint) -> Picker:
         leaders = [Pick(Token(_leader(state, action, viewpoint)), action) for action in in_order]
         return Picker([PickGroup("Goes first", leaders)])
     if state.phase in (Phase.RACE_RULE, Phase.ROUND_RULE):
-        return Picker(
-            [_rules(Effect(effect), legal) for effect in range(PATTERNS)], "Make the rule"
-        )
+        patterns = [_rules(Effect(effect), legal, state.players) for effect in range(PATTERNS)]
+        return Picker(patterns, "Make the rule")
     picks = [Pick(token(action - actions.DECLARE), action) for action in legal]
     groups = [
         PickGroup("A color", [pick for pick in picks if pick.choice >= actions.DECLARE + RANKS]),
@@ -78,13 +85,13 @@ def _leader(state: State, action: int, viewpoint: Viewpoint) -> str:
     return viewpoint.names[(state.seat + places) % state.players] if places else "Me"
 
 
-def _rules(effect: Effect, legal: list[int]) -> PickGroup:
+def _rules(effect: Effect, legal: list[int], players: int) -> PickGroup:
     inventions = range(effect * PATTERN_TRIGGERS, (effect + 1) * PATTERN_TRIGGERS)
     picks = [
         Pick(token(invented_rule(i)[1]), actions.ANNOUNCE + i, actions.ANNOUNCE + i not in legal)
         for i in inventions
     ]
-    name, icon, words = EFFECT_NAMES[effect]
+    name, icon, words = pattern_name(effect, players)
     if effect == Effect.STUNT:
         return PickGroup(name, picks, icon, "whoever plays it must", STUNT_IDEAS)
     return PickGroup(name, picks, icon, words)
@@ -119,8 +126,19 @@ def card_in_hand(state: State, seat: int, gesture: Gesture) -> int:
 
 
 def suggestion(match: Match, action: int, viewpoint: Viewpoint) -> Suggestion:
-    why = reason(state_of(match), action, match.legal_actions(), viewpoint.names)
+    state = state_of(match)
+    if state.phase in CALL_PHASES:
+        return _call(state, action)
+    why = reason(state, action, match.legal_actions(), viewpoint.names)
     return replace(_named(match, action, viewpoint), reason=why)
+
+
+def _call(state: State, action: int) -> Suggestion:
+    if not (action == actions.PASS and state.phase == Phase.CALL and state.faults):
+        return _CALLING[action]
+    duty = Duty(lowest(state.faults))
+    forgot = f"{_FORGETTING[duty]} the {FACE_NAMES[state.top]}"
+    return Suggestion(forgot, Gesture(PASS, (state.top,)), owed=_CALLING[actions.SHOUT + duty])
 
 
 def _named(match: Match, action: int, viewpoint: Viewpoint) -> Suggestion:
@@ -132,7 +150,10 @@ def _named(match: Match, action: int, viewpoint: Viewpoint) -> Suggestion:
         case actions.DRAW:
             return Suggestion("Draw a card", Gesture(DRAW_PILE))
         case actions.HOLD_BACK:
-            return Suggestion(f"Keep your {RACE_STOPS[state_of(match).race_step]}", Gesture(PASS))
+            # A replay does not say whether the seat chose to wait, or was too slow.
+            held = race_holding(state_of(match), match.seat)
+            either = f"Did not race your {held}"
+            return Suggestion(f"Keep your {held}", Gesture(PASS), in_hindsight=either)
         case actions.DECLARE:
             return Suggestion(f"Pick {TRAIT_NAMES[place]}", picked)
         case actions.ANNOUNCE:

@@ -11,7 +11,7 @@ from cardenvs.core.bits import has, members
 from cardenvs.core.game import Event
 from cardenvs.engine.match import Match
 from cardenvs.games.zoomout import actions
-from cardenvs.games.zoomout.cards import RANKS
+from cardenvs.games.zoomout.cards import RANKS, TRAITS_OF
 from cardenvs.games.zoomout.names import RACE_STOPS, STUNT_ACTIONS, STUNT_IDEAS
 from cardenvs.games.zoomout.state import Duty, EventKind, Phase
 from cardenvs.games.zoomout.tabletop import gestures, windows
@@ -21,7 +21,8 @@ from cardenvs.games.zoomout.tabletop.reflexes import (
     RACE_SECONDS,
     reflexes_of,
 )
-from cardenvs.games.zoomout.view import is_racing, state_of
+from cardenvs.games.zoomout.view import is_racing, race_holding, state_of
+from cardenvs.games.zoomout.vocabulary import Effect
 from cardenvs.views.tabletop.host import BotTurn, Host, TableConfig, Timer, play_all
 from cardenvs.views.tabletop.prompt import PASS, Gesture, Offer, Prompt, Refusal
 from cardenvs.views.tabletop.scene import DRAW_PILE, Viewpoint
@@ -79,6 +80,7 @@ class ZoomHost(Host):
         self._show(self.match)
         rng, bots = self._rng, self._reflexes.items()
         self._passed: set[int] = set()
+        self._called_early: set[int] = set()  # duties, done before their Wild was declared
         self._in_grace = self._offender in self.people
         self._race_times = {seat: bot.race_time(rng) for seat, bot in bots}
         self._catch_times = {
@@ -141,7 +143,8 @@ class ZoomHost(Host):
         seconds = self._fault_wait() + RACE_SECONDS if self._has_clock else None
         if viewer is None or not (held := windows.raceable(self._state, viewer)):
             return Prompt(f"Race! Who has the {rank}?", seconds=seconds)
-        return Prompt(f"Race! Play your {rank}!", [gestures.play_one_of(held)], seconds=seconds)
+        text = f"Race! Play your {race_holding(self._state, viewer)}!"
+        return Prompt(text, [gestures.play_one_of(held)], seconds=seconds)
 
     def _with_pass(self, prompt: Prompt, viewpoint: Viewpoint) -> Prompt:
         text, label = prompt.text, "Keep it" if prompt.offers else "Not me"
@@ -193,12 +196,14 @@ class ZoomHost(Host):
             raise Refusal("Nobody draws in a race.")
         face = gestures.card_in_hand(state, seat, gesture)
         if face not in windows.raceable(state, seat):
-            raise Refusal(f"The race needs the {RACE_STOPS[state.race_step]} now, in any color.")
+            rank, or_wild = RACE_STOPS[state.race_step], ", or a Wild" * bool(state.wild_in_race)
+            raise Refusal(f"The race needs the {rank} now, in any color{or_wild}.")
         return face
 
     def _call(self, seat: int, duty: Duty) -> None:
         if seat == self._offender and self._state.phase == Phase.WILD:
-            raise Refusal("First pick what comes next.")
+            self._call_early(duty)
+            return
         if not (seat == self._offender and has(self._faults, duty)):
             raise Refusal(_NOTHING_OWED[duty])
         self._tell(self.match, play_all(self.match, actions.SHOUT + duty))
@@ -206,6 +211,16 @@ class ZoomHost(Host):
             self._show(self._shown)
         else:
             self._close_calls()
+
+    def _call_early(self, duty: Duty) -> None:
+        """Everyone hears it now. The engine takes it once the Wild is declared."""
+        state = self._state
+        has_stunt = state.rules[Effect.STUNT] & TRAITS_OF[state.top]
+        is_owed = has_stunt if duty == Duty.STUNT else has(state.faults, duty)
+        if not is_owed or duty in self._called_early:
+            raise Refusal(_NOTHING_OWED[duty])
+        self._called_early.add(duty)
+        self._tell(self.match, [Event(EventKind.CALLED, self._offender, duty)])
 
     def _accuse(self, seat: int) -> None:
         if not self._faults or seat == self._offender:
@@ -265,6 +280,7 @@ class ZoomHost(Host):
             self.words[action] = words
         before = self.match.clone()
         events = play_all(self.match, action)
+        play_all(self.match, *(actions.SHOUT + duty for duty in sorted(self._called_early)))
         self._tell(before, events + play_all(self.match, *self._calls_made_at_once()))
         self.turn += 1
         self._open_window()

@@ -13,13 +13,16 @@ from cardenvs.games.zoomout.cards import (
     TRAITS_OF,
     WILD,
     WILD_TRAIT,
+    WILDS,
     ZOOM,
     without_card,
 )
-from cardenvs.games.zoomout.names import EFFECT_NAMES, RACE_STOPS
+from cardenvs.games.zoomout.names import EFFECT_NAMES, RACE_STOPS, is_idle
 from cardenvs.games.zoomout.state import Phase, State
 from cardenvs.games.zoomout.vocabulary import Effect, invented_rule
 from cardenvs.views.wording import spelled
+
+_IDLE_REVERSE = "With two players, Reverse changes nothing."
 
 
 def reason(state: State, action: int, legal: list[int], names: list[str]) -> str:
@@ -28,6 +31,8 @@ def reason(state: State, action: int, legal: list[int], names: list[str]) -> str
     match block.start:
         case actions.PLAY if size(hand) == 1:
             return "It is your last card, so you win the round!"
+        case actions.PLAY if state.phase == Phase.RACE and place == WILD:
+            return f"Your Wild can stand in for the {RACE_STOPS[state.race_step]}."
         case actions.PLAY if state.phase == Phase.RACE:
             return _for_racing(state, int(without_card(hand, place)))
         case actions.PLAY if len(legal) == 1:
@@ -44,6 +49,8 @@ def reason(state: State, action: int, legal: list[int], names: list[str]) -> str
             return f"You hold {held}."
         case actions.DECLARE:
             return "You hold none, but the others may have none either."
+        case actions.ANNOUNCE if is_idle(Effect(invented_rule(place)[0]), state.players):
+            return _IDLE_REVERSE
         case actions.ANNOUNCE if held := _cards_with(invented_rule(place)[1], hand):
             return f"You hold {held} to use it with."
         case actions.ANNOUNCE:
@@ -64,16 +71,20 @@ def _for_racing(state: State, rest: int) -> str:
 
 def _for_playing(state: State, face: int, rest: int) -> str:
     if face == ZOOM:
-        has_z = rest & CARDS_OF[RACE_ORDER[0]]
-        return "You hold a Z to race with." if has_z else "A ZOOM goes on anything."
+        if rest & CARDS_OF[RACE_ORDER[0]]:
+            return "You hold a Z to race with."
+        has_wild = state.wild_in_race and rest & WILDS
+        return "You hold a Wild to race with." if has_wild else "A ZOOM goes on anything."
     if face == WILD:
         return "A Wild goes on anything, and you pick what comes next."
     traits = int(TRAITS_OF[face])
     if has(traits, OO) and (odd := size(rest & ODD_NUMBERS)):
         return f"An OO passes your {spelled(odd, 'odd card')} to the right."
-    for effect in Effect:
-        if effect != Effect.STUNT and state.rules[effect] & traits:
-            return f"It has a rule: {EFFECT_NAMES[effect].words}."
+    fired = [effect for effect in Effect if effect != Effect.STUNT and state.rules[effect] & traits]
+    if telling := [effect for effect in fired if not is_idle(effect, state.players)]:
+        return f"It has a rule: {EFFECT_NAMES[telling[0]].words}."
+    if fired:
+        return f"It has a rule. {_IDLE_REVERSE}"
     for trait in reversed(list(members(traits))):  # the color first
         if held := _cards_with(trait, rest):
             return f"Besides it, you hold {held}."
