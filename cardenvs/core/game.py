@@ -18,7 +18,7 @@ from cardenvs.core.chance import Stream
 from cardenvs.core.errors import CardEnvsError, explained, is_bool, quoted, whole_number
 from cardenvs.core.features import Features, plain_features
 from cardenvs.core.groups import CardGroups
-from cardenvs.core.history import MAX_HISTORY, Ring, entry_kinds
+from cardenvs.core.history import MAX_HISTORY, TOO_FAR_BACK, Ring, entry_kinds
 from cardenvs.core.kernels import inline_kernel
 from cardenvs.core.layout import Layout, Row
 from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS, BaseState, record_type, repeated
@@ -142,6 +142,11 @@ def _witness_nothing(state: Any, number: int, observer: int, ring: Ring) -> None
     pass
 
 
+@inline_kernel
+def _take_nothing_back(state: Any, observer: int, history: Any, entry: int) -> int:
+    return TOO_FAR_BACK
+
+
 class Kernels(NamedTuple):
     """The compiled functions of a game. The first argument of each rule is the state."""
 
@@ -180,6 +185,12 @@ class Kernels(NamedTuple):
     witness: Callable[[Any, int, int, Ring], None] = _witness_nothing
     """Given the number of one of the last action's events and a seat, add to that seat's ring what
     it saw: nothing, the event with or without its value, and any cards that it got or gave."""
+
+    # Optional. With it, the master reads the hidden cards from what the others did.
+    take_back: Callable[[Any, int, Any, int], int] = _take_nothing_back
+    """Undo one event of a seat's history in a determinized state, after all the later ones. Returns
+    the action that caused it, and leaves the state as it was when `state.seat` chose that; or
+    `NO_ACTION` if it was no decision; or `TOO_FAR_BACK`. It may guess what the history omits."""
 
     @property
     def best_determinize(self) -> Callable[[Any, int, Row], None]:
@@ -269,6 +280,10 @@ class Game:
     @property
     def has_history(self) -> bool:
         return self.kernels.witness is not _witness_nothing
+
+    @property
+    def can_take_back(self) -> bool:
+        return self.has_history and self.kernels.take_back is not _take_nothing_back
 
     @property
     def history_kinds(self) -> type[IntEnum]:

@@ -18,6 +18,7 @@ DTYPE = np.int16
 MAX_HISTORY = 1024  # entries of a history that is an array
 UNSEEN = 255  # the value of an event, for a seat that saw only that it happened
 FIRST_EVENT = 8  # added to a game's kinds of event
+TOO_FAR_BACK = -2  # in the place of an action, for an event that cannot be taken back
 
 # One seat's last entries: how many were written in all, and then each packed in an int32.
 Ring: TypeAlias = Any
@@ -97,3 +98,12 @@ def event_at(state: BaseState, number: int) -> tuple[int, int, int]:
 def place_of(state: BaseState, observer: int, seat: int) -> int:
     """How many places to the observer's left a seat is."""
     return neighbor(state, seat, -observer)
+
+
+@inline_kernel
+def recalled(state: BaseState, observer: int, history: Any, entry: int) -> tuple[int, int, int]:
+    """An entry as `event_at` gives an event. The kind is negative if the entry is no event."""
+    if not 0 <= entry < len(history):
+        return -FIRST_EVENT, observer, 0
+    kind, place, value = history[entry, 0] & 255, history[entry, 1] & 255, history[entry, 2] & 255
+    return kind - FIRST_EVENT, neighbor(state, observer, place), value

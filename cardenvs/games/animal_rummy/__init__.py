@@ -15,6 +15,7 @@ from cardenvs.games.animal_rummy import (
     history,
     invariants,
     observation,
+    retracing,
     rules,
 )
 from cardenvs.games.animal_rummy.options import Options
@@ -45,6 +46,7 @@ GAME = Game(
         is_playable=invariants.is_playable,
         determinize_by_belief=belief.determinize,
         witness=history.witness,
+        take_back=retracing.take_back,
     ),
     deck_options=("deck",),
     card_groups=groups.card_groups,

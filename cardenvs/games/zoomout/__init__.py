@@ -23,6 +23,7 @@ from cardenvs.games.zoomout import (
     history,
     invariants,
     observation,
+    retracing,
     rounds,
 )
 from cardenvs.games.zoomout.options import Options
@@ -53,6 +54,7 @@ GAME = Game(
         is_playable=invariants.is_playable,
         forecast=forecast.forecast,
         witness=history.witness,
+        take_back=retracing.take_back,
     ),
     card_groups=groups.card_groups,
     features=features.FEATURES,
