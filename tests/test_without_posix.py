@@ -14,7 +14,7 @@ from tests.refusals import refused
 # Other packages choose their code by the platform as they load, so they come first.
 AS_ON_WINDOWS = """
 import os, signal, sys
-import asyncio, click, gymnasium, numba, onnxruntime, pettingzoo, psutil, rich.progress
+import asyncio, click, filelock, gymnasium, numba, onnxruntime, pettingzoo, psutil, rich.progress
 {libraries}
 for name in "fork killpg setpgid geteuid sched_getaffinity sched_getscheduler".split():
     vars(os).pop(name, None)

@@ -1,11 +1,13 @@
-"""Finding files, and writing them without ever leaving half of one."""
+"""Finding files, sharing them, and writing them without ever leaving half of one."""
 
+import hashlib
 import os
 import shutil
 import time
 import uuid
+import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cardenvs.core.errors import CardEnvsError, printable, quoted
@@ -18,6 +20,15 @@ class WriteError(CardEnvsError, OSError):
 
 
 CAUTION = "Opening a checkpoint can run code from it: open only those you trust."
+
+
+def can_run_code(path: str | os.PathLike[str]) -> bool:
+    """Whether a saved model may hold pickles. An archive of NumPy arrays is opened without any."""
+    try:
+        with zipfile.ZipFile(as_path(path)) as archive:
+            return not all(name.endswith(".npy") for name in archive.namelist())
+    except Exception:  # a damaged file can raise anything
+        return True
 
 
 def as_path(given: str | os.PathLike[str]) -> Path:
@@ -60,6 +71,34 @@ def replacing(path: Path) -> Iterator[Path]:
         _rename(draft, target)
 
 
+@contextmanager
+def locked(path: Path, refusal: str | None = None) -> Iterator[None]:
+    """One thread of all programs at a time may hold a path, which need not exist.
+
+    The others wait, and the holder may take it again. With a `refusal`, whoever finds it held gets
+    that as an error. The lock ends with its process.
+    """
+    import filelock  # only what writes should wait for it
+
+    target = Path(os.path.realpath(path))
+    digest = hashlib.sha256(os.fsencode(target.name)).hexdigest()  # the name may be the longest
+    file = target.with_name(f".cardenvs-{digest[:8]}.lock")
+    with writing(path):
+        file.parent.stat()  # filelock would make a missing folder
+        lock = filelock.FileLock(file, is_singleton=refusal is None)
+        try:
+            lock.acquire(blocking=refusal is None)
+        except filelock.Timeout:
+            raise CardEnvsError(printable(str(refusal))) from None
+    try:
+        yield
+    finally:
+        if lock.lock_counter == 1:  # whoever waits on a deleted file starts again with a new one
+            with suppress(OSError):
+                file.unlink()
+        lock.release()
+
+
 def check_writable(path: Path) -> None:
     with _draft_for(path) as (draft, target):
         if target.exists() and not target.is_file():
@@ -73,8 +112,8 @@ def _draft_for(path: Path) -> Iterator[tuple[Path, Path]]:
     # Not tempfile's folder: on Windows, what is moved out of that stays closed to other users.
     folder = target.parent / f".cardenvs-{uuid.uuid4().hex[:8]}"
     with writing(path):
-        folder.mkdir()
         try:
+            folder.mkdir()
             yield folder / target.name, target
         finally:
             shutil.rmtree(folder, ignore_errors=True)

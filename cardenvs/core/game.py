@@ -1,5 +1,6 @@
 """What a game must provide."""
 
+import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -26,6 +27,8 @@ from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS, BaseState, record_type
 
 def _as_list(value: Any) -> Any:
     if isinstance(value, str):
+        if re.search(r"\d,0\d", value):
+            raise ValueError(f"{quoted(value)} has a decimal comma; write a point")
         return value.split(",") if value.strip() else []
     return [value] if isinstance(value, Number | np.bool_) else value
 
