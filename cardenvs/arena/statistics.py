@@ -13,17 +13,33 @@ _ELO_PER_LOGIT = 400 / math.log(10)
 _BOOTSTRAP_BLOCKS, _BOOTSTRAP_DRAWS = 1000, 200
 
 
-def share_interval(per_deal: NDArray[np.float64], ceiling: float) -> tuple[float, float]:
-    """The 95% interval for the mean of independent shares between 0 and `ceiling`.
+def share_interval(
+    per_deal: NDArray[np.float64], ceiling: float, confidence: float = 0.95
+) -> tuple[float, float]:
+    """The interval for the mean of independent shares between 0 and `ceiling`.
 
-    Two made-up deals, one at each end, widen it as in Agresti and Coull's interval, so that a few
-    deals that happen to agree do not claim certainty.
+    It is Gaffke's bound: each end comes from a Bayesian bootstrap with one made-up deal at that
+    extreme. For plain wins and losses that is Clopper and Pearson's exact interval. Each end keeps
+    to its half of the error, so a one-sided 95% limit is an end of the 90% interval.
     """
-    padded = np.concatenate([per_deal, [0, ceiling]])
-    margin = _Z95 * padded.std(ddof=1) / math.sqrt(len(per_deal))
-    mean = per_deal.mean()
-    low, high = np.clip([mean - margin, mean + margin], 0, ceiling).tolist()
+    tail = (1 - confidence) / 2
+    low = _quantile_of_mean(np.append(per_deal, 0), tail)
+    high = _quantile_of_mean(np.append(per_deal, ceiling), 1 - tail)
+    low, high = np.clip([low, high], 0, ceiling).tolist()
     return low, high
+
+
+def _quantile_of_mean(shares: NDArray[np.float64], level: float) -> float:
+    """Under flat Dirichlet weights, from the beta distribution of the same range and moments."""
+    from scipy.special import betaincinv  # slow to import
+
+    least, span = shares.min(), np.ptp(shares)
+    if not span:
+        return float(least)
+    scaled = (shares - least) / span
+    mean, variance = scaled.mean(), scaled.var() / (len(shares) + 1)
+    weight = mean * (1 - mean) / variance - 1
+    return float(least + span * betaincinv(weight * mean, weight * (1 - mean), level))
 
 
 def variance_removed(shares: NDArray[np.float64]) -> float:

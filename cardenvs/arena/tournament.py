@@ -200,7 +200,9 @@ class _Arena:
             if self.precision and running:
                 excess = max(map(summary.margin, running)) / self.precision
                 if excess > 1:
-                    wanted = min(math.ceil(done * excess**2 * 1.02), MAX_GAMES // players)
+                    # A small sample overstates what is needed, so look again halfway.
+                    growth = excess**2 * (0.5 if excess > 2 else 1.02)
+                    wanted = min(math.ceil(done * growth), MAX_GAMES // players)
 
     def _play_deals(self, deals: range) -> None:
         """The parts, and the order in which they count, do not depend on the number of threads."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.stats import binom, binomtest
 
 import cardenvs
 from cardenvs.arena import statistics
@@ -21,6 +22,36 @@ def test_intervals_cover_the_truth_95_times_in_100(truth, deals, most):
         low, high = statistics.share_interval(simulated_deals(rng, truth, deals).mean(axis=1), 1)
         covered.append(low <= truth <= high)
     assert 0.938 <= np.mean(covered) <= most
+
+
+@pytest.mark.parametrize("games", [1, 2, 3, 5, 10, 20, 50, 400])
+@pytest.mark.parametrize("confidence", [0.9, 0.95])
+def test_each_end_keeps_to_its_half_of_the_error_at_every_share(games, confidence):
+    """Exactly, for independent games. An end errs most for a share that lies just beyond it."""
+    wins = np.arange(games + 1)
+    results = (np.arange(games) < wins[:, None]).astype(float)
+    low, high = np.array([statistics.share_interval(each, 1, confidence) for each in results]).T
+    most = (1 - confidence) / 2 + 1e-9
+    assert (low[0], high[-1]) == (0, 1)
+    assert binom.sf(wins[:-1], games, low[1:]).max() <= most
+    assert binom.cdf(wins[:-1], games, high[:-1]).max() <= most
+
+
+@pytest.mark.parametrize("ceiling", [1, 1 / 3])
+def test_twenty_wins_in_twenty_give_the_textbooks_interval(ceiling):
+    exact = np.array(binomtest(20, 20).proportion_ci()) * ceiling
+    assert statistics.share_interval(np.full(20, ceiling), ceiling) == pytest.approx(exact)
+
+
+@pytest.mark.parametrize("deals", [1, 10, 50])
+@pytest.mark.parametrize(("usual", "rare"), [(0.5, 1), (0.75, 0), (1, 0.5), (0.25, 0.5)])
+def test_a_rare_kind_of_deal_that_a_sample_may_miss_is_covered(deals, usual, rare):
+    counts, chances = np.arange(deals + 1), np.linspace(0, 1, 501)[:, None]
+    samples = np.where(np.arange(deals) < counts[:, None], rare, usual).astype(float)
+    low, high = np.array([statistics.share_interval(each, 1) for each in samples]).T
+    truth = usual + chances * (rare - usual)
+    coverage = (binom.pmf(counts, deals, chances) * ((low <= truth) & (truth <= high))).sum(axis=1)
+    assert coverage.min() > 0.94
 
 
 @pytest.mark.slow
