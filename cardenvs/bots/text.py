@@ -12,13 +12,13 @@ from cardenvs.bots.protocol import checked_rows
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, as_array, quoted, whole_number
 from cardenvs.core.game import Game, Options
-from cardenvs.core.history import FIELDS
-from cardenvs.engine.saves import View
+from cardenvs.core.history import FIELDS, MAX_HISTORY
+from cardenvs.engine.saves import RecalledView, View
 from cardenvs.views import prose
 from cardenvs.views.prose import TextMatch
 
 MAX_RETRIES = 100
-_REQUEST = "Which one of these moves do you choose? Reply with only its number."
+_REQUEST = 'Which one of these moves do you choose? End your reply with "Answer:" and its number.'
 
 
 class TextBot:
@@ -40,7 +40,9 @@ class TextBot:
             raise CardEnvsError(f"fallback is the name of a bot, or None, not {quoted(fallback)}")
         self.game, self.name = game, getattr(ask, "__name__", type(ask).__name__)
         self.retries = whole_number("retries", retries, 0, MAX_RETRIES)
-        self.history = game.checked_history_length(history if game.has_history else 0)
+        self._story_length = game.checked_history_length(history if game.has_history else 0)
+        # Only the history tells where such cards lie, however short the story is.
+        self.history = MAX_HISTORY if game.face_up and game.has_history else self._story_length
         self._counts = Counter[str]()
         self._ask, self._fallback_name = ask, fallback
         has_one_size = "players" in options.model_fields_set
@@ -54,7 +56,8 @@ class TextBot:
 
     @property
     def identity(self) -> dict[str, Any]:
-        return {"retries": self.retries, "fallback": self._fallback_name, "history": self.history}
+        story = self._story_length
+        return {"retries": self.retries, "fallback": self._fallback_name, "history": story}
 
     @property
     def answers(self) -> int:
@@ -81,8 +84,9 @@ class TextBot:
             raise CardEnvsError("a text bot takes one observation at a time")
         if masks.sum() == 1:
             return int(masks.argmax())
-        match = self._match_showing(rows[0].tolist())
-        prompt = self._prompt(match, history)
+        entries = [] if history is None else as_array(history).reshape(-1, len(FIELDS)).tolist()
+        match = self._match_showing(rows[0].tolist(), entries)
+        prompt = self._prompt(match, entries[-self._story_length :] if self._story_length else [])
         for _ in range(1 + self.retries):
             answer = self._ask(prompt)
             if not isinstance(answer, str):
@@ -99,19 +103,19 @@ class TextBot:
         self._counts["fallback_moves"] += 1
         return int(self._fallback.act(rows[0], masks[0]))
 
-    def _prompt(self, match: TextMatch, history: Any) -> str:
-        entries = [] if history is None else as_array(history).reshape(-1, len(FIELDS)).tolist()
+    def _prompt(self, match: TextMatch, entries: list[list[int]]) -> str:
         kept = [entry for entry in entries if entry[0]]
         position = prose.describe(match, match.seat, kept, is_cut=0 < len(kept) == len(entries))
         return "\n\n".join([prose.rules(self.game, match.options), position, _REQUEST])
 
-    def _match_showing(self, observation: list[int]) -> TextMatch:
+    def _match_showing(self, observation: list[int], history: Any) -> TextMatch:
         """A bot is not told its seat, which matters only if the options treat seats differently."""
         for options in self._tables:
             for seat in range(options.players):
                 with suppress(CardEnvsError):
                     view = View(seat=seat, observation=observation, seed=0)
-                    return TextMatch(self.game, options, view)
+                    recalled = RecalledView.model_construct(**vars(view), history=history)
+                    return TextMatch(self.game, options, recalled)
         raise CardEnvsError(
             f"no game of {self.game.id} with this text bot's options gives that observation; "
             "give text_bot the options of the game"

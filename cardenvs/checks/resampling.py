@@ -1,11 +1,14 @@
 """A resampled match is a real position that agrees with one seat's view, and knows no more."""
 
+from itertools import zip_longest
+
 import numpy as np
 
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.checks.sample import Sample, expect, play_out, restored, seen
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.engine.match import Match
+from cardenvs.views.prose import describe
 
 
 def checked_resample(sample: Sample, match: Match, seat: int, seed: int) -> Match:
@@ -24,6 +27,22 @@ def a_resample_looks_the_same(sample: Sample) -> None:
     for number, match in enumerate(sample.positions()):
         for seat in range(match.options.players):
             checked_resample(sample, match, seat, number)
+
+
+def a_resample_is_described_in_the_same_words(sample: Sample) -> None:
+    """The second seat resamples the first one's guess, in which its own history tells nothing."""
+    for number, match in enumerate(sample.positions(7)):
+        for seat in (number % match.options.players, (number + 1) % match.options.players):
+            guess = match.resample(seat, number)
+            for before, after in zip_longest(_description(match, seat), _description(guess, seat)):
+                expect(before == after, f"seat {seat} is told {after!r} for {before!r}", match)
+            match = guess
+
+
+def _description(match: Match, seat: int) -> list[object]:
+    """The story is told from the history alone, which is much quicker to compare."""
+    history = match.history(seat) if match.game.has_history else ()
+    return [*history, *describe(match, seat, (), is_cut=False).splitlines()]
 
 
 def a_resample_deals_what_is_hidden_anew(sample: Sample) -> None:

@@ -31,6 +31,7 @@ CHECKS: list[Callable[[Sample], object]] = [
     observations.a_history_only_grows_and_has_each_own_action,
     observations.a_history_decides_the_observation,
     observations.the_text_tells_any_position,
+    resampling.a_resample_is_described_in_the_same_words,
     resampling.the_bots_choose_legal_actions,
     features.the_features_describe_each_action_once_and_stay_in_range,
     forgery.a_forged_view_is_refused_or_can_be_played_to_the_end,

@@ -127,6 +127,18 @@ class Event(NamedTuple):
     value: int
 
 
+class FaceUp(NamedTuple):
+    """What every seat can see on the table, though no observation has it and no rule reads it.
+
+    It is told as the events that put it there. Both functions are plain Python.
+    """
+
+    events: Callable[[Any], list[Event]]
+    """Those that describe this state."""
+    restore: Callable[[Any, Event], None]
+    """Make a determinized state agree with an event, or ignore one that has no bearing on it."""
+
+
 NO_FORECAST = -1.0
 
 
@@ -217,6 +229,7 @@ class Game:
     deck_options: tuple[str, ...] = ()  # options that change what the cards in a layout mean
     card_groups: Callable[[Any], CardGroups] | None = None  # from the options
     features: Features | None = None  # for the sparse network
+    face_up: FaceUp | None = None  # for resamples
 
     def __repr__(self) -> str:
         return f"<Game {self.id}>"

@@ -2,7 +2,7 @@
 
 import contextlib
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -17,7 +17,7 @@ from cardenvs.core.game import Event, Game, Options
 from cardenvs.core.history import History, Kind
 from cardenvs.core.layout import Row
 from cardenvs.core.state import copied
-from cardenvs.engine import positions, recall, steps
+from cardenvs.engine import face_up, positions, recall, steps
 from cardenvs.engine.cpu.compiler import compiled
 from cardenvs.engine.saves import (
     MAX_SAVE_BYTES,
@@ -81,6 +81,16 @@ def _collect_rewards(game: Game, states: Any, rewards: Any) -> None:
         rewards[seat] = steps.collect_reward(game, states[0], seat)
 
 
+def _standing(game: Game, states: Any, seat: int) -> int:
+    return game.kernels.standing(states[0], seat)
+
+
+def leaders(game: Game, states: Any, seats: Sequence[int]) -> list[int]:
+    """Those of these seats that stand best, in an array of one state."""
+    standings = {seat: compiled(game, _standing)(states, seat) for seat in seats}
+    return [seat for seat in seats if standings[seat] == max(standings.values())]
+
+
 def legal_in(words: NDArray[np.int64]) -> list[int]:
     """The actions in a state's `legal`."""
     return [64 * place + bit for place, word in enumerate(words.tolist()) for bit in members(word)]
@@ -141,6 +151,8 @@ class Match:
         determinize = compiled(self.game, _determinize)
         if not determinize(self.states, seat, observation, np.uint64(view.seed)):
             return False
+        face_up.restore(self.game, self.states, seat, getattr(view, "history", ()))
+        face_up.restore(self.game, self.states, seat, view.face_up)
         is_the_same = np.array_equal(self.observe(seat)[0], observation)
         return is_the_same and self.options.allows(self.states[0]) and bool(self.legal_actions())
 
@@ -240,7 +252,7 @@ class Match:
         return twin
 
     def resample(self, seat: int, seed: int | None = None) -> Self:
-        """A new match that looks the same to `seat`, built from its observation alone.
+        """A new match that looks the same to `seat`, built only from what that seat can see.
 
         That seat keeps its history. The others' begin here.
         """
@@ -248,7 +260,12 @@ class Match:
         view = View(seat=seat, observation=observation, seed=checked_seed(seed))
         with contextlib.suppress(CardEnvsError):  # there is no history to keep
             view = RecalledView.model_construct(**vars(view), history=self.history(seat))
-        return type(self)(self.game, self.options, view)
+        twin = type(self)(self.game, self.options, view)
+        on_the_table = face_up.entries(self.game, self.states, seat)
+        if face_up.entries(self.game, twin.states, seat) != on_the_table:  # the history begins late
+            view = view.model_copy(update={"face_up": on_the_table})
+            return type(self)(self.game, self.options, view)
+        return twin
 
     def save(self) -> str:
         """The match as versioned JSON, which `cardenvs.restore` reads."""

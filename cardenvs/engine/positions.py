@@ -36,7 +36,7 @@ class _Deck:
         self.left = self._copies.copy()
 
     def take(self, given: Any) -> str:
-        if not isinstance(given, str):
+        if not (isinstance(given, str) and given.strip()):
             raise CardEnvsError(
                 f"a card is a name such as {min(self._copies)!r}, not {quoted(given)}"
             )
@@ -52,7 +52,9 @@ class _Deck:
         return name
 
     def take_all(self, given: Any) -> list[str]:
-        cards = _listed(given.split(",") if isinstance(given, str) else given, "cards")
+        if isinstance(given, str):
+            given = [card for card in given.split(",") if card.strip()]
+        cards = _listed(given, "cards")
         if len(cards) > self._copies.total():
             raise CardEnvsError(f"the deck has {self._copies.total()} cards, not {len(cards):,}")
         return [self.take(card) for card in cards]

@@ -3,7 +3,8 @@
 Restoring plays the actions again, so altered ones can only give a legal game or an error. A view
 is refused unless the position that is built from it can be played, and gives the same view back.
 Version 2 adds the history of a view's seat, and is written only for a match that has one.
-Version 3 is written only for a match that began from a position by hand.
+Version 3 is written only for a match that began from a position by hand, and version 4 only for a
+view that needs more than its history to tell what lies face up.
 """
 
 import codecs
@@ -20,6 +21,7 @@ _Seed = Annotated[int, pydantic.Field(ge=0, le=MAX_SEED)]
 _Entry = Annotated[int, pydantic.Field(ge=0, le=127)]
 _Byte = Annotated[int, pydantic.Field(ge=0, le=255)]
 _Cards = Annotated[list[str], FIRST_FAULT_ONLY]
+_History = Annotated[tuple[tuple[_Byte, _Byte, _Byte], ...], FIRST_FAULT_ONLY]
 
 
 class _Strict(pydantic.BaseModel):
@@ -39,12 +41,14 @@ class View(_Strict):
     seat: int
     observation: Annotated[list[_Entry], FIRST_FAULT_ONLY]
     seed: _Seed
+    # The game's `FaceUp` events, as entries of that seat's history.
+    face_up: _History = pydantic.Field(default=(), exclude_if=lambda entries: not entries)
 
 
 class RecalledView(View):
     """The same, with all that the seat saw before."""
 
-    history: Annotated[tuple[tuple[_Byte, _Byte, _Byte], ...], FIRST_FAULT_ONLY]
+    history: _History
 
 
 class Position(_Strict):
@@ -60,7 +64,9 @@ class Position(_Strict):
 Origin: TypeAlias = Deal | View | Position
 
 
-def first_version_with(origin: Origin) -> Literal[1, 2, 3]:
+def first_version_with(origin: Origin) -> Literal[1, 2, 3, 4]:
+    if isinstance(origin, View) and origin.face_up:
+        return 4
     return 3 if isinstance(origin, Position) else 2 if isinstance(origin, RecalledView) else 1
 
 
@@ -83,7 +89,7 @@ _Origin = Annotated[
 
 class SavedMatch(_Strict):
     format: Literal["cardenvs-match"] = "cardenvs-match"
-    version: Literal[1, 2, 3] = 1
+    version: Literal[1, 2, 3, 4] = 1
     env: str
     options: dict[str, Any]
     origin: _Origin
@@ -92,8 +98,8 @@ class SavedMatch(_Strict):
 
     @pydantic.model_validator(mode="after")
     def _fit_the_version(self) -> Self:
-        if self.version < first_version_with(self.origin):
-            part = "positions by hand" if isinstance(self.origin, Position) else "history"
+        if self.version < (needed := first_version_with(self.origin)):
+            part = {2: "history", 3: "positions by hand", 4: "face_up"}[needed]
             raise ValueError(f"version {self.version} has no {part}")
         return self
 

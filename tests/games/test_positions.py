@@ -24,6 +24,15 @@ def test_the_named_cards_are_in_place_and_the_rest_is_dealt():
     assert not seen["known"].any()
 
 
+def test_a_spare_comma_names_no_card_and_a_blank_name_is_called_one():
+    plain, spare = (
+        cardenvs.position("zoomout", hands=[hand], seed=0) for hand in ("red 2", "red 2, ")
+    )
+    assert spare.save() == plain.save()
+    with pytest.raises(cardenvs.CardEnvsError, match="a card is a name such as"):
+        cardenvs.position("zoomout", top=" ")
+
+
 def test_a_wild_on_top_is_declared_first():
     match = cardenvs.position("zoomout", top="Wild", seat=1, seed=0)
     assert match.seat == 1

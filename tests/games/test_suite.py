@@ -5,9 +5,11 @@ from dataclasses import replace
 import pytest
 
 import cardenvs
-from cardenvs.checks import forgery, observations
+from cardenvs.checks import forgery, observations, resampling
+from cardenvs.checks.sample import Sample
 from cardenvs.checks.suite import CHECKS
 from cardenvs.games import animal_rummy
+from tests.games.animal_rummy.test_resampled_sets import crossed_sets
 from tests.refusals import refused
 from tests.variety import varied_sample
 
@@ -43,6 +45,13 @@ def test_a_fault_names_the_check_and_holds_the_position():
     with pytest.raises(AssertionError, match=said) as caught:
         cardenvs.check_game("animal_rummy", games=1, invariant=short)
     assert len(caught.value.match.actions) >= 5
+
+
+def test_a_resample_that_moves_what_lies_face_up_is_a_fault(monkeypatch):
+    monkeypatch.setattr("cardenvs.engine.face_up.restore", lambda *_: None)
+    sample = Sample(animal_rummy.GAME, lambda seed: (crossed_sets(seed), max), count=8)
+    with pytest.raises(AssertionError, match=r"is told .* set: "):
+        resampling.a_resample_is_described_in_the_same_words(sample)
 
 
 def test_any_error_in_a_games_python_code_is_a_fault():

@@ -57,6 +57,12 @@ def test_a_saved_match_gives_the_same_history(name):
     assert transcripts.digest(np.array(history, np.int16)) == FACTS["histories"][name]
 
 
+def test_a_saved_match_keeps_its_laid_cards_in_their_sets():
+    match = cardenvs.restore((SAMPLES / "match-v4-animal_rummy-view.json").read_bytes())
+    assert "red set: red cat, red fish, red pig" in match.describe(0)
+    assert "dog set: red dog, yellow dog, green dog" in match.describe(0)
+
+
 def test_a_rule_file_gives_the_same_strips():
     options = cardenvs.match("zoomout", rules=SAMPLES / "rules-v1.toml").options
     assert options.model_dump(mode="json")["rules"] == FACTS["rules"]

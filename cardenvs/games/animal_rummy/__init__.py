@@ -9,6 +9,7 @@ from cardenvs.games.animal_rummy import (
     belief,
     determinization,
     expert,
+    face_up,
     features,
     greedy,
     groups,
@@ -51,4 +52,5 @@ GAME = Game(
     deck_options=("deck",),
     card_groups=groups.card_groups,
     features=features.FEATURES,
+    face_up=face_up.FACE_UP,
 )

@@ -118,7 +118,7 @@ def _random_cards(stream: Stream, cards: int, count: int) -> int:
 
 @kernel
 def _place_laid_cards(state: State, seat: int, row: Row, tries: int) -> None:
-    """Share out the laid cards so that every count is right. Only the display depends on how."""
+    """Share out the laid cards so that every count is right. face_up.py corrects the guess."""
     for _ in range(tries):
         _place_at_random(state)
         fits = True
