@@ -1,14 +1,12 @@
-"""The move that a free answer names, as a language model or a person writes one.
+"""The move that a free answer chooses, as a language model or a person writes one.
 
-The answer is cut into *mentions*: runs of words that all belong to the name of one action. The
-firmest mentions must agree on one legal move. Nothing is guessed.
+Of an answer that marks its move, only the marked part is read. What is read must deny nothing, and
+each clause that names a card or a move must do only that. All of them must agree on one move.
 """
 
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from enum import IntEnum
-from typing import NamedTuple
 
 from cardenvs.core.errors import CardEnvsError, IllegalActionError, quoted
 from cardenvs.views.protocols import Question
@@ -16,59 +14,53 @@ from cardenvs.views.protocols import Question
 MAX_ANSWER_LENGTH = 100_000
 _MOST_SUGGESTIONS = 4
 
-_THOUGHTS = re.compile(r".*</think(?:ing)?>|\s*<think.*", re.DOTALL)  # closed, or cut short
-_VERDICT = re.compile(r"<(?:answer|move)>|\\boxed|\b(?:answer|move|choice|action)[*_\"' ]{0,9}:")
-_LIST_NUMBER = re.compile(r"^[^\w\n]{0,9}(\d+)[*_]{0,3}[.)](?!\d)", re.MULTILINE)
-_NOT_A_MOVE = re.compile(r"\b\d+ (?:more )?(?:cards|rounds|points|left)\b|\b(?:round|turn) \d+")
-_TOKEN = re.compile(r"(?<![\w+])-\d+|\+?\d+|[^\W\d_]+|[.,;!?()\n]")
+_THINK = r"(?:think|thinking|thought|reasoning)[>\]]"
+_THOUGHTS = re.compile(rf"[<\[]{_THINK}.*?(?:[<\[]/{_THINK}|\Z)|\A.*[<\[]/{_THINK}", re.DOTALL)
+_MARK = re.compile(
+    r"""<(?:answer|move)>(.*?)(?:</|\Z)
+    | \\boxed\{([^}]*)
+    | ["'](?:final[ _])?(?:answer|move|choice|action)["']\s*:\s*("[^"]*"|'[^']*'|-?[\d.]+|.*)
+    | (?:\banswer | (?:^|[.,!]\ )[ *_#>-]{0,9}(?:my\ |final\ )?(?:move|choice|action))[*_ ]{0,9}:
+      [\s*_]*((?:\d+\.\ )?[^\n]*?)(?=[.!]\ |$)""",
+    re.DOTALL | re.MULTILINE | re.VERBOSE,
+)
+_LIST_NUMBER = re.compile(
+    r"(?:\#|\b(?:option|number|choice|move) )(\d+)|^[ *_]{0,9}(\d+)[ *_]{0,3}[.):-](?!\d)",
+    re.MULTILINE,
+)
+_CLAUSE_END = re.compile(r"[,;!()\n]|\.(?!\d)|\b(?:because|since|so|which)\b|\b\d+ cards\b")
+_TOKEN = re.compile(r"""(?<![\w+])-\d+|\+?\d+|[^\W\d_]+|[^\s\w.,;:!()\[\]{}<>*`"'#$\\\u2014-]""")
 
 _NUMERALS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _SPELLINGS = {"colour": "color", "grey": "gray"} | {
     word: str(number) for number, word in enumerate(_NUMERALS, 2)
 }
-_FILLERS = {"a", "by", "card", "do", "go", "new", "on", "the"}  # in names, but they tell nothing
-_POINTERS = {"action", "choice", "move", "number", "option"}  # before a number of the list
-_DENIALS = {"avoid", "cannot", "instead", "keep", "never", "no", "nor", "not", "save", "than"}
-_REASONS = {"because", "if", "match", "matches", "matching", "since", "which"}
-_PUNCTUATION = set(".,;!?()\n")
-_CLAUSE_ENDS = {*_PUNCTUATION, "but", "i", "so", "then"}
-_JOINTS = {"and", "or"}
-
-Words = frozenset[str]
-
-
-class _Weight(IntEnum):
-    DENIED = 0  # "not the red 7"
-    REASON = 1  # "because it matches the red 7"
-    NAMED = 2  # "red 7"
-    ORDERED = 3  # "play red 7", "option 2"
+_FILLERS = {"a", "by", "card", "do", "go", "on", "the"}  # in names, but they tell nothing
+_PLAIN_WORDS = _FILLERS | {
+    *("i", "me", "my", "it", "is", "am", "be", "will", "would", "should", "let", "like", "want"),
+    *("think", "choose", "pick", "select", "play", "playing", "put", "throw", "going", "use"),
+    *("an", "of", "to", "in", "from", "with", "down", "away", "now", "here"),
+    *("best", "good", "final", "answer", "move", "choice", "action", "option", "please", "ok"),
+    *("top", "pile", "set", "color", "boxed", "text", "textbf"),
+}
+_DENIALS = {
+    *("no", "nope", "not", "nor", "neither", "never", "cannot", "but", "except", "without"),
+    *("instead", "rather", "than", "else", "other", "avoid", "keep", "save", "hold", "wait"),
+    *("bad", "wrong", "worse", "worst", "mistake", "illegal", "if", "unless", "next", "later"),
+}
 
 
-class _Mention(NamedTuple):
-    words: tuple[str, ...]
-    weight: _Weight
-    is_list_number: bool = False
-
-
-def _tokens(text: str) -> list[str]:
-    text = re.sub(r"n't\b", " not", text)
+def _words(text: str) -> list[str]:
+    text = re.sub(r"n't\b", " not", text.casefold())
     text = re.sub(r"'(?:d|ll|m|s|ve)\b", "", text)  # or "I'm" would name the card M
-    return [_SPELLINGS.get(token, token) for token in _TOKEN.findall(text)]
+    return [_SPELLINGS.get(word, word) for word in _TOKEN.findall(text)]
 
 
-def _name(text: str) -> Words:
-    return Words(_tokens(text.casefold())) - _FILLERS - _PUNCTUATION
-
-
-def _verdict(answer: str) -> str:
-    """The answer without its reasoning, if that is marked off, and with a list's number as such."""
+def _marked_part(answer: str) -> str:
+    """All but the thoughts, if nothing is marked."""
     text = unicodedata.normalize("NFKC", answer).casefold().replace("\u2019", "'")
-    if thoughts := _THOUGHTS.match(text):
-        text = text[thoughts.end() :]
-    *_, text = _VERDICT.split(text)
-    is_a_list = len(_LIST_NUMBER.findall(text)) > 1  # of steps, or of candidates
-    text = _LIST_NUMBER.sub("" if is_a_list else r"option \1 ", text)
-    return _NOT_A_MOVE.sub("", text.replace("\n#", "\n").replace("#", " option "))
+    text = _THOUGHTS.sub("\n", text)
+    return "\n".join(map("".join, _MARK.findall(text)) if _MARK.search(text) else [text])
 
 
 class AnswerReader:
@@ -77,98 +69,73 @@ class AnswerReader:
     def __init__(self, question: Question, action_names: Sequence[str]) -> None:
         self._question = question
         self._listed = {str(n): c for n, c in enumerate(question.choices, question.first_number)}
-        verbs = [name.casefold().split()[0] for name in action_names]
-        self._verbs = set(verbs)
-        self._names = [(_name(name), action) for action, name in enumerate(action_names)]
-        self._names += [
-            (_name(f"{verbs[choice.action]} {name}"), choice.action)
-            for choice in question.choices
-            for name in (choice.label.plain, *choice.aliases)
-        ]
-        self._vocabulary = Words().union(*(name for name, _ in self._names))
+        self._names = [[_words(name)] for name in action_names]
+        self._verbs = {names[0][0] for names in self._names if names[0][1:]}
+        for choice in question.choices:
+            self._names[choice.action] += map(_words, (choice.label.plain, *choice.aliases))
+        self._words_of = [set().union(*names) - _FILLERS for names in self._names]
+        self._vocabulary = set[str]().union(*self._words_of)
 
     def action_for(self, answer: str) -> int:
         if not isinstance(answer, str):
             raise CardEnvsError(f"an answer is text, not {quoted(answer)}")
         if len(answer) > MAX_ANSWER_LENGTH:
             raise CardEnvsError(f"an answer has at most {MAX_ANSWER_LENGTH:,} characters")
-        mentions = dict.fromkeys(self._mentions(_tokens(_verdict(answer))))
-        firmest = max((mention.weight for mention in mentions), default=_Weight.DENIED)
-        if firmest <= _Weight.REASON:
-            raise CardEnvsError(f"{quoted(answer)} chooses no move. {self._instructions()}")
-        meanings = [self._legal_meanings(each) for each in mentions if each.weight == firmest]
-        agreed = set.intersection(*meanings)
-        if len(agreed) == 1:
-            return agreed.pop()
-        suggestions = self._suggestions(agreed or set.union(*meanings))
-        raise CardEnvsError(f"{quoted(answer)} could mean {suggestions}. Give one move.")
+        text = _marked_part(answer)
+        said = quoted(answer)
+        if denials := _DENIALS.intersection(_words(text)) - self._vocabulary:
+            raise self._refusal(f"{said} chooses no move for sure, since it says {min(denials)!r}.")
+        if not (meanings := list(self._meanings(text))):
+            raise self._refusal(f"{said} chooses no move.")
+        if not (agreed := set.intersection(*meanings)):
+            raise self._refusal(f"{said} could mean more than one card or move.")
+        legal = {n: choice for n, choice in self._listed.items() if choice.action in agreed}
+        if not legal:
+            reason = f"{said} is not a legal move now. {self._question.hint}"
+            raise self._refusal(reason.strip(), IllegalActionError)
+        if len(legal) > _MOST_SUGGESTIONS:
+            raise self._refusal(f"{said} could mean {len(legal)} of the moves.")
+        if len(legal) > 1:
+            candidates = " or ".join(f"{n}) {choice.label.plain}" for n, choice in legal.items())
+            raise self._refusal(f"{said} could mean {candidates}.")
+        return legal.popitem()[1].action
 
-    def _mentions(self, tokens: list[str]) -> Iterator[_Mention]:
-        run: list[str] = []
-        weight = _Weight.NAMED
-        for before, token in zip(["", *tokens], [*tokens, "."], strict=True):
-            is_number = token[-1].isdigit()
-            is_pointed_at = is_number and before in _POINTERS
-            is_a_word = is_number or token in self._vocabulary
-            ends = any(token in words for words in (_CLAUSE_ENDS, _JOINTS, _DENIALS, _REASONS))
-            if run and (ends or is_pointed_at or (is_a_word and not self._fitting([*run, token]))):
-                yield self._mention(run, weight)
-                run = []
-            if is_pointed_at and weight >= _Weight.NAMED:
-                weight = _Weight.ORDERED  # a name that follows must agree with the number
-                yield _Mention((token,), weight, is_list_number=True)
-            elif is_a_word and token in _DENIALS:
-                yield self._mention([token], min(weight, _Weight.NAMED))
-            elif is_a_word:
-                run.append(token)
-            if token in _DENIALS:
-                weight = _Weight.DENIED
-            elif token in _REASONS:
-                weight = min(weight, _Weight.REASON)
-            elif token in _CLAUSE_ENDS and not (token == "i" and before in _REASONS):
-                weight = _Weight.NAMED
+    def _meanings(self, text: str) -> Iterator[set[int]]:
+        """For each number of the list, and each clause with a name, the actions that it fits."""
+        for found in _LIST_NUMBER.findall(text):
+            yield {self._listed_action("".join(found))}
+        # What stands around a number of the list must be plain too, so a word takes its place.
+        for clause in dict.fromkeys(_CLAUSE_END.split(_LIST_NUMBER.sub(" option ", text))):
+            words = _words(clause)
+            named = {word for word in words if word in self._vocabulary or word[-1].isdigit()}
+            if (named or "option" in words) and (odd := set(words) - named - _PLAIN_WORDS):
+                raise self._refusal(f"{quoted(min(odd))} is no part of a move's name.")
+            if named - self._verbs:
+                yield self._fitting(words, named)
+            elif named - _PLAIN_WORDS:
+                raise self._refusal(f"{quoted(clause.strip())} is only a part of a move.")
 
-    def _mention(self, run: list[str], weight: _Weight) -> _Mention:
-        words = Words(run)
-        is_whole = len(words) > 1 or self._is_a_name(run)
-        if weight == _Weight.NAMED and is_whole and words & self._verbs:
-            weight = _Weight.ORDERED
-        return _Mention(tuple(dict.fromkeys(run)), weight, run[0] in self._listed and not run[1:])
+    def _fitting(self, words: list[str], named: set[str]) -> set[int]:
+        fitting = {action for action, own in enumerate(self._words_of) if named <= own}
+        if whole := {action for action in fitting if words in self._names[action]}:
+            fitting = whole
+        number, *others = named - self._verbs
+        has_an_article = ["", *words][words.index(number)] in ("a", "my", "the")
+        is_a_card = others or has_an_article or not number[-1].isdigit()
+        if is_a_card or (fitting and number not in self._listed):
+            return fitting
+        listed, verbs = self._listed_action(number), named - {number}
+        if not verbs:
+            return {listed}
+        # "Play 2" may be a card, or the second move.
+        return fitting | {listed} if verbs <= self._words_of[listed] and not whole else fitting
 
-    def _is_a_name(self, words: Sequence[str]) -> bool:
-        wanted = Words(words)
-        return any(name == wanted for name, _ in self._names)
+    def _listed_action(self, number: str) -> int:
+        if number not in self._listed:
+            raise self._refusal(f"{quoted(number)} is not on the list.")
+        return self._listed[number].action
 
-    def _fitting(self, words: Sequence[str]) -> set[int]:
-        wanted = Words(words)
-        return {action for name, action in self._names if wanted <= name}
-
-    def _legal_meanings(self, mention: _Mention) -> set[int]:
-        listed = self._listed.get(mention.words[-1])
-        if mention.is_list_number:
-            meanings = {listed.action} if listed else set()
-        else:
-            legal = {choice.action for choice in self._question.choices}
-            meanings = self._fitting(mention.words) & legal
-            has_verb = len(mention.words) == 2 and mention.words[0] in self._verbs
-            if listed and has_verb and not self._is_a_name(mention.words):
-                # "Play 2" may be the card, or the second of the list.
-                meanings |= self._fitting(mention.words[:1]) & {listed.action}
-        if meanings:
-            return meanings
-        said = quoted(" ".join(mention.words))
-        if len(mention.words) == 1 and mention.words[0][-1].isdigit():
-            raise CardEnvsError(f"{said} is not on the list. {self._instructions()}")
-        reason = self._question.hint or self._instructions()
-        raise IllegalActionError(f"{said} is not a legal move now. {reason}")
-
-    def _suggestions(self, actions: set[int]) -> str:
-        if len(actions) > _MOST_SUGGESTIONS:
-            return f"{len(actions)} of the moves"
-        listed = self._listed.items()
-        return " or ".join(f"{n}) {c.label.plain}" for n, c in listed if c.action in actions)
-
-    def _instructions(self) -> str:
+    def _refusal(self, reason: str, kind: type[CardEnvsError] = CardEnvsError) -> CardEnvsError:
         first, *others = self._listed
         numbers = f"a number from {first} to {others[-1]}" if others else first
-        return f"Answer with {numbers}, or the name of a move on the list."
+        return kind(f'{reason} Write "Answer:" and then only {numbers}, or the name of a move.')

@@ -8,6 +8,7 @@ import pytest
 import cardenvs
 from cardenvs import CardEnvsError, IllegalActionError
 from cardenvs.bots.calling import answer
+from tests.games.animal_rummy.test_resampled_sets import crossed_sets
 
 
 def zoomout():
@@ -41,19 +42,25 @@ READ = {
         "<think>Play the Wild? Or red 3?</think>\nred 7",
         "I could play red 3 or play green 5.\n\n**Final answer:** 2",
         r"So it is \boxed{2}",
-        "The top card is red 5, so I'll play my red 7.",
-        "I play red 7 on the red 5.",
-        "I'm going with the red 7, because I hold a red 3 too.",
-        "I won\u2019t play the Wild. Red 7!",
-        "Play red 7 rather than green 5, and keep the Wild.",
+        r"Not the Wild. Final answer: $\boxed{\text{red 7}}$",
+        "I'm going with the red 7, because that suits the pile.",
         "I have 6 cards. Red 7.",
-        "1. Red is my longest color.\n2. I play red 7.",
+        "The answer is 2",
+        '{"move": 2, "reasoning": "I can play red 3 next turn"}',
+        "{'why': 'not the Wild', 'action': 'play red 7'}",
+        "<answer>red 7</answer> Then I play the Wild.",
+        "Answer: red 7. After it I play the Wild.",
+        "Answer:\n2\nOption 1 would waste a card.",
+        "Seat 1's move: red 5\nMy move: 2. red 7\nThen the Wild.",
+        "[THINK]Answer: 1? No.[/THINK]Red 7",
+        "The Wild is too good to play.</think>2",
     ],
     (zoomout, "play red M"): ["3", "m", "I play the red M"],
-    (zoomout, "play Wild"): ["wild", "Play the Wild and choose blue"],
+    (zoomout, "play red 3"): ["I play the 3", "play 1"],
+    (zoomout, "play Wild"): ["wild"],
     (after_a_wild, "declare 7"): ["7", "Seven, please", "I declare 7"],
     (after_a_wild, "declare blue"): ["Blue!", "I choose the colour blue."],
-    (rummy, "draw"): ["1", "Draw", "I'll draw from the deck", "I don't want to take it. I draw."],
+    (rummy, "draw"): ["1", "Draw", "I'll draw from the deck", "Draw a new card from the pile"],
     (rummy, "take"): ["2", "purple bird", "I take the top card of the discard pile"],
     (discarding, "discard red cat"): [
         "Discard: the red cat",
@@ -75,31 +82,56 @@ def test_a_move_is_read_as_models_and_people_write_it(position, move):
 @pytest.mark.parametrize(
     ("position", "said", "reason"),
     [
-        (zoomout, "red 7 or green 5", r"could mean 2\) red 7 or 4\) green 5"),
+        (zoomout, "red 7, green 5", "more than one card or move"),
+        (zoomout, "red 7 or green 5", "'or' is no part of a move's name"),
+        (zoomout, "The top card is red 5, so I'll play my red 7.", "more than one"),
+        (zoomout, "I play red 7 on the red 5.", "more than one"),
+        (zoomout, "Red 7 rather than green 5", "chooses no move"),
+        (zoomout, "Everything but red 7", "says 'but'"),
+        (zoomout, "I won\u2019t play red 7", "says 'not'"),
+        (zoomout, "Only a fool would play red 7", "no part of"),
+        (zoomout, "Option 2 loses", "no part of"),
+        (zoomout, "nicht red 7", "no part of"),
+        (zoomout, "~~red 7~~", "no part of"),
+        (zoomout, "Red 7?", "no part of"),
+        (zoomout, "Answer: 1\nAnswer: 2", "more than one"),
+        (zoomout, "I like red 7. Answer:", "chooses no move"),
+        (zoomout, '{"move": "blue 9", "note": "or play red 7"}', "not a legal move"),
+        (zoomout, '{"move": null, "note": "play red 7"}', "no part of"),
+        (zoomout, '{"move": ["red 7", "red 3"]}', "more than one"),
+        (zoomout, "<move>11</move> red 7", "not on the list"),
         (zoomout, "red", "could mean 1.* or 2.* or 3"),
-        (zoomout, "1) red 7", r"could mean 1\) red 3 or 2\) red 7"),
+        (zoomout, "1) red 7", "more than one"),
         (zoomout, "I play 3", r"could mean 1\) red 3 or 3\) red M"),
         (zoomout, "1) red 3\n2) red 7\n3) red M", "could mean"),
-        (zoomout, "I play the blue 9 on the red 7", "'play blue 9' is not a legal move now. Match"),
+        (zoomout, "I play the blue 9", "is not a legal move now. Match"),
         (zoomout, "draw", "not a legal move"),
-        (zoomout, "11", "not on the list. Answer with a number from 1 to 5"),
+        (zoomout, "11", "not on the list"),
         (zoomout, "-1", "not on the list"),
         (zoomout, "Not the red 7", "chooses no move"),
         (zoomout, "I'm thinking", "chooses no move"),
         (zoomout, "<think>I could play red 7, but", "chooses no move"),
         (zoomout, "", "chooses no move"),
-        (zoomout, None, "an answer is text"),
-        pytest.param(zoomout, "7" * 100_001, "at most 100,000 characters", id="long"),
+        (rummy, "Take a new card", "more than one"),
+        (rummy, "Take one from the deck", "no part of"),
+        (rummy, "Draw the purple bird", "more than one"),
+        (discarding, '{"action": "lay", "card": "blue fish"}', "only a part of a move"),
         (rummy, "I draw from the discard pile", "could mean"),
         (discarding, "red cat", "could mean"),
         (discarding, "lay the red cat", "could mean"),
-        (discarding, "I lay my lovely blue fish", "not a legal move"),
-        (discarding, "Lay the blue cat, then discard the frog", "could mean"),
+        (discarding, "I lay my blue fish", "not a legal move"),
+        (discarding, "Lay the blue cat, discard the frog", "could mean"),
     ],
 )
 def test_an_answer_without_one_legal_move_is_refused_with_the_reason(position, said, reason):
-    with pytest.raises(CardEnvsError, match=reason):
+    with pytest.raises(CardEnvsError, match=f'{reason}.* Write "Answer:"'):
         position().parse(said)
+
+
+@pytest.mark.parametrize("said", [None, pytest.param("7" * 100_001, id="long")])
+def test_an_answer_is_text_of_a_bounded_length(said):
+    with pytest.raises(CardEnvsError, match=r"an answer (is text|has at most 100,000 characters)"):
+        zoomout().parse(said)
 
 
 def listed_moves(text):
@@ -114,7 +146,7 @@ def test_every_listed_move_is_read_back_by_number_and_by_name(game):
         assert len(moves) == len(match.legal_actions())
         number, label = moves[rng.integers(len(moves))]
         action = match.parse(number)
-        for said in (label, f"{number}) {label}", match.action_name(action)):
+        for said in (label, f"{number}) {label}", f"Answer: {label}", match.action_name(action)):
             assert match.parse(said) == action, said
         match.step(action)
 
@@ -180,6 +212,16 @@ def test_the_bot_is_told_what_describe_tells():
     bot = cardenvs.text_bot(lambda prompt: prompts.append(prompt) or "blue", "zoomout")
     assert match.action_name(answer(bot, match)[0]) == "declare blue"
     assert match.describe(0) in prompts[0]
+
+
+@pytest.mark.parametrize("history", [0, 4])
+def test_the_bot_is_shown_the_sets_as_they_lie_however_short_its_story(history):
+    prompts = []
+    bot = cardenvs.text_bot(lambda p: prompts.append(p) or "1", "animal_rummy", history=history)
+    for match in (crossed_sets(), crossed_sets(swapped=True)):
+        answer(bot, match)
+        assert match.describe(0).split("The table:")[1] in prompts[-1]
+        assert ("The game so far:\n...\n" in prompts[-1]) == bool(history)
 
 
 def test_after_its_retries_it_falls_back_or_raises():
