@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardenvs.arena.entrants import Entrant
+from cardenvs.arena.forfeits import Forfeits, seats_of
 from cardenvs.arena.luck import corrected_shares
 from cardenvs.arena.seats import ProcessSeats
 from cardenvs.arena.threads import DaemonThreads
@@ -20,8 +21,6 @@ from cardenvs.core.game import Game, Options
 from cardenvs.engine.batch import Batch, Controller
 from cardenvs.engine.scripts import Script
 
-NOBODY = -1
-
 
 class Games(NamedTuple):
     """Finished games, as [deal, rotation]. In rotation r, the lineup starts at seat r."""
@@ -29,7 +28,7 @@ class Games(NamedTuple):
     winners: NDArray[np.uint8]  # a set of seats
     opener: NDArray[np.uint8]  # the seat that decided first
     moves: NDArray[np.int32]
-    forfeited_by: NDArray[np.int8]  # an entrant, or NOBODY
+    failed: NDArray[np.uint8]  # a set of seats
     corrected: NDArray[np.float64]  # [deal, rotation, place]; no places unless luck is corrected
 
     def seat_shares(self) -> NDArray[np.float64]:
@@ -75,7 +74,8 @@ class Matchup:
         return Matchup(self.lineup, [Games._make(column[:deals] for column in self.games())])
 
     def forfeits(self, entrant: int) -> int:
-        return sum(int(np.count_nonzero(part.forfeited_by == entrant)) for part in self.parts)
+        seats = seats_of(self.lineup, entrant)
+        return sum(int(np.count_nonzero(part.failed & seats)) for part in self.parts)
 
     def shares(self, entrant: int) -> NDArray[np.float64]:
         """[deal, rotation]: the share of one of the entrant's seats."""
@@ -111,12 +111,15 @@ def play_deals(
     players, present = options.players, sorted(set(lineup))
     count = len(deals) * players
     seeds = np.random.SeedSequence([seed, deals.start]).generate_state(len(entrants)).tolist()
+    forfeits = Forfeits(lineup, deals, seed)
     with ExitStack() as processes:
         seats: dict[int, Controller] = {}
         for each in present:
             entrant = entrants[each]
             if isinstance(entrant.bot, Runner):
-                remote = ProcessSeats(entrant.bot, deals, count, on_forfeit is not None)
+                remote = ProcessSeats(
+                    entrant.bot, deals, lineup.count(each), forfeits if on_forfeit else None
+                )
                 seats[each] = processes.enter_context(closing(remote))
             else:
                 seats[each] = seated(reseeded(entrant.bot, seeds[each]), entrant.name)
@@ -129,17 +132,20 @@ def play_deals(
         batch.schedule(seed, np.repeat(deals, players), np.tile(np.arange(players), len(deals)))
         batch.reset()
     winners, opener, moves = (column.reshape(-1, players) for column in batch.results[:3])
-    nobody = np.full(winners.shape, NOBODY, np.int8)
-    played = winners.astype(np.uint8), opener.astype(np.uint8), moves.astype(np.int32)
-    games = Games(*played, nobody, np.empty((*winners.shape, 0)))
-    for each, held in seats.items():
+    games = Games(
+        winners=forfeits.winners(batch).reshape(-1, players).astype(np.uint8),
+        opener=opener.astype(np.uint8),
+        moves=moves.astype(np.int32),
+        failed=forfeits.failed.reshape(-1, players).astype(np.uint8),
+        corrected=np.empty((*winners.shape, 0)),
+    )
+    for held in seats.values():
         if on_forfeit and isinstance(held, ProcessSeats) and held.first_failure:
-            _charge_forfeits(games, lineup, each, held.forfeited.reshape(-1, players))
             on_forfeit(held.first_failure)
     if correct_luck:
         scripts = [held if isinstance(held := seats[bot], Script) else None for bot in lineup]
         corrected = corrected_shares(batch, seed, deals, lineup, scripts)
-        # The engine knows nothing of a forfeit's cost to the entrant's other seats.
+        # The engine does not know that a seat which failed earlier cannot win.
         as_played, rotations = games._replace(winners=winners.astype(np.uint8)), np.arange(players)
         charges = games.shares_from(rotations) - as_played.shares_from(rotations)
         games = games._replace(corrected=corrected + charges)
@@ -159,13 +165,3 @@ def _watched(controller: Controller, name: str, threads: DaemonThreads) -> Contr
 
     vars(ask)["history"] = getattr(controller, "history", 0)  # how much the batch must keep
     return ask
-
-
-def _charge_forfeits(
-    games: Games, lineup: tuple[int, ...], entrant: int, forfeited: NDArray[np.bool_]
-) -> None:
-    """All of the entrant's seats lose, or one copy of it could hand the win to the others."""
-    games.forfeited_by[forfeited] = entrant
-    for rotation in range(len(lineup)):
-        rivals = np.flatnonzero(np.roll(lineup, rotation) != entrant)
-        games.winners[forfeited[:, rotation], rotation] = (1 << rivals).sum()

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardenvs.arena.matches import NOBODY, Games
+from cardenvs.arena.matches import Games
 from cardenvs.arena.report import Failure
+from cardenvs.core.bits import members
 from cardenvs.core.errors import CardEnvsError, printable, quoted, whole_number
 from cardenvs.core.files import as_path, check_writable, replacing
 from cardenvs.core.game import Game, Options
@@ -29,7 +30,7 @@ class _Kept(NamedTuple):
     deal: int
     rotation: int
     actions: bytes
-    forfeited: bool
+    failed: int  # a set of seats
 
 
 class GameSaver:
@@ -64,13 +65,13 @@ class GameSaver:
             won = games.shares_from(np.arange(players))[..., places].any(axis=2)
             rows = np.flatnonzero(~won & places.any())
         first: Any = batch.match(0).origin
-        forfeited = (games.forfeited_by != NOBODY).ravel().tolist()
+        failed = games.failed.ravel().tolist()
         found = [
             _Kept(
                 first.index + row // players,
                 row % players,
                 bytes(batch.actions(row)),
-                forfeited[row],
+                failed[row],
             )
             for row in rows[: self._limit].tolist()
         ]
@@ -110,10 +111,12 @@ class GameSaver:
             match = Match(game, options, Deal(seed=seed, index=kept.deal))
             for action in kept.actions:
                 match.step(action)
-            if kept.forfeited:
+            if not match.over:
                 match.forfeit()
-            bots = np.roll(lineups[number], kept.rotation)
-            players = [numbered_player(seat, self._names[bot]) for seat, bot in enumerate(bots)]
+            bots = [self._names[bot] for bot in np.roll(lineups[number], kept.rotation)]
+            for seat in members(kept.failed & ~(match.forfeited << match.seat)):
+                bots[seat] += ", then random"
+            players = [numbered_player(seat, bot) for seat, bot in enumerate(bots)]
             name = f"match{number + 1}-deal{kept.deal}-seat{kept.rotation}"
             yield name, replay_text(SavedGame(match, players, {}))
 

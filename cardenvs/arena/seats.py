@@ -1,8 +1,9 @@
-"""Holds the seats of an entrant in other processes, and decides what a fault costs it."""
+"""Holds the seats of an entrant in other processes, and finds the games in which it fails."""
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cardenvs.arena.forfeits import Forfeits
 from cardenvs.bots.calling import NO_MEMORY_YET, BotInputs
 from cardenvs.bots.process.bot import Handle, ProcessBot
 from cardenvs.bots.process.messages import NO_ROW, Fault
@@ -12,7 +13,7 @@ from cardenvs.engine.batch import Batch
 from cardenvs.engine.match import illegal_action
 from cardenvs.engine.rows import FORFEIT
 
-MAX_STRIKES = 5  # timeouts and deaths in one batch, after which its other games are forfeited too
+MAX_STRIKES = 5  # timeouts and deaths for each seat in one batch, after which it is asked no more
 
 
 class ProcessSeats:
@@ -22,14 +23,14 @@ class ProcessSeats:
     each deal, once.
     """
 
-    def __init__(self, runner: Runner, deals: range, games: int, forfeiting: bool) -> None:
-        self._runner, self._first_deal, self._forfeiting = runner, deals.start, forfeiting
+    def __init__(self, runner: Runner, deals: range, seats: int, forfeits: Forfeits | None) -> None:
+        """Without `forfeits`, the first failure is raised."""
+        self._runner, self._first_deal, self._forfeits = runner, deals.start, forfeits
         self.history = runner.loaded.history
-        self.forfeited = np.zeros(games, np.bool_)
         self.first_failure: BotError | None = None
         self._bots: dict[int, ProcessBot] = {}  # by rotation and seat
         self._memories: dict[int, Handle] = {}  # by row and seat
-        self._strikes = 0
+        self._strikes_left = MAX_STRIKES * seats
         self._one_at_a_time = not runner.loaded.batched
 
     def close(self) -> None:
@@ -37,6 +38,16 @@ class ProcessSeats:
             bot.close()
 
     def __call__(self, batch: Batch, rows: NDArray[np.intp]) -> NDArray[np.int64]:
+        if self._forfeits is None:
+            return self._choices(batch, rows)
+        actions = np.full(len(rows), FORFEIT, np.int64)
+        if (is_asked := ~self._forfeits.has_failed(batch, rows)).any():
+            actions[is_asked] = self._choices(batch, rows[is_asked])
+        if (is_out := actions == FORFEIT).any():
+            actions[is_out] = self._forfeits.give_up(batch, rows[is_out])
+        return actions
+
+    def _choices(self, batch: Batch, rows: NDArray[np.intp]) -> NDArray[np.int64]:
         players = batch.options.players
         places = rows % players * players + batch.output.seat[rows]
         if not self._runner.launcher.isolates:
@@ -48,7 +59,6 @@ class ProcessSeats:
             for place in set(places.tolist()):
                 own = places == place
                 actions[own] = self._decide(self._bot(place, players), batch, rows[own])
-        self.forfeited[rows[actions == FORFEIT]] = True
         return actions
 
     def _bot(self, place: int, players: int) -> ProcessBot:
@@ -60,7 +70,7 @@ class ProcessSeats:
 
     def _decide(self, bot: ProcessBot, batch: Batch, rows: NDArray[np.intp]) -> NDArray[np.int64]:
         actions, left = np.full(len(rows), FORFEIT, np.int64), np.arange(len(rows))
-        while len(left) and self._strikes < MAX_STRIKES:
+        while len(left) and self._strikes_left:
             chosen, fault = self._ask(bot, batch, rows[left])
             actions[left[: len(chosen)]] = self._legal(batch, rows[left[: len(chosen)]], chosen)
             if fault is None:
@@ -68,7 +78,7 @@ class ProcessSeats:
             if fault.timed_out and not self._one_at_a_time:
                 self._one_at_a_time = True  # a batch may be slow without any one move being so
                 continue
-            self._strikes += fault.timed_out or fault.died
+            self._strikes_left -= fault.timed_out or fault.died
             failed = left if fault.row == NO_ROW else left[[fault.row]]
             self._note(batch, rows[failed[0]], fault.cause, fault.traceback)
             left = np.setdiff1d(left[len(chosen) :], failed)
@@ -105,5 +115,5 @@ class ProcessSeats:
             return
         self.first_failure = blame(self._runner.name, batch.match(row), cause)
         self.first_failure.traceback = traceback or self._runner.loaded.defined_at
-        if not self._forfeiting:
+        if self._forfeits is None:
             raise self.first_failure

@@ -61,7 +61,7 @@ def _count(saved: SavedGame, tally: Tally) -> None:
     for bot in set(filter(None, bots)):
         group = Group(match.game.id, len(bots), bot, helped)
         won = sum(bots[seat] == bot for seat in match.winners) / len(match.winners)
-        # As in the arena, a bot's forfeit counts against its other seats too.
+        # A bot's forfeit counts against its other seats too.
         forfeited = match.forfeited and bots[match.seat] == bot
         tally.shares[group].append(0.0 if forfeited else won / bots.count(bot))
         tally.forfeits[group] += forfeited

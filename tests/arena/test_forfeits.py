@@ -1,8 +1,10 @@
 import csv
 import io
 import json
+import zlib
 from pathlib import Path
 
+import numpy as np
 import pytest
 from rich.console import Console
 
@@ -10,6 +12,7 @@ import cardenvs
 from cardenvs.arena.report import Report, for_terminal
 from cardenvs.arena.seats import MAX_STRIKES
 from cardenvs.bots.process import runner
+from cardenvs.replays.files import open_game
 from tests.arena.submissions import FIRST_LEGAL, submit
 
 GAME = "animal_rummy"
@@ -160,6 +163,43 @@ def test_a_forfeit_wins_nothing_for_the_bots_other_seats():
     bots = ["greedy", lambda observation, mask: -1]
     report = cardenvs.compare(GAME, bots, players=4, games=8, seed=0, on_failure="forfeit")
     assert [result.win_share for result in report.results] == [1, 0]
+
+
+def failing(chance):
+    """It plays as `greedy` does, and fails in that part of its positions."""
+    greedy = cardenvs.load_bot("greedy", GAME, seed=0)
+
+    def act(observations, masks):
+        draws = [zlib.crc32(row.tobytes()) / 2**32 for row in observations]
+        return np.where(np.less(draws, chance), -1, greedy.act(observations, masks))
+
+    act.batched = True
+    return act
+
+
+@pytest.mark.parametrize("chance", [0.04, 1])
+def test_two_copies_of_a_failing_bot_are_equals_though_one_has_more_seats(chance):
+    bots = [failing(chance), failing(chance)]
+    run = {"players": 4, "games": 400, "seed": 0, "on_failure": "forfeit", "isolate": False}
+    (match,) = cardenvs.compare(GAME, bots, **run).matches
+    lone, rest = match.results
+    assert match.better is None and 50 < lone.forfeits < rest.forfeits
+    assert lone.win_share == pytest.approx(0.25, abs=0.05)
+    assert lone.win_share + 3 * rest.win_share == pytest.approx(1)
+
+
+def test_a_seat_that_failed_wins_nothing_even_if_its_random_moves_go_out_first(tmp_path):
+    def hoards(observations, masks):
+        return masks.argmax(axis=1)  # it never lays a card
+
+    hoards.batched = True
+    run = {"players": 3, "games": 6, "seed": 0, "on_failure": "forfeit", "isolate": False}
+    bots = [lambda observation, mask: -1, hoards, "random"]
+    report = cardenvs.compare(GAME, bots, one_table=True, save_games=tmp_path, **run)
+    assert [result.win_share for result in report.results] == pytest.approx([0, 0, 1], abs=0.1)
+    assert report.results[0].win_share == 0
+    games = [open_game(path) for path in tmp_path.glob("match*")]
+    assert "<lambda>, then random" in {game.players[game.match.winners[0]].bot for game in games}
 
 
 @pytest.mark.slow
