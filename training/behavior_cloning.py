@@ -34,9 +34,10 @@ def main() -> None:
     torch.manual_seed(args.seed)
 
     dataset = minari.MinariDataset(args.dataset / "data")
-    # Replays may differ in their options, so a dataset of them names only its game.
-    game = {"game": dataset.storage.metadata["cardenvs"]["env"], "players": 6}
-    task = dataset.env_spec.kwargs if dataset.env_spec else game
+    if dataset.env_spec:
+        task = dataset.env_spec.kwargs
+    else:  # of replays that differ in their options
+        task = {"game": dataset.storage.metadata["cardenvs"]["env"], "players": 6}
     observations, masks, actions = decisions(dataset)
     network = cardenvs.network(kind=args.network, **task)
     optimizer = torch.optim.Adam(network.parameters(), fused=True)

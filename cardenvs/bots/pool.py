@@ -46,10 +46,13 @@ def as_pool(given: Any) -> Pool:
     """From weights by bot, text such as "self:3,expert:1", or bots that weigh the same."""
     if isinstance(given, Pool):
         return given
+    if isinstance(given, Mapping) and isinstance(given.get("bots"), list | tuple):
+        return Pool(given["bots"], given.get("weights", ()))  # as an env's spec stores one
     if isinstance(given, Mapping):
         return Pool(list(given), list(given.values()))
     if isinstance(given, str) and not is_file(given):
-        entries: Any = [_WEIGHTED.fullmatch(part.strip()) for part in given.split(",")]
+        parts = given.strip().removesuffix(",").split(",")
+        entries: Any = [_WEIGHTED.fullmatch(part.strip()) for part in parts]
         bots = [SELF if each["bot"].lower() == SELF else each["bot"] for each in entries]
         return Pool(bots, [each["weight"] or 1 for each in entries])
     bots = list(given) if isinstance(given, list | tuple) else [given]

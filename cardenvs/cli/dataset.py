@@ -34,10 +34,10 @@ def dataset(
     if any(map(is_replay_folder, bots)):
         if len(bots) > 1 or any(given is not None for given in (games, seed, *flags.values())):
             raise CardEnvsError("a folder of replays takes no bots, --games, --seed or options")
-        episodes, steps = write_dataset(out, found, None, replayed_games(found, Path(bots[0])))
+        episodes, steps = write_dataset(out, found, replayed_games(found, Path(bots[0])))
     else:
         sys.path.append(str(Path.cwd()))  # for module:callable
         seed = checked_seed(seed)
         played = bot_games(found, options, bots, _DEFAULT_GAMES if games is None else games, seed)
-        episodes, steps = write_dataset(out, found, options, played, bots=bots, seed=seed)
+        episodes, steps = write_dataset(out, found, played, bots=bots, seed=seed)
     click.echo(printable(f"Wrote {episodes:,} episodes of {steps:,} steps in all to {out}"))

@@ -1,6 +1,5 @@
 """Writes episodes as a Minari dataset."""
 
-import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -15,8 +14,9 @@ from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.extras import needs_extra
 from cardenvs.core.game import Game, Options
 from cardenvs.datasets.episodes import episodes_of
+from cardenvs.datasets.minari_ids import dataset_id, list_namespace
 from cardenvs.datasets.sources import Played
-from cardenvs.envs.common import observation_box
+from cardenvs.envs.common import LEARNER_DTYPE, observation_box
 
 with needs_extra("minari"):
     import h5py  # noqa: F401  Minari would miss these two only at its first write.
@@ -29,43 +29,37 @@ FORMAT_VERSION = 1
 
 
 def write_dataset(
-    folder: Path, game: Game, options: Options | None, games: Iterable[Played], **about: Any
+    folder: Path, game: Game, games: Iterable[Played], **about: Any
 ) -> tuple[int, int]:
-    """Returns the numbers of episodes and steps. `options` are those of every game, if they agree.
+    """Returns the numbers of episodes and steps.
 
     The folder appears whole, or not at all. Minari's own `create_dataset_from_buffers` would hold
     all the games in memory, and write only under its root folder.
     """
-    folder = folder.resolve()
+    name, folder = dataset_id(folder), folder.resolve()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise CardEnvsError(f"{printable(str(folder))} exists already; give a new or empty folder")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".cardenvs-") as scratch:
-        draft, notes = Path(scratch) / "data", list[dict[str, Any]]()
-        storage = MinariStorage.new(
-            draft,
-            observation_box(game, np.int8),
-            gymnasium.spaces.Discrete(game.actions.size),
-            None if options is None else _env_spec(game, options),
-        )
-        storage.update_episodes(_buffers(games, notes))
+        draft, notes, tables = Path(scratch) / "data", list[dict[str, Any]](), set[Options]()
+        # The space is the env's. It holds the observations in int8 too, at a quarter of the size.
+        space = observation_box(game, LEARNER_DTYPE)
+        storage = MinariStorage.new(draft, space, gymnasium.spaces.Discrete(game.actions.size))
+        storage.update_episodes(_buffers(games, notes, tables))
         if not notes:
             raise CardEnvsError("those games have no decision yet")
         storage.update_episode_metadata(notes)
         ours = {"format": "cardenvs-dataset", "version": FORMAT_VERSION, "env": game.id, **about}
         storage.update_metadata(
-            {"dataset_id": _id_of(folder), "minari_version": minari.__version__, "cardenvs": ours}
+            {"dataset_id": name, "minari_version": minari.__version__, "cardenvs": ours}
         )
+        if len(tables) == 1:
+            storage.update_metadata({"env_spec": _env_spec(game, *tables).to_json()})
         totals = int(storage.total_episodes), int(storage.total_steps)
         folder.mkdir(exist_ok=True)
         draft.replace(folder / "data")
+    list_namespace(name)
     return totals
-
-
-def _id_of(folder: Path) -> str:
-    """Minari's ids end in a version."""
-    name = re.sub(r"[^\w-]", "_", folder.name)
-    return name if re.search(r".-v\d+$", name) else f"{name}-v0"
 
 
 def _env_spec(game: Game, options: Options) -> EnvSpec:
@@ -73,9 +67,12 @@ def _env_spec(game: Game, options: Options) -> EnvSpec:
     return replace(spec, kwargs={"game": game.id, **options.model_dump(mode="json")})
 
 
-def _buffers(games: Iterable[Played], notes: list[dict[str, Any]]) -> Iterator[EpisodeBuffer]:
-    """Each one's metadata is added to `notes`."""
+def _buffers(
+    games: Iterable[Played], notes: list[dict[str, Any]], tables: set[Options]
+) -> Iterator[EpisodeBuffer]:
+    """Each one's metadata is added to `notes`, and its game's options to `tables`."""
     for match, players, source in games:
+        tables.add(match.options)
         for episode in episodes_of(match):
             is_last = np.arange(len(episode.actions)) == len(episode.actions) - 1
             share = (episode.seat in match.winners) / len(match.winners) if match.over else np.nan

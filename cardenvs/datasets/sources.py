@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -57,7 +58,27 @@ def is_replay_folder(word: str) -> bool:
 
 
 def replayed_games(game: Game, folder: Path) -> Iterator[Played]:
-    """Every `.json` file in the folder and below it. Those of other games are left out."""
+    """The games in the folder and below it. The start of a game that another file has is none."""
+    longer_games, unfinished = defaultdict[str, list[bytes]](list), list[Played]()
+    for played in _games_in(game, folder):
+        if played.match.over:
+            longer_games[_start(played.match)].append(bytes(played.match.actions))
+            yield played
+        else:
+            unfinished.append(played)
+    for played in sorted(unfinished, key=lambda played: -len(played.match.actions)):
+        known, actions = longer_games[_start(played.match)], bytes(played.match.actions)
+        if not any(other.startswith(actions) for other in known):
+            known.append(actions)
+            yield played
+
+
+def _start(match: Match) -> str:
+    return match.options.model_dump_json() + match.origin.model_dump_json()
+
+
+def _games_in(game: Game, folder: Path) -> Iterator[Played]:
+    """Every `.json` file. Those of other games are left out."""
     files = sorted(path for path in folder.rglob("*") if _is_replay(path, folder))
     decks, others = set(), 0
     for path in files:

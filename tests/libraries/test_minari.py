@@ -3,6 +3,7 @@
 import runpy
 import shutil
 import sys
+import warnings
 import zipfile
 from pathlib import Path
 from unittest.mock import patch
@@ -13,6 +14,7 @@ import pytest
 from click.testing import CliRunner
 
 import cardenvs
+from cardenvs.bots.pool import Pool
 from cardenvs.cli import main
 from cardenvs.datasets.episodes import episodes_of
 from tests.libraries.scripts import TRAINING, command
@@ -39,8 +41,8 @@ def notes(dataset):
     return list(dataset.storage.get_episode_metadata(range(len(dataset))))
 
 
-def refusal(*words):
-    result = CliRunner().invoke(main, ["dataset", *words, "--out", "data-v0"])
+def refusal(*words, out="data-v0"):
+    result = CliRunner().invoke(main, ["dataset", *words, "--out", out])
     assert result.exit_code == 1, result.output
     return result.output
 
@@ -84,7 +86,72 @@ def test_bots_games_open_in_minari_with_an_episode_for_each_seat(game):
         assert episode.terminations.nonzero()[0].tolist() == [len(episode) - 1]
     assert dataset.spec.dataset_id == "data-v0"
     assert dataset.recover_environment().unwrapped.options.players == 3
-    assert np.array_equal(written(*words, out="again")[17].actions, dataset[17].actions)
+    assert np.array_equal(written(*words, out="again-v0")[17].actions, dataset[17].actions)
+
+
+def collected(env, name):
+    import minari
+
+    env = minari.DataCollector(env)
+    _, info = env.reset(seed=0)
+    over = False
+    while not over:
+        *_, over, _, info = env.step(info["action_mask"].argmax())
+    with warnings.catch_warnings(action="ignore"):  # it has no author
+        return env.create_dataset(name)
+
+
+def test_minaris_own_tools_list_recover_and_combine_every_kind_of_dataset():
+    import minari
+    from minari.namespace import list_local_namespaces
+
+    cardenvs.compare("animal_rummy", ["easy", "greedy"], games=2, seed=0, save_games="games")
+    played = written("animal_rummy", "greedy", "--games", 1, out="cards/bots/greedy-v0")
+    replayed = written("animal_rummy", "games", out="replays-v1")
+    assert set(minari.list_local_datasets()) == {"cards/bots/greedy-v0", "replays-v1"}
+    assert list_local_namespaces() == ["cards", "cards/bots"]
+    own = collected(replayed.recover_environment(), "own-v0")
+    combined = minari.combine_datasets([played, replayed, own], "all-v0")
+    assert len(combined) == 2 + 4 + 1
+    space = combined.recover_environment().observation_space
+    assert space == combined.observation_space
+    assert all(episode.observations[0] in space for episode in combined)
+
+
+@pytest.mark.parametrize(
+    "out", [".", "plain", "a b-v0", "1.5-v0", "x/y-v0", "data/y-v0", "first-v0/y-v0"]
+)
+def test_a_folder_that_would_break_minaris_listing_is_refused(out):
+    Path("first-v0/data").mkdir(parents=True)
+    assert "Minari could not list" in refusal("animal_rummy", "greedy", out=out)
+    assert sorted(path.name for path in Path().rglob("*")) == ["data", "first-v0"]
+
+
+def test_outside_minaris_root_any_folder_will_do(monkeypatch):
+    import minari
+
+    monkeypatch.setenv("MINARI_DATASETS_PATH", "root")
+    command("dataset", "animal_rummy", "greedy", "--games", 1, "--out", "my games")
+    assert minari.MinariDataset("my games/data").id == "my_games-v0"
+    assert not Path("root").exists()
+
+
+def test_an_env_with_a_pool_is_recovered_with_it():
+    pool = Pool(["expert", "easy"], [3, 1])
+    dataset = collected(gymnasium.make("cardenvs/AnimalRummy-v0", opponents=pool), "pool-v0")
+    assert dataset.recover_environment().unwrapped.opponents == pool
+
+
+def test_the_start_of_a_game_that_another_file_has_is_left_out():
+    Path("games").mkdir()
+    for seed, lengths in ((0, (4, 8, 999)), (1, (4, 8, 8))):
+        for number, length in enumerate(lengths):
+            match = cardenvs.match("animal_rummy", seed=seed)
+            while not match.over and len(match.actions) < length:
+                match.step(match.legal_actions()[-1])
+            Path(f"games/{seed}-{number}.json").write_text(match.save())
+    games = [note["game"] for note in notes(written("animal_rummy", "games"))]
+    assert games == ["0-2.json"] * 2 + ["1-1.json"] * 2
 
 
 def test_a_folder_of_replays_gives_its_games():
