@@ -111,7 +111,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         self._events: list[Event] = []
         self._ended = False
         self._settle(self._match)
-        self._post_masks()
+        self._renew_infos()
         if self.render_mode == "human":
             self.render()
 
@@ -127,12 +127,13 @@ class CardEnv(AECEnv):  # type: ignore[misc]
             del seen["action_mask"]
         return seen if len(seen) > 1 else observation
 
-    def _post_masks(self) -> None:
-        """In new infos, so that a later step changes none that the caller has kept."""
+    def _renew_infos(self) -> None:
+        """Wrappers write into them too, which must change none that the caller has kept."""
+        self.infos = {agent: info.copy() for agent, info in self.infos.items()}
         if self.mask_in_info:
             for seat, agent in enumerate(self.agents):
                 mask = self.match.observe(seat)[1] * (not self._ended)
-                self.infos[agent] = {"action_mask": mask}
+                self.infos[agent]["action_mask"] = mask
 
     def state(self) -> NDArray[np.int8]:
         """player_0's observation, followed by all that it cannot see."""
@@ -158,7 +159,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         if match.over:
             self._ended = True
             self.terminations = dict.fromkeys(self.agents, True)
-        self._post_masks()
+        self._renew_infos()
         if self.render_mode == "human":
             self.render()
 
@@ -167,7 +168,7 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         self._ended = True
         for agent in self.agents:
             self.truncations[agent] |= not self.terminations[agent]
-        self._post_masks()
+        self._renew_infos()
 
     def _play(self, match: Match, action: Any) -> None:
         action = whole_number("action", action, 0, self.game.pass_action)

@@ -52,6 +52,17 @@ def test_a_later_step_does_not_overwrite_an_observation(game):
     assert all(map(np.array_equal, arrays, copies))
 
 
+def test_a_later_parallel_step_does_not_overwrite_an_info(game):
+    env, kept, named = cardenvs.parallel_env(game.name), [], []
+    seen, first_infos = env.reset(seed=0)
+    for _ in range(10):
+        seen, *_, infos = env.step({agent: seen[agent]["action_mask"].argmax() for agent in seen})
+        kept.append(infos["player_1"])
+        named.append(env.unwrapped.agent_selection)
+    assert [info["active_agent"] for info in kept] == named
+    assert len(set(named)) == 2 and first_infos["player_1"] == {}
+
+
 def test_every_agent_can_be_observed_at_every_step_and_only_one_has_a_mask(game):
     env = started(game, players=3)
     for acting, _, _, terminated, _, _ in aec_steps(env):
