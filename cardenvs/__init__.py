@@ -163,12 +163,18 @@ def sb3_vec_env(
     return CardVecEnv(games, seed, render_mode=render_mode)
 
 
-def open_spiel_game(game: str, *, seed: int | None = None, **options: Any) -> "OpenSpielGame":
-    """A `pyspiel.Game`. `seed` fixes its series of deals."""
+def open_spiel_game(
+    game: str, *, seed: int | None = None, history: int = 0, max_moves: int = 0, **options: Any
+) -> "OpenSpielGame":
+    """A `pyspiel.Game`. `seed` fixes its series of deals.
+
+    With `history`, it has an information-state tensor of that many entries. With `max_moves`, a
+    game ends after that many, and whoever leads wins.
+    """
     with needs_extra("open-spiel"):
         from cardenvs.envs.open_spiel.game import load_game
 
-    return load_game(*game_with(game, options, open_spiel_game), seed)
+    return load_game(*game_with(game, options, open_spiel_game), seed, history, max_moves)
 
 
 def open_spiel_bot(

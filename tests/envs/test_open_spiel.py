@@ -11,6 +11,7 @@ import pytest
 
 import cardenvs
 from cardenvs.bots.calling import answer
+from cardenvs.core.history import last_entries
 from tests.refusals import refused
 
 pyspiel = pytest.importorskip("pyspiel")  # RLlib's environment runs this folder without it
@@ -47,7 +48,59 @@ class Recorder(policy.Policy):
 @pytest.mark.parametrize("players", [2, 3, 6])
 def test_it_passes_the_random_simulation_test(game, players):
     spiel_game = cardenvs.open_spiel_game(game.id, seed=players, players=players)
-    pyspiel.random_sim_test(spiel_game, num_sims=1, serialize=False, verbose=False)
+    pyspiel.random_sim_test(spiel_game, num_sims=1, serialize=True, verbose=False)
+
+
+@pytest.mark.parametrize("keywords", [{}, {"history": 4, "max_moves": 20}])
+def test_it_passes_the_games_sim_test(game, keywords):
+    from open_spiel.python.tests.games_sim_test import GamesSimTest
+
+    np.random.seed(0)
+    GamesSimTest().sim_game(cardenvs.open_spiel_game(game.id, seed=0, **keywords))
+
+
+@pytest.mark.parametrize("seed", [None, 0])
+def test_a_pickled_game_goes_on_with_the_same_deals(seed):
+    spiel_game = cardenvs.open_spiel_game("animal_rummy", seed=seed, history=3, max_moves=9)
+    next(states(spiel_game))
+    twin = pickle.loads(pickle.dumps(spiel_game))
+    assert str(twin) == str(spiel_game)
+    assert next(states(twin)).match.origin == next(states(spiel_game)).match.origin
+
+
+def test_the_information_state_tensor_has_the_observation_and_the_last_entries(game):
+    spiel_game = cardenvs.open_spiel_game(game.id, seed=0, players=3, history=24, max_moves=30)
+    assert spiel_game.get_type().provides_information_state_tensor
+    size, kinds = game.observation.size, max(game.history_kinds)
+    for state in list(states(spiel_game))[::10]:
+        tensor = np.array(state.information_state_tensor(1))
+        assert len(tensor) == spiel_game.information_state_tensor_size()
+        assert tensor[:size].tolist() == state.observation_tensor(1)
+        kind, seat, bits = np.split(tensor[size:].reshape(24, -1), [kinds, kinds + 3], axis=1)
+        read = kind @ np.arange(1, kinds + 1), seat @ np.arange(3), bits @ 2 ** np.arange(8)
+        assert np.array_equal(np.transpose(read), last_entries(state.match.history(1), 24))
+
+
+def test_a_game_that_is_cut_short_goes_to_its_leader_even_after_a_resample():
+    spiel_game = cardenvs.open_spiel_game("zoomout", seed=0, max_moves=5)
+    *every, last = states(spiel_game)
+    hands = np.bitwise_count(last.match.states["hands"][0, :2]).astype(int)
+    assert len(every) == 5 and last.returns()[0] == np.sign(hands[1] - hands[0]) != 0
+    twin = every[-1].resample_from_infostate(0, random.Random(0).random)
+    assert not twin.is_terminal() and twin.child(twin.legal_actions()[0]).is_terminal()
+
+
+@pytest.mark.slow
+def test_deep_cfr_trains_and_its_policy_enters_the_arena(game):
+    from open_spiel.python.pytorch import deep_cfr
+
+    spiel_game = cardenvs.open_spiel_game(game.id, seed=0, history=8, max_moves=6)
+    sizes = {"batch_size_advantage": 2, "batch_size_strategy": 2, "memory_capacity": 1000}
+    solver = deep_cfr.DeepCFRSolver(spiel_game, [8], [8], 2, 2, **sizes)
+    _, advantage_losses, policy_loss = solver.solve()
+    assert np.isfinite([*advantage_losses[0], policy_loss]).all()
+    bots = [cardenvs.open_spiel_bot(solver, spiel_game, seed=0), "random"]
+    assert cardenvs.compare(game.id, bots, games=2, seed=0).games == 2
 
 
 def test_it_plays_as_the_match_of_its_seed_does(game):
@@ -174,9 +227,15 @@ def goes_out(state, action):
     return state.returns()[player] == 1
 
 
-def test_is_mcts_in_our_seat_goes_out_when_it_can():
+def native_mcts(spiel_game, simulations):
+    evaluator = pyspiel.RandomRolloutEvaluator(1, 0)
+    return pyspiel.MCTSBot(spiel_game, evaluator, 1.0, simulations, 100, True, 0, False)
+
+
+@pytest.mark.parametrize("search", [is_mcts, native_mcts])
+def test_a_search_in_our_seat_goes_out_when_it_can(search):
     spiel_game, found = cardenvs.open_spiel_game("zoomout", seed=0, rounds=1), []
-    bot = cardenvs.open_spiel_bot(is_mcts(spiel_game, 40), spiel_game, seed=0)
+    bot = cardenvs.open_spiel_bot(search(spiel_game, 40), spiel_game, seed=0)
     for seed in range(40):
         *_, state, _ = states(spiel_game, seed)
         if {goes_out(state, action) for action in state.legal_actions()} == {True, False}:
@@ -256,7 +315,9 @@ def test_bad_input_is_refused_with_its_cause():
         pyspiel.load_game("cardenvs_zoomout_v0(players=7)")
     with refused("not legal"):
         next(states(spiel_game)).apply_action(spiel_game.num_distinct_actions() - 1)
-    with refused("observation_tensor"):
+    with refused("history", "1024"):
+        cardenvs.open_spiel_game("zoomout", history=-1)
+    with refused("history=", "observation_tensor"):
         next(states(spiel_game)).information_state_tensor()
     with refused("pyspiel.Bot or a policy", "str"):
         cardenvs.open_spiel_bot("expert", spiel_game)

@@ -26,8 +26,6 @@ from cardenvs.envs.open_spiel.state import OpenSpielState
 from cardenvs.views.prose import TextMatch
 
 _SAMPLE_DEALS = 64
-# They let go of the GIL and then call the game, which crashes the process if that is in Python.
-_NATIVE_SEARCHES = (pyspiel.ISMCTSBot, pyspiel.MCTSBot)
 
 
 class OpenSpielBot:
@@ -41,9 +39,9 @@ class OpenSpielBot:
                 f"open_spiel_bot takes a pyspiel.Bot or a policy, not {type(bot).__name__}; "
                 "an agent becomes a policy through OpenSpiel's rl_agent_policy"
             )
-        if isinstance(bot, _NATIVE_SEARCHES):
+        if isinstance(bot, pyspiel.ISMCTSBot):
             raise CardEnvsError(
-                f"pyspiel.{type(bot).__name__} cannot play a game that is written in Python; "
+                "pyspiel.ISMCTSBot cannot resample a game that is written in Python; "
                 "use the one in open_spiel.python.algorithms"
             )
         if not isinstance(game, OpenSpielGame):
@@ -77,7 +75,7 @@ class OpenSpielBot:
         legal = np.flatnonzero(masks[0]).tolist()
         if len(legal) == 1:
             return int(legal[0])
-        position = self._position(rows[0], legal, self._whole(history))
+        position = self._position(rows[0], legal, self._entries(history))
         state = OpenSpielState(self._spiel_game, position)
         if isinstance(self._bot, pyspiel.Bot):
             return self._step(state)
@@ -96,22 +94,19 @@ class OpenSpielBot:
                 f"the bot has no move as player {state.current_player()}; "
                 "give open_spiel_bot the player that it was made for"
             )
+        if isinstance(bot, pyspiel.MCTSBot):
+            # Its own binding lets go of the GIL, and then crashes in a game that is in Python.
+            return int(pyspiel.Bot.step(bot, state))
         return int(bot.step(state))
 
-    def _whole(self, history: Any) -> History | None:
-        """None if its start is missing."""
-        if history is None:
-            return None
-        entries = np.asarray(history, np.int64).reshape(-1, 3)
-        entries = entries[entries[:, 0] != 0].tolist()
-        if not 0 < len(entries) < MAX_HISTORY:
-            return None
-        return tuple(recall.entry(self.game, *entry) for entry in entries)
+    def _entries(self, history: Any) -> History:
+        entries = np.asarray(() if history is None else history, np.int64).reshape(-1, 3)
+        return tuple(recall.entry(self.game, *entry) for entry in entries.tolist() if entry[0])
 
-    def _position(self, row: Row, legal: list[int], history: History | None) -> Position:
+    def _position(self, row: Row, legal: list[int], history: History) -> Position:
         """A bot is not told its seat's number, so it is the first player that fits what it saw."""
-        players = self._players
-        if history:
+        players, is_whole = self._players, 0 < len(history) < MAX_HISTORY
+        if is_whole:
             players = sorted(players, key=lambda seat: history[0][:2] not in self._openings[seat])
         seen = {"observation": row.tolist(), "seed": int(self._rng.integers(2**63))}
         for seat in players:
@@ -121,7 +116,7 @@ class OpenSpielBot:
             with suppress(CardEnvsError):
                 match = TextMatch(self.game, self._spiel_game.options, view)
                 if match.seat == seat and match.legal_actions() == legal:
-                    return Position.made_up(match, seat if history else None)
+                    return Position.made_up(match, seat if is_whole else None)
         raise CardEnvsError(
             f"no game of {self._spiel_game} gives this observation with this mask; "
             "give open_spiel_game the options that are being played"

@@ -18,6 +18,7 @@ from cardenvs.views.prose import TextMatch
 
 _UNSEEDED, _MAX_SEED = -1, 2**31 - 1  # OpenSpiel's parameters have 32 bits
 _MAX_GAME_LENGTH = 10_000_000  # a game states no bound, and the turn caps are far below this
+_OWN_PARAMETERS = {"options": "", "rng_seed": _UNSEEDED, "history": 0, "max_moves": 0}
 _JSON_OBJECT = pydantic.TypeAdapter(dict[str, Any])
 _CLASSES: dict[Game, type["OpenSpielGame"]] = {}
 
@@ -31,6 +32,8 @@ class OpenSpielGame(pyspiel.Game):  # type: ignore[misc]
         game, given = self.card_game, dict(parameters)
         given.pop("name", None)
         seed = whole_number("rng_seed", given.pop("rng_seed"), _UNSEEDED, _MAX_SEED)
+        history = game.checked_history_length(given.pop("history"))
+        max_moves = whole_number("max_moves", given.pop("max_moves"), 0, _MAX_GAME_LENGTH)
         with explained("the parameter options"):
             given |= _JSON_OBJECT.validate_json(unquote(given.pop("options")) or "{}")
         options = game.checked_options(given, stored=True)
@@ -43,18 +46,19 @@ class OpenSpielGame(pyspiel.Game):  # type: ignore[misc]
             min_utility=-1 / (options.players - 1),
             max_utility=1.0,
             utility_sum=0.0,
-            max_game_length=_MAX_GAME_LENGTH,
+            max_game_length=max_moves or _MAX_GAME_LENGTH,
         )
-        super().__init__(_game_type(game), facts, parameters)
-        self.options = options
+        super().__init__(_game_type(game, has_tensor=history > 0), facts, parameters)
+        self.options, self.history_length, self.max_moves = options, history, max_moves
         self._given_seed = None if seed == _UNSEEDED else seed
         self._seed, self._deals = checked_seed(self._given_seed), 0
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return load_game, (self.card_game, self.options, self._given_seed), self._deals
+        given = self.card_game, self.options, self._given_seed, self.history_length, self.max_moves
+        return load_game, given, (self._seed, self._deals)
 
-    def __setstate__(self, deals: int) -> None:
-        self._deals = deals
+    def __setstate__(self, series: tuple[int, int]) -> None:
+        self._seed, self._deals = series
 
     def next_deal(self) -> TextMatch:
         self._deals += 1
@@ -78,11 +82,13 @@ class OpenSpielGame(pyspiel.Game):  # type: ignore[misc]
         if not (iig_obs_type.public_info and is_one_players):
             return None
         if iig_obs_type.perfect_recall:
-            return InformationStateObserver()
+            return InformationStateObserver(self.card_game, self.num_players(), self.history_length)
         return Observer(self.card_game.observation)
 
 
-def load_game(game: Game, options: Options, seed: int | None) -> OpenSpielGame:
+def load_game(
+    game: Game, options: Options, seed: int | None, history: int, max_moves: int
+) -> OpenSpielGame:
     if game not in _CLASSES:
         raise CardEnvsError(f"OpenSpiel finds a game by its name, so call add_game for {game.id}")
     parameters = _plain_defaults(game)
@@ -92,6 +98,8 @@ def load_game(game: Game, options: Options, seed: int | None) -> OpenSpielGame:
     parameters["options"] = quote(json.dumps(others), safe="") if others else ""
     is_seeded = seed is not None
     parameters["rng_seed"] = whole_number("seed", seed, 0, _MAX_SEED) if is_seeded else _UNSEEDED
+    parameters["history"] = game.checked_history_length(history)
+    parameters["max_moves"] = whole_number("max_moves", max_moves, 0, _MAX_GAME_LENGTH)
     return _CLASSES[game](parameters)
 
 
@@ -100,23 +108,24 @@ def _plain_defaults(game: Game) -> dict[str, Any]:
     return {name: field.default for name, field in fields if field.annotation in (int, bool)}
 
 
-def _game_type(game: Game) -> Any:
+def _game_type(game: Game, has_tensor: bool = False) -> Any:
     kinds = pyspiel.GameType
     return pyspiel.GameType(
         short_name=f"cardenvs_{game.name}_v{game.version}",
         long_name=game.title,
         dynamics=kinds.Dynamics.SEQUENTIAL,
-        chance_mode=kinds.ChanceMode.SAMPLED_STOCHASTIC,
+        # The deal is sampled, but OpenSpiel cannot serialize a Python game that says so.
+        chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC,
         information=kinds.Information.IMPERFECT_INFORMATION,
         utility=kinds.Utility.ZERO_SUM,
         reward_model=kinds.RewardModel.TERMINAL,
         max_num_players=game.player_counts[-1],
         min_num_players=game.player_counts[0],
         provides_information_state_string=game.has_history,
-        provides_information_state_tensor=False,
+        provides_information_state_tensor=has_tensor,
         provides_observation_string=True,
         provides_observation_tensor=True,
-        parameter_specification=_plain_defaults(game) | {"options": "", "rng_seed": _UNSEEDED},
+        parameter_specification=_plain_defaults(game) | _OWN_PARAMETERS,
     )
 
 

@@ -1,6 +1,6 @@
 """A match, with what each player knows of it as OpenSpiel's strings."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Self
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from cardenvs.core.history import Entry
 from cardenvs.core.layout import Layout, Row
-from cardenvs.engine.match import Match
+from cardenvs.engine.match import Match, leaders
 
 
 @dataclass(frozen=True)
@@ -17,10 +17,20 @@ class Position:
     # For each seat whose past is not known, its observation when the match was made up. Without
     # it, hands that differ would share an information state, and so a node of a search tree.
     first_views: dict[int, Row] = field(default_factory=dict)
+    move_limit: int | None = None  # counted in the match's own actions
 
     def __deepcopy__(self, memo: Any) -> Self:
         """OpenSpiel clones a state by copying its attributes deeply."""
-        return type(self)(self.match.clone(), self.first_views)
+        return type(self)(self.match.clone(), self.first_views, self.move_limit)
+
+    @property
+    def is_over(self) -> bool:
+        return self.match.over or len(self.match.actions) == self.move_limit
+
+    @property
+    def winners(self) -> list[int]:
+        match = self.match
+        return match.winners or leaders(match.game, match.states, range(match.options.players))
 
     @classmethod
     def made_up(cls, match: Match, remembering: int | None = None) -> Self:
@@ -32,7 +42,9 @@ class Position:
         position = self.made_up(self.match.resample(seat, seed), seat)
         if seat in self.first_views:
             position.first_views[seat] = self.first_views[seat]
-        return position
+        if self.move_limit is None:
+            return position
+        return replace(position, move_limit=self.move_limit - len(self.match.actions))
 
     def information_state(self, seat: int) -> str:
         history = "".join(

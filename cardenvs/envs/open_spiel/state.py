@@ -1,7 +1,7 @@
 """A `pyspiel.State`. Its one chance node is the deal, which also fixes all the luck to come."""
 
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any
 
 import pyspiel
 
@@ -9,7 +9,7 @@ from cardenvs.core.errors import CardEnvsError, IllegalActionError
 from cardenvs.engine.match import Match
 from cardenvs.envs.open_spiel.position import Position
 
-DEAL = 0  # the only outcome of sampled chance
+DEAL = 0  # the only outcome of chance, which samples a deal
 _CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
 
 
@@ -37,10 +37,10 @@ class OpenSpielState(pyspiel.State):  # type: ignore[misc]
     def current_player(self) -> int:
         if self.position is None:
             return _CHANCE
-        return _TERMINAL if self.position.match.over else self.position.match.seat
+        return _TERMINAL if self.position.is_over else self.position.match.seat
 
     def is_terminal(self) -> bool:
-        return self.position is not None and self.position.match.over
+        return self.position is not None and self.position.is_over
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
         return [] if self.position else [(DEAL, 1.0)]
@@ -49,10 +49,13 @@ class OpenSpielState(pyspiel.State):  # type: ignore[misc]
         return self.match.legal_actions()
 
     def _apply_action(self, action: int) -> None:
+        if self.is_terminal():
+            raise IllegalActionError("the game is over")
         if self.position:
             self.position.match.step(action)
         elif action == DEAL:
-            self.position = Position(self.get_game().next_deal())
+            game = self.get_game()
+            self.position = Position(game.next_deal(), move_limit=game.max_moves or None)
         else:
             raise IllegalActionError(f"the only outcome of the deal is {DEAL}, not {action}")
 
@@ -64,7 +67,7 @@ class OpenSpielState(pyspiel.State):  # type: ignore[misc]
         players = self.num_players()
         if not self.is_terminal():
             return [0.0] * players
-        winners = self.match.winners
+        winners = self._dealt().winners
         shares = [(seat in winners) / len(winners) for seat in range(players)]
         return [(players * share - 1) / (players - 1) for share in shares]
 
@@ -73,9 +76,13 @@ class OpenSpielState(pyspiel.State):  # type: ignore[misc]
         position = self.position and self.position.resample(player, int(sampler() * 2**53))
         return type(self)(self.get_game(), position)
 
-    def information_state_tensor(self, player: int | None = None) -> NoReturn:
-        """OpenSpiel itself would return an empty list."""
-        raise CardEnvsError("there is no information-state tensor; use observation_tensor")
+    def information_state_tensor(self, player: int | None = None) -> Any:
+        if not self.get_game().history_length:  # OpenSpiel itself would return an empty list
+            raise CardEnvsError(
+                "for an information-state tensor, say how many entries it holds, as in "
+                "open_spiel_game(..., history=32); or use observation_tensor"
+            )
+        return super().information_state_tensor(self.current_player() if player is None else player)
 
     def __str__(self) -> str:
         if self.position is None:
