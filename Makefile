@@ -135,17 +135,18 @@ champions: install
 		$(BIN)/python training/champion.py $$game --out runs/$$game-champion.onnx; \
 	done
 
-# A stopped attack goes on from runs/attacks. With -j, several run at once.
+# A stopped attack goes on from runs/attacks. The newest champion's is as long as its training.
 # The leaderboard makes the attacks by search itself, with the champion's network.
-TARGETS := champion-v1 champion-v0 expert greedy random
+TARGETS := champion-v2 champion-v1 champion-v0 expert greedy random
 ATTACKS := $(foreach game,$(GAMES),$(addprefix attack-$(game).,$(TARGETS)))
 attacks: $(ATTACKS)
-%.champion-v1: BUDGET := --steps 1000000 --seeds 1
-%.champion-v0 %.expert: BUDGET := --steps 20000000
-%.greedy %.random: BUDGET := --steps 1000000
+attack-zoomout.champion-v2: BUDGET := --steps 720000000
+attack-animal_rummy.champion-v2: BUDGET := --steps 280000000
+%.champion-v1 %.champion-v0: BUDGET := --steps 5000000
+%.expert %.greedy %.random: BUDGET := --steps 20000000
 $(ATTACKS): attack-%: install
-	$(BIN)/cardenvs exploit $(subst ., ,$*) $(BUDGET) --games 50000 --search-games 0 \
-		--out runs/attacks/$*
+	$(BIN)/cardenvs exploit $(subst ., ,$*) $(BUDGET) --start champion --seeds 1 \
+		--games 50000 --search-games 0 --out runs/attacks/$*
 	cp runs/attacks/$*/report.json policies/attacks/$(subst .,-,$*).json
 
 leaderboard: install

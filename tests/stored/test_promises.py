@@ -139,7 +139,7 @@ def test_a_tournaments_report_opens_whole(name):
     assert report.to_csv().splitlines() == lines(SAMPLES / f"{name}.csv")
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_an_exploit_report_opens_whole(version):
     text = (SAMPLES / f"exploit-v{version}.json").read_bytes()
     report = Exploitability.model_validate_json(text)

@@ -10,7 +10,7 @@ from cardenvs.bots.calling import history_length
 from cardenvs.bots.fit import fitted
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.pool import SELF, as_pool
-from cardenvs.bots.protocol import Bot
+from cardenvs.bots.protocol import Bot, reseeded
 from cardenvs.bots.seating import asked_in_python, seated
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Options
@@ -31,14 +31,14 @@ class TrainingGames:
         rng: np.random.Generator,
     ) -> None:
         """It holds one worker's share of the games."""
-        self._config, self._device = config, device
+        self._config, self._device, self._workers = config, device, workers
         kinds = Counter(config.option_sets)
         if config.num_envs < (least := kinds.total() * workers):
             raise CardEnvsError(f"num_envs must be {least} or more, for each variant and worker")
         sizes = [config.num_envs // least * weight for weight in kinds.values()]
         teacher, self._teachers = None, []
         if config.imitation_fraction:
-            teacher = resolve_bot(config.teacher, config.game, config.options, config.seed)
+            teacher = self._own(config.teacher, config.options, config.seed)
             self._teachers = [asked_in_python(fitted(teacher, config.game, each)) for each in kinds]
         self.batches = [
             self._deal(options, size, teacher, rng)
@@ -46,13 +46,18 @@ class TrainingGames:
         ]
         self.count, self.seats = sum(sizes), max(options.players for options in kinds)
 
+    def _own(self, source: Any, options: Options, seed: int) -> Bot:
+        """Workers may be threads, which must not share a bot's chance or its process."""
+        bot = resolve_bot(source, self._config.game, options, seed)
+        return reseeded(bot, seed) if bot is source and self._workers > 1 else bot
+
     def _deal(
         self, options: Options, size: int, teacher: Bot | None, rng: np.random.Generator
     ) -> Batch:
         game, seed = self._config.game, int(rng.integers(2**62))
         pool, pooled = as_pool(self._config.opponents), round(size * self._config.opponent_share)
         others = [
-            None if bot == SELF else seated(resolve_bot(bot, game, options, seed))
+            None if bot == SELF else seated(self._own(bot, options, seed))
             for bot in (pool.bots if pooled else ())
         ]
         batch = Batch(
