@@ -1,4 +1,4 @@
-"""How quickly `cardenvs serve` answers moves at 500 tables. For docs/performance.md.
+"""How quickly `cardenvs serve` answers moves at 500 kept tables. For docs/performance.md.
 
 python benchmarks/tables.py [SECONDS]
 """
@@ -9,7 +9,9 @@ import random
 import re
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import httpx
 import numpy as np
@@ -104,10 +106,15 @@ async def measure(url, searching, seconds):
 
 
 def row(searching, seconds):
-    with subprocess.Popen(SERVE, stdout=subprocess.PIPE, text=True) as server:
+    with (
+        tempfile.TemporaryDirectory(dir=Path(__file__).parent) as state,  # /tmp may be in memory
+        subprocess.Popen([*SERVE, "--state", state], stdout=subprocess.PIPE, text=True) as server,
+    ):
         try:
             url = re.search(r"http://\S+", server.stdout.readline())[0]
             moves, hints = asyncio.run(measure(url, searching, seconds))
+            if (kept := len(list(Path(state).glob("tables/*.json")))) != TABLES:
+                raise SystemExit(f"the server has kept {kept} of {TABLES} tables")
         finally:
             server.terminate()
     return [

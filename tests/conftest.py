@@ -42,6 +42,14 @@ def game(request):
     return request.param
 
 
+@pytest.fixture(autouse=True, scope="session")
+def state_folder(tmp_path_factory):
+    """No server that a test starts keeps its tables among the user's own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CARDENVS_STATE", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def same_luck_each_run(request, monkeypatch):
     """What a test leaves unseeded still differs from call to call, but not from run to run."""

@@ -14,11 +14,11 @@ UNHURRIED = Limits(patience_seconds=600, hint_seconds=600)  # for a loaded machi
 
 
 @contextmanager
-def serving(registry=None, **lobby_fields):
+def serving(registry=None, port=0, **lobby_fields):
     """Yields the page's address and the lobby."""
     lobby_fields.setdefault("limits", UNHURRIED)
     lobby = Lobby(registry or built_in_bots(), draw_seed=lambda: 1234567890123, **lobby_fields)
-    server = TableServer(lobby, "127.0.0.1", 0)
+    server = TableServer(lobby, "127.0.0.1", port)
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()
     try:

@@ -1,4 +1,4 @@
-"""The format of a replay: a finished game's deal, players and actions.
+"""The format of a replay: a game's deal, players and actions.
 
 Reading one plays the actions again, so an altered file gives a legal game or an error. A saved
 match is read as a replay too.
@@ -19,10 +19,11 @@ from cardenvs.engine.saves import Deal, parse_save
 from cardenvs.games import find_game
 from cardenvs.views.user_text import Name, Words
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MAX_REPLAY_BYTES = 500_000
 MAX_ACTIONS = 50_000
-_MAX_WORDS = 100
+MAX_HASH_LENGTH, SHORT_HASH = 64, 8  # letters of a bot's: those kept, and those shown
+_MAX_WORDS = _MAX_SETTINGS = 100
 _MAX_BOT_LENGTH = 255
 
 
@@ -38,6 +39,7 @@ class _Header(pydantic.BaseModel):
 class Player(pydantic.BaseModel, strict=True, frozen=True, extra="forbid"):
     name: Annotated[Name, pydantic.Field(min_length=1)]
     bot: Annotated[str, pydantic.Field(max_length=_MAX_BOT_LENGTH)] | None
+    sha256: Annotated[str, pydantic.Field(max_length=MAX_HASH_LENGTH)] | None = None  # the bot's
 
     def __str__(self) -> str:
         return f"{self.name} ({self.bot})" if self.bot else self.name
@@ -62,7 +64,12 @@ class _Version3(_Version2):
     handed_over: list[int] = pydantic.Field(default=[], max_length=MAX_PLAYERS, fail_fast=True)
 
 
-_VERSIONS: dict[int, type[_Version1]] = {1: _Version1, 2: _Version2, 3: _Version3}
+class _Version4(_Version3):
+    abandoned: bool = False
+    settings: dict[str, Words] = pydantic.Field(default={}, max_length=_MAX_SETTINGS)
+
+
+_VERSIONS: dict[int, type[_Version1]] = {1: _Version1, 2: _Version2, 3: _Version3, 4: _Version4}
 
 
 class SavedGame(NamedTuple):
@@ -71,6 +78,7 @@ class SavedGame(NamedTuple):
     words: Mapping[int, str]  # players' own, by the action that they went with
     hinted: Sequence[int] = ()  # the seats that had a hint
     handed_over: Sequence[int] = ()  # the people's seats that a bot held for a while
+    settings: Mapping[str, str] = {}  # those of the table that are no options of the game
 
 
 def numbered_player(seat: int, bot: str | None = None) -> Player:
@@ -79,13 +87,16 @@ def numbered_player(seat: int, bot: str | None = None) -> Player:
 
 
 def replay_text(saved: SavedGame) -> str:
-    """Only for a game that is over: the seed gives away every card."""
+    """Its seed gives away every card, so no player may have it before the game is over."""
     match = saved.match
     deal: Any = match.origin
     ending = {"index": deal.index, "forfeited": match.forfeited}
     helped = {"hinted": list(saved.hinted), "handed_over": list(saved.handed_over)}
+    table = {"abandoned": not match.over, "settings": dict(saved.settings)}
     # The oldest that can hold it, so that older releases read it too.
     version = 3 if any(helped.values()) else 2 if any(ending.values()) else 1
+    if any(table.values()) or any(player.sha256 for player in saved.players):
+        version = 4
     fields = {
         "format": "cardenvs-replay",
         "version": version,
@@ -93,8 +104,9 @@ def replay_text(saved: SavedGame) -> str:
         "options": match.options.model_dump(mode="json"),
         "seed": deal.seed,
         **(ending if version >= 2 else {}),
-        "players": [player.model_dump() for player in saved.players],
+        "players": [player.model_dump(exclude_defaults=True) for player in saved.players],
         **(helped if version >= 3 else {}),
+        **(table if version >= 4 else {}),
         "words": saved.words,
         "actions": match.actions,
     }
@@ -149,10 +161,13 @@ def _from_replay(text: str, version: int) -> SavedGame:
         if match.over:
             raise CardEnvsError("'forfeited' is true, but its actions end the game")
         match.forfeit()
-    if not match.over:
+    is_abandoned = getattr(file, "abandoned", False)
+    if match.over and is_abandoned:
+        raise CardEnvsError("'abandoned' is true, but the game is over")
+    if not (match.over or is_abandoned):
         raise CardEnvsError("its actions stop before the game is over")
     words = {action: said for action, said in file.words.items() if said}
-    return SavedGame(match, file.players, words, **helped)
+    return SavedGame(match, file.players, words, **helped, settings=getattr(file, "settings", {}))
 
 
 def _from_saved_match(text: str) -> SavedGame:

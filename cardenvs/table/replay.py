@@ -1,7 +1,7 @@
 """A saved game as frames, which the page and the terminal both show."""
 
 import bisect
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from cardenvs.core.errors import CardEnvsError
@@ -25,11 +25,17 @@ class Frame(NamedTuple):
     scene: Scene
 
 
-def write_replay(host: Host, end: Match | None = None) -> str:
-    """`end` is for a game that a forfeit cut short."""
-    players = [Player(name=player.name, bot=player.bot) for player in host.config.players]
+def write_replay(host: Host, end: Match | None = None, hashes: Mapping[int, str] = {}) -> str:
+    """`end` is for a game that a forfeit cut short, and `hashes` has the bots' by seat."""
+    config = host.config
+    players = [
+        Player(name=player.name, bot=player.bot, sha256=hashes.get(seat))
+        for seat, player in enumerate(config.players)
+    ]
+    options = config.game.options.model_fields
+    settings = {name: value for name, value in config.settings.items() if name not in options}
     helped = sorted(host.hinted), sorted(host.handed_over)
-    return replay_text(SavedGame(end or host.match, players, host.words, *helped))
+    return replay_text(SavedGame(end or host.match, players, host.words, *helped, settings))
 
 
 class Replay:
@@ -38,6 +44,7 @@ class Replay:
     def __init__(self, content: bytes | SavedGame, subject: str = "the replay") -> None:
         saved = content if isinstance(content, SavedGame) else read_game(content, subject)
         self._end, self.players = saved.match, saved.players
+        self._handed_over = saved.handed_over
         self.game, self.options = saved.match.game, saved.match.options
         if not has_tabletop(self.game):
             raise CardEnvsError(f"{subject}: {self.game.id} has no table to show it on")
@@ -68,10 +75,12 @@ class Replay:
         return bisect.bisect_left(self._cuts, move) - 1
 
     def verdict(self) -> str:
-        """How it came out, in a sentence."""
+        """How it came out."""
         if not self._end.over:
             return "The game stops here."
-        return self._viewpoint.people.ending(self._end).plain.removeprefix("Game over. ")
+        verdict = self._viewpoint.people.ending(self._end).plain.removeprefix("Game over. ")
+        helped = [self.players[s].name for s in self._end.winners if s in self._handed_over]
+        return f"{verdict} A bot helped {' and '.join(helped)}." if helped else verdict
 
     def _start(self) -> Match:
         return Match(self.game, self.options, self._end.origin)

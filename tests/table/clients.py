@@ -74,6 +74,13 @@ class Client(ExitStack):
         return seats
 
 
+def move_of(seat):
+    """Once it has one, at a table with no other person."""
+    while not seat.first_move():
+        seat.expect("update")
+    return seat.first_move()
+
+
 def play_to_the_end(seats, before_move=lambda seat: None):
     """Every update goes to every seat, so they are read in step."""
     while "ending" not in seats[0].update:

@@ -31,6 +31,7 @@ def test_someone_who_is_connected_but_never_moves_counts_as_missing(client, lobb
     seats = client.table(bots=(None, None))
     mover = next(number for number, seat in enumerate(seats) if seat.first_move())
     assert seats[1 - mover].expect("update")["away"] == [mover]
+    assert seats[mover].next() == {"type": "nudge"}
     seats[1 - mover].send("hand_over", seat=mover)
     while seats[mover].expect("update")["handed_over"] != [mover]:
         pass
@@ -46,13 +47,19 @@ def test_a_result_and_its_replay_outlast_a_whole_game_that_the_others_play(clien
     addresses = [f"/api/seats/{token}/replay" for token in client.last_tokens]
     first_game = client.http.get(addresses[1]).content
     eager.send("again")
-    assert eager.expect("waiting")["away"] == [1]
+    waiting = eager.expect("waiting")
+    assert waiting["away"] == waiting["looking"] == [1]
     eager.send("hand_over", seat=1)
     eager.expect("update")
     play_to_the_end([eager])
     assert [client.http.get(each).content == first_game for each in addresses] == [False, True]
     slow.send("ping")
-    assert slow.next() == {"type": "pong"}  # and nothing came before it
+    assert [slow.next() for _ in range(4)] == [
+        {"type": "others", "eager": [0], "has_begun": False},
+        {"type": "others", "eager": [0], "has_begun": True},
+        {"type": "others", "eager": [], "has_begun": False},
+        {"type": "pong"},
+    ]
     assert client.sit(client.last_tokens[1]).expect("update") == slow.update | {"beats": []}
 
 

@@ -1,5 +1,6 @@
 """The entrants that `cardenvs serve` is given, each in processes of its own."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -8,12 +9,16 @@ from pathlib import Path
 
 import pytest
 
+from cardenvs.games import find_game
 from cardenvs.table.web import bot_registry
+from cardenvs.table.web.bot_labels import labels_of
 from cardenvs.table.web.bot_registry import BotRegistry
+from cardenvs.table.web.lineup import lineup_lines
 from tests.learn.conftest import bot_file  # noqa: F401
+from tests.processes import wait_until
 from tests.refusals import refused
 from tests.serving import serving
-from tests.table.clients import INSTANT, Client, play_to_the_end
+from tests.table.clients import INSTANT, Client, move_of, play_to_the_end
 
 REMEMBERING_FILE = Path(__file__).parent.parent / "stored" / "samples" / "bot-v2.onnx"
 AGENT = """
@@ -110,6 +115,64 @@ def test_a_bot_that_fails_forfeits_its_own_tables_game_alone(
 def test_the_processes_are_limited(own, monkeypatch):
     monkeypatch.setattr(bot_registry, "MAX_OWN_BOT_SEATS", 1)
     assert own.ask_for_table(bots=("agent.py", "agent.py")).status_code == 503
+
+
+def test_a_table_that_nobody_plays_at_gives_way_and_the_bot_remembers_its_game(
+    own, own_server, folder, monkeypatch
+):
+    def memories():
+        logs = sorted(folder.glob("*.log"), key=lambda log: log.stat().st_mtime_ns)
+        return [int(line.split()[0]) for line in logs[-1].read_text().splitlines()]
+
+    def play_two_turns(seat):
+        for _ in range(4):
+            seat.send(**move_of(seat))
+            seat.expect("update")
+        move_of(seat)
+
+    monkeypatch.setattr(bot_registry, "MAX_OWN_BOT_SEATS", 1)
+    monkeypatch.setattr(own_server[1], "draw_seed", lambda: 0)
+    (seat,) = own.table(bots=(None, "agent.py"))
+    (token,) = own.last_tokens
+    play_two_turns(seat)
+    before, room = memories(), own_server[1].seat(token)[0]
+    assert own.ask_for_table(bots=(None, "agent.py")).status_code == 503
+    seat.socket.close()
+    wait_until(lambda: not room.attendance.connections)
+    assert own.ask_for_table(bots=(None, "agent.py")).status_code == 200
+    back = own.sit(token)
+    assert back.expect("update") == seat.update | {"beats": []}
+    play_two_turns(back)
+    assert memories() == list(range(len(memories())))
+    assert len(memories()) > len(before) > 0
+
+
+def test_the_start_says_which_tables_each_bot_suits_and_so_does_the_menu(own, own_server):
+    lines = list(lineup_lines(own_server[1].registry))
+    known_as = f"mine.onnx ({hashlib.sha256(REMEMBERING_FILE.read_bytes()).hexdigest()[:8]})"
+    badly, refused_with = lines[lines.index(f"{known_as} plays animal_rummy") + 1 :][:2]
+    assert "may play badly with players=" in badly
+    assert "not offered with deck=" in refused_with
+    rummy = next(g for g in own.http.get("/api/menu").json()["games"] if "rummy" in g["name"])
+    assert list(rummy["misfits"]) == ["mine.onnx"]
+    assert {"12,4", "8,6"} & set(rummy["misfits"]["mine.onnx"]["deck"]) == {"12,4"}
+
+
+def test_a_label_is_what_was_typed_and_tells_two_bots_apart(tmp_path):
+    typed = ["v1/a.py", "v2/a.py", "Search@8", "master+v1/b.onnx", "agents:best"]
+    assert list(labels_of(typed).values()) == [each.lower() for each in typed]
+    paths = [str(tmp_path / each) for each in ("v1/a.py", "v2/a.py", "b.py", "easy")]
+    assert list(labels_of(paths).values()) == ["v1/a.py", "v2/a.py", "b.py", "easy #2"]
+
+
+@pytest.mark.slow
+def test_code_that_fails_at_once_in_one_game_is_offered_only_for_the_other(tmp_path):
+    code = "def act(observation, mask):\n    return mask.reshape({}).argmax()\n"
+    (path := tmp_path / "rummy.py").write_text(code.format(find_game("animal_rummy").actions.size))
+    with closing(BotRegistry([path])) as registry:
+        games = [game.name for game in registry.offered if "rummy.py" in registry.names(game)]
+        assert games == ["animal_rummy"]
+        assert "not offered for zoomout: its first move failed" in next(lineup_lines(registry))
 
 
 @pytest.mark.slow

@@ -14,6 +14,7 @@ from cardenvs.bots.search.search_bot import SearchBot
 from cardenvs.cli import main
 from cardenvs.games import find_game
 from cardenvs.table.web.bot_registry import BotRegistry
+from cardenvs.table.web.catalog import Fixed
 from cardenvs.table.web.guard import Guard
 from cardenvs.table.web.limits import MAX_MESSAGE_BYTES, Limits
 from tests.bots.test_memory import Diarist, choices_of
@@ -41,6 +42,43 @@ def test_the_command_serves_the_page_on_loopback():
                 assert client.http.get("/docs").status_code == 404
         finally:
             process.terminate()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such limit")
+def test_the_server_allows_itself_a_file_for_each_connection():
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_NOFILE)
+    try:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, before[1]))
+        with serving():
+            assert (
+                resource.getrlimit(resource.RLIMIT_NOFILE)[0] > Limits.connections + Limits.tables
+            )
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, before)
+
+
+def test_flags_fix_the_settings_of_every_table(client, lobby, monkeypatch):
+    words = ["--rounds", "1", "--wild-in-race", "--clock", "on", "--deck", "12,4"]
+    flags = main.commands["serve"].make_context("serve", words).params
+    monkeypatch.setattr(lobby.registry, "fixed", Fixed.from_flags(3, flags))
+    zoomout = next(g for g in client.http.get("/api/menu").json()["games"] if "zoom" in g["name"])
+    choices = {each["name"]: list(each["choices"]) for each in zoomout["box"]["settings"]}
+    assert (zoomout["player_counts"], choices["rounds"], len(choices["rules"])) == ([3], ["1"], 3)
+    three = None, "easy", "easy"
+    config = lobby.seat(client.tokens("zoomout", three)[0])[0].host.config
+    assert (config.options.rounds, config.options.wild_in_race) == (1, True)
+    assert config.settings["clock"] == "on"
+    assert "players is fixed at 3" in client.ask_for_table().json()["error"]
+    assert "deck is fixed" in client.ask_for_table(bots=three, settings={"deck": "8,6"}).text
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"), [(["--rounds", "2"], "rounds is 1 or 3 or 5"), (["--players=9"], "2 to 6")]
+)
+def test_a_setting_that_the_table_lacks_gets_one_line(words, cause):
+    assert cause in CliRunner().invoke(main, ["serve", *words]).output
 
 
 def test_a_port_in_use_gets_one_line():

@@ -19,14 +19,19 @@ from cardenvs.core.state import MAX_PLAYERS, MIN_PLAYERS
 from cardenvs.replays.files import MAX_REPLAY_BYTES
 from cardenvs.table.replay import Replay
 from cardenvs.table.web import catalog
-from cardenvs.table.web.bot_registry import GENTLEST
+from cardenvs.table.web.bot_registry import GENTLEST, LADDER
 from cardenvs.table.web.connection import Connection
 from cardenvs.table.web.invitations import invitations
-from cardenvs.table.web.limits import MAX_MESSAGE_BYTES, NotFoundError, OverLimitError
+from cardenvs.table.web.limits import (
+    MAX_MESSAGE_BYTES,
+    NotFoundError,
+    OverLimitError,
+    StrandedError,
+)
+from cardenvs.table.web.lineup import misfits
 from cardenvs.table.web.lobby import Lobby
 from cardenvs.table.web.messages import parse_setup, parse_tokens, refusal_of
 from cardenvs.views.tabletop.prompt import Refusal, in_plain_words
-from cardenvs.views.tabletop.protocol import tabletop_of
 from cardenvs.views.user_text import MAX_NAME_LENGTH, MAX_WORDS_LENGTH
 
 _PAGE = Path(__file__).parent / "page"
@@ -39,7 +44,12 @@ class _TooLargeError(Refusal):
     pass
 
 
-_STATUS: dict[type, int] = {NotFoundError: 404, _TooLargeError: 413, OverLimitError: 503}
+_STATUS: dict[type, int] = {
+    NotFoundError: 404,
+    StrandedError: 409,
+    _TooLargeError: 413,
+    OverLimitError: 503,
+}
 
 
 def create_app(lobby: Lobby, network_url: str | None = None) -> FastAPI:
@@ -72,8 +82,12 @@ def create_app(lobby: Lobby, network_url: str | None = None) -> FastAPI:
         await _serve_seat(socket, lobby, token)
 
     @app.post("/api/games")
-    async def games_in_progress(request: Request) -> Response:
-        return _json(lobby.in_progress(parse_tokens(await _body(request, MAX_MESSAGE_BYTES))))
+    async def games(request: Request) -> Response:
+        found = []
+        for token in dict.fromkeys(parse_tokens(await _body(request, MAX_MESSAGE_BYTES))):
+            found.append(lobby.summary(token))
+            await asyncio.sleep(0)  # each may take a millisecond, so the tables get turns between
+        return _json([summary for summary in found if summary])
 
     @app.get("/api/seats/{token}/links")
     async def links(request: Request, token: str) -> Response:
@@ -124,15 +138,17 @@ def _menu(lobby: Lobby) -> dict[str, Any]:
             "name": game.name,
             "title": game.title,
             "kit": catalog.kit_address(game, game.options()),
-            "box": tabletop_of(game).BOX,
+            "box": lobby.registry.fixed.box(game),
             "bots": lobby.registry.names(game),
-            "player_counts": game.player_counts,
+            "misfits": misfits(lobby.registry, game),
+            "player_counts": lobby.registry.fixed.player_counts(game),
         }
         for game in catalog.offered_games()
     ]
     return {
         "games": games,
         "gentlest": GENTLEST,
+        "ladder": LADDER,
         "recording": lobby.recorder is not None,
         "paces": list(lobby.paces),
         "seats": [MIN_PLAYERS, MAX_PLAYERS],
@@ -183,8 +199,8 @@ async def _serve_seat(socket: WebSocket, lobby: Lobby, token: str) -> None:
                 if connection.is_open:
                     room.receive(viewer, connection, message.get("text") or "")
                 await asyncio.sleep(0)  # a flood of messages takes turns with the other tables
-    except (NotFoundError, OverLimitError) as error:
-        connection.close(str(error), can_return=isinstance(error, OverLimitError))
+    except Refusal as error:
+        connection.close(str(error), can_return=not isinstance(error, NotFoundError))
         await writing
     finally:
         writing.cancel()

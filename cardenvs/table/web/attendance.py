@@ -14,12 +14,15 @@ class Attendance:
         self.connections: dict[Viewer, Connection] = {}
         self.handed_over: set[int] = set()  # a bot plays for these
         self.idle: set[int] = set()  # connected, but long overdue
-        # The last update of a game, for each who has not yet asked for another.
-        self.results: dict[Viewer, dict[str, Any]] = {}
+        self.at_result: set[Viewer] = set()  # have not asked for another game since theirs ended
 
     def playing(self) -> dict[Viewer, Connection]:
         """The pages that follow the present game."""
-        return {v: c for v, c in self.connections.items() if v not in self.results}
+        return {v: c for v, c in self.connections.items() if v not in self.at_result}
+
+    def looking(self) -> dict[Viewer, Connection]:
+        """The pages that still show how an earlier game ended."""
+        return {v: c for v, c in self.connections.items() if v in self.at_result}
 
     def away(self) -> list[Viewer]:
         """Bots and clocks wait for these."""

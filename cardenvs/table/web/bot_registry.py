@@ -7,33 +7,43 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cardenvs.bots.files.bot import ExportedBot
+from cardenvs.bots.files.champion import ChampionBot
 from cardenvs.bots.files.format import Metadata
-from cardenvs.bots.fit import check_options
+from cardenvs.bots.fit import differences, require_deck
 from cardenvs.bots.loading import BUILT_IN, is_built_in
 from cardenvs.bots.process.runner import Launcher, Runner
-from cardenvs.bots.protocol import Bot, bot_name
+from cardenvs.bots.protocol import Bot
 from cardenvs.core.errors import CardEnvsError, printable, quoted
 from cardenvs.core.files import is_file
 from cardenvs.core.game import Game, Options
 from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal
-from cardenvs.table.web.catalog import offered_games, options_for
+from cardenvs.replays.files import MAX_HASH_LENGTH
+from cardenvs.table.web.bot_labels import labels_of
+from cardenvs.table.web.catalog import Fixed, offered_games
 from cardenvs.table.web.hints import HINT_BOTS, scores_of
 from cardenvs.table.web.limits import MAX_OWN_BOT_SEATS, OverLimitError
-from cardenvs.table.web.own_bots import ProcessSeat
+from cardenvs.table.web.own_bots import ProcessSeat, first_move_fault
 from cardenvs.table.web.thinking import BotSeat, LocalSeat, any_options, built_in
 from cardenvs.views.tabletop.prompt import in_plain_words
-from cardenvs.views.tabletop.protocol import tabletop_of
 
 GENTLEST = "easy"
 STAND_IN = "medium"  # for a person who has gone
-_ALWAYS_OFFERED = ("random", GENTLEST, STAND_IN, "greedy", "expert", "search", "champion")
+# Always on offer, from the easiest to the hardest.
+LADDER = ("random", GENTLEST, STAND_IN, "greedy", "expert", "search", "champion", "master")
 
 
 @dataclass(frozen=True)
-class _Loaded:
-    bot: Bot | Runner
-    metadata: Metadata | None = None  # of an exported file, which knows only some decks
+class Offered:
+    """One bot, for one game."""
+
+    bot: Bot | Runner | str  # a string names a built-in bot, which is made for each table's options
+    sha256: str | None = None
+    trained_under: Sequence[Options] = ()  # empty if it suits every table
+    fits_every_deck: bool = True
+
+    def is_new_to(self, option: str, options: Options) -> bool:
+        return bool(self.trained_under) and option in differences([*self.trained_under], options)
 
 
 class BotRegistry:
@@ -44,23 +54,23 @@ class BotRegistry:
         sources: Sequence[str | Path] = (),
         move_seconds: float | None = None,
         isolate: bool = True,
+        fixed: Fixed | None = None,
     ) -> None:
-        # A string names a built-in bot, which is made for each table's options.
-        self._offered: dict[Game, dict[str, _Loaded | str]] = {g: {} for g in offered_games()}
+        self.fixed = fixed or Fixed()
+        self.offered: dict[Game, dict[str, Offered]] = {game: {} for game in offered_games()}
+        self.left_out: dict[tuple[str, Game], str] = {}  # why a label is not offered for a game
         self._seats: set[ProcessSeat] = set()
         self._launcher = Launcher(isolate, move_seconds, keep_output=True)
-        given = list(dict.fromkeys(map(str, sources)))
-        for name in _ALWAYS_OFFERED:
+        labels = labels_of([str(source) for source in sources])
+        self.labels = list(dict.fromkeys(labels.values()))  # of the bots that the user gave
+        for name in LADDER:
             with contextlib.suppress(CardEnvsError):  # a game may have no champion
-                self._add_built_in(name)
-        for name in filter(is_built_in, given):
-            self._add_built_in(name)
-        own = [source for source in given if not is_built_in(source)]
+                self._add_built_in(name, name)
         try:
-            for source in own:
-                self._add_own(source)
-            for game in self._offered:
-                self._warm_up(game, bool(own))
+            for source, label in labels.items():
+                (self._add_built_in if is_built_in(source) else self._add_own)(source, label)
+            for game in self.offered:
+                self._warm_up(game, not all(map(is_built_in, labels)))
         except BaseException:
             self.close()
             raise
@@ -71,26 +81,30 @@ class BotRegistry:
 
     def names(self, game: Game) -> list[str]:
         """From the gentlest up, and then the user's own."""
-        return list(self._offered[game])
+        return list(self.offered[game])
+
+    def hashes(self, names: dict[int, str], game: Game) -> dict[int, str]:
+        """For those of these seats whose bots are here, and have one."""
+        found = {seat: self.offered[game].get(name) for seat, name in names.items()}
+        return {seat: each.sha256 for seat, each in found.items() if each and each.sha256}
 
     def bot(self, name: str, game: Game, options: Options) -> Bot | Runner:
-        if name not in self._offered[game]:
-            known = ", ".join(self.names(game))
-            raise CardEnvsError(f"there is no bot {quoted(name)} here; there are {known}")
+        with in_plain_words("That bot is not here any more. Go to All games, and pick another."):
+            if (offered := self.offered[game].get(name)) is None:
+                known = ", ".join(self.names(game))
+                raise CardEnvsError(f"there is no bot {quoted(name)} here; there are {known}")
         misfit = f"The bot {name} does not know these cards. Pick other cards, or another bot."
-        with in_plain_words(misfit), any_options():
-            if isinstance(loaded := self._offered[game][name], str):
-                return built_in(loaded, game, options)
-            if loaded.metadata:
-                trained = loaded.metadata.option_sets(f"the bot {name}", game)
-                check_options(f"the bot {name}", trained, game, options)
-            return loaded.bot
+        with in_plain_words(misfit):
+            if not offered.fits_every_deck:
+                require_deck(f"the bot {name}", [*offered.trained_under], game, options)
+            bot = offered.bot
+            return built_in(bot, game, options) if isinstance(bot, str) else bot
 
     def seats(self, names: dict[int, str], game: Game, options: Options) -> dict[int, BotSeat]:
         """For one game. Whoever asks for them closes them."""
         bots = {seat: self.bot(name, game, options) for seat, name in names.items()}
         own = sum(isinstance(bot, Runner) for bot in bots.values())
-        if len(self._seats) + own > MAX_OWN_BOT_SEATS:
+        if own and len(self._seats) + own > MAX_OWN_BOT_SEATS:
             raise OverLimitError("That bot is busy at other tables. Try again later.")
         return {seat: self._seat(bot) for seat, bot in bots.items()}
 
@@ -108,44 +122,59 @@ class BotRegistry:
         self._seats.add(seat := ProcessSeat(bot, self._seats.discard))
         return seat
 
-    def _add_built_in(self, source: str) -> None:
+    def _add_built_in(self, source: str, label: str) -> None:
         refusals = []
-        for game, offered in self._offered.items():
-            try:
-                bot = built_in(source, game, game.options())
-            except CardEnvsError as error:
-                refusals.append(str(error))
-                continue
-            name = bot_name(bot) if "+" in source else source.lower()  # without a file's folder
-            # All tables share a network.
-            offered[name] = _Loaded(bot, bot.metadata) if isinstance(bot, ExportedBot) else source
-        if len(refusals) == len(self._offered):
+        for game, offered in self.offered.items():
+            for options in self._decks(game):
+                try:
+                    offered[label] = _built_in_offer(source, game, options)
+                    break
+                except CardEnvsError as error:
+                    refusals.append(str(error))
+        if all(label not in offered for offered in self.offered.values()):
             raise CardEnvsError("; ".join(dict.fromkeys(refusals)))
 
-    def _add_own(self, source: str) -> None:
+    def _add_own(self, source: str, label: str) -> None:
         """For each game that it loads for. Only an exported file says which one it plays."""
-        name = printable(Path(source).name)  # pages and replays are not told the folder
-        tables = _table_of_file(source) or {game: game.options() for game in self._offered}
-        causes = []
-        for game, options in tables.items():
-            label = f"{source} in {game.name}"
-            runner = Runner(self._launcher, label, source, game, options)
+        tables = self._table_of_file(source) or {g: next(self._decks(g)) for g in self.offered}
+        runners = {
+            game: Runner(self._launcher, f"{source} in {game.name}", source, game, options)
+            for game, options in tables.items()
+        }
+        for runner in runners.values():
             runner.load()
-            if runner.loaded.fault:
-                causes.append(runner.loaded.fault.cause)
-            elif name in self._offered[game] or name in BUILT_IN:
-                raise CardEnvsError(f"two bots are called {name}; rename the file")
-            else:
-                self._offered[game][name] = _Loaded(runner, runner.loaded.metadata)
-        if len(causes) == len(tables):
-            why = "; ".join(dict.fromkeys(causes))
+        faults = {
+            game: each.loaded.fault.cause for game, each in runners.items() if each.loaded.fault
+        }
+        if len(faults) == len(runners):
+            why = "; ".join(dict.fromkeys(faults.values()))
             raise CardEnvsError(printable(f"cannot load {source}: {why}"))
+        faults |= _other_games({g: each for g, each in runners.items() if g not in faults})
+        for game, runner in runners.items():
+            if game in faults:
+                self.left_out[label, game] = faults[game]
+            else:
+                self.offered[game][label] = _offer(runner, runner, runner.loaded.metadata, game)
+
+    def _table_of_file(self, source: str) -> dict[Game, Options]:
+        """The game and deck that a bot file fits. Empty if the source is anything else."""
+        for game in self.offered if is_file(source) else ():
+            for options in self._decks(game):
+                with contextlib.suppress(CardEnvsError), any_options():
+                    return {ExportedBot(Path(source), game, options).game: options}
+        return {}
+
+    def _decks(self, game: Game) -> Iterator[Options]:
+        """The usual table with each deck that can be chosen, beginning with the usual one."""
+        decks = [each for each in self.fixed.box(game).settings if each.name in game.deck_options]
+        names = [setting.name for setting in decks]
+        yield self.fixed.options(game)
+        for values in itertools.product(*(setting.choices for setting in decks)):
+            yield self.fixed.options(game, **dict(zip(names, values, strict=True)))
 
     def _warm_up(self, game: Game, has_own_bots: bool) -> None:
         """Compile now, since later it would hold up every table."""
-        match = Match(game, game.options(), Deal(seed=0))
-        while len(legal := match.legal_actions()) == 1 and not match.over:
-            match.step(legal[0])
+        match = _first_choice(game, game.options())
         for bot in self.hint_bots(game, match.options):
             scores_of(bot, match)
         if has_own_bots:
@@ -153,17 +182,38 @@ class BotRegistry:
             match.forfeit()
 
 
-def _table_of_file(source: str) -> dict[Game, Options]:
-    """The game and deck that a bot file fits. Empty if the source is anything else."""
-    for game in offered_games() if is_file(source) else ():
-        for options in _decks(game):
-            with contextlib.suppress(CardEnvsError), any_options():
-                return {ExportedBot(Path(source), game, options).game: options}
-    return {}
+def _built_in_offer(source: str, game: Game, options: Options) -> Offered:
+    bot = built_in(source, game, options)
+    network = getattr(bot, "network", bot)
+    suits_every_table = isinstance(network, ChampionBot) and network.version > 0
+    metadata = None if suits_every_table else getattr(network, "metadata", None)
+    # All tables share a network.
+    return _offer(bot if isinstance(bot, ExportedBot) else source, bot, metadata, game)
 
 
-def _decks(game: Game) -> Iterator[Options]:
-    settings = tabletop_of(game).BOX.settings
-    choices = {s.name: s.choices for s in settings if s.name in game.deck_options}
-    for values in itertools.product(*choices.values()):
-        yield options_for(game, game.player_counts[0], dict(zip(choices, values, strict=True)))
+def _offer(
+    bot: Bot | Runner | str, loaded: object, metadata: Metadata | None, game: Game
+) -> Offered:
+    sha256 = str(getattr(loaded, "identity", {}).get("sha256", ""))[:MAX_HASH_LENGTH] or None
+    if metadata is None:
+        return Offered(bot, sha256)
+    return Offered(bot, sha256, metadata.option_sets("the bot", game), bool(metadata.sparse))
+
+
+def _other_games(runners: dict[Game, Runner]) -> dict[Game, str]:
+    """Code that makes a first move in one game, and fails at it in another, is not for that one."""
+    if len(runners) < 2:
+        return {}
+    tried = {
+        game: first_move_fault(runner, _first_choice(game, runner.options))
+        for game, runner in runners.items()
+    }
+    faults = {game: f"its first move failed: {fault}" for game, fault in tried.items() if fault}
+    return faults if len(faults) < len(runners) else {}
+
+
+def _first_choice(game: Game, options: Options) -> Match:
+    match = Match(game, options, Deal(seed=0))
+    while len(legal := match.legal_actions()) == 1 and not match.over:
+        match.step(legal[0])
+    return match

@@ -2,9 +2,10 @@
 
 import json
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urlencode
 
 from pydantic import TypeAdapter
@@ -16,7 +17,8 @@ from cardenvs.core.game import Game, Options
 from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal
 from cardenvs.games import BUILT_IN_GAMES, GAMES, find_game, load_installed_games
-from cardenvs.views.tabletop.protocol import has_tabletop, tabletop_of
+from cardenvs.views.tabletop.prompt import in_plain_words
+from cardenvs.views.tabletop.protocol import Box, Setting, has_tabletop, tabletop_of
 
 _JSON_OBJECT = TypeAdapter(dict[str, Any])
 
@@ -65,6 +67,69 @@ def checked_settings(game: Game, given: Mapping[str, str]) -> dict[str, str]:
 def options_for(game: Game, players: int, settings: Mapping[str, str]) -> Options:
     given = {name: value for name, value in settings.items() if name in game.options.model_fields}
     return game.checked_options({**given, "players": players})
+
+
+@dataclass(frozen=True)
+class Fixed:
+    """What the server's flags have decided for every table. A setting is for the games with it."""
+
+    players: int | None = None
+    settings: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def from_flags(cls, players: int | None, flags: Mapping[str, str | bool | None]) -> Self:
+        settings = {}
+        for game in offered_games():
+            for setting in tabletop_of(game).BOX.settings:
+                if (given := flags.get(setting.name)) is not None:
+                    settings[setting.name] = _choice_for(given, setting, game)
+        fixed = cls(players, settings)
+        for game in offered_games():
+            fixed.options(game)  # which refuses what the game does not have
+        return fixed
+
+    def player_counts(self, game: Game) -> Sequence[int]:
+        return game.player_counts if self.players is None else [self.players]
+
+    def box(self, game: Game) -> Box:
+        """With one choice left for each setting that is fixed."""
+        box, settings = tabletop_of(game).BOX, []
+        for setting in box.settings:
+            if (value := self.settings.get(setting.name)) is not None:
+                setting = replace(setting, choices={value: setting.choices[value]}, default=value)
+            settings.append(setting)
+        return replace(box, settings=settings)
+
+    def checked(self, game: Game, players: int, given: Mapping[str, str]) -> dict[str, str]:
+        """Every setting's value, for a table that a page asks for."""
+        fixed = self._of(game)
+        settings = checked_settings(game, {**fixed, **given})
+        with in_plain_words("That cannot be chosen at this table. Load the page again."):
+            if self.players not in (None, players):
+                raise CardEnvsError(f"players is fixed at {self.players}")
+            for name, value in fixed.items():
+                if settings[name] != value:
+                    raise CardEnvsError(f"{name} is fixed at {value}")
+        return settings
+
+    def options(self, game: Game, players: str = "", **changes: str) -> Options:
+        """Those of the table that one press of Play sets, with some changes."""
+        count = int(players or self.player_counts(game)[0])
+        return options_for(game, count, checked_settings(game, self._of(game) | changes))
+
+    def _of(self, game: Game) -> dict[str, str]:
+        names = {setting.name for setting in tabletop_of(game).BOX.settings}
+        return {name: value for name, value in self.settings.items() if name in names}
+
+
+def _choice_for(given: str | bool, setting: Setting, game: Game) -> str:
+    """A flag that takes no value gives True or False."""
+    if isinstance(given, str):
+        return given
+    name = setting.name
+    return next(
+        c for c in setting.choices if getattr(game.checked_options({name: c}), name) == given
+    )
 
 
 def kit_address(game: Game, options: Options) -> str:

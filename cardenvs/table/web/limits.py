@@ -7,6 +7,7 @@ from cardenvs.views.tabletop.prompt import Refusal
 MAX_MESSAGE_BYTES = 2048  # of a move, or of the setup of a table
 MAX_UNSENT_MESSAGES = 200  # for a page that has stopped reading
 MAX_OWN_BOT_SEATS = 100  # in games under way. Each takes a process, a thread and two open files
+KEPT_DAYS = 30  # after a table was last opened
 PING_SECONDS = 5  # between the server's pings, and for a page to answer one
 
 
@@ -25,3 +26,7 @@ class OverLimitError(Refusal):
 
 class NotFoundError(Refusal):
     """There is no such thing, or not any more."""
+
+
+class StrandedError(Refusal):
+    """A kept game cannot go on at this server, as it was started."""

@@ -1,9 +1,7 @@
-"""Saves every finished game in a folder, for `cardenvs serve --record`."""
+"""Saves every game in a folder, for `cardenvs serve --record`."""
 
 import logging
-import secrets
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
 from pathlib import Path
 
 from cardenvs.core.errors import CardEnvsError, printable
@@ -25,9 +23,9 @@ class Recorder:
         self._unsaved: dict[Path, str] = {}
         self._thread = ThreadPoolExecutor(1, "recorder")
 
-    def save(self, game: str, replay: str) -> None:
-        name = f"{game}-{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(4)}.json"
-        self._thread.submit(self._write, {self._folder / name: replay})
+    def save(self, name: str, replay: str) -> None:
+        """It replaces an earlier replay of this name."""
+        self._thread.submit(self._write, {self._folder / f"{name}.json": replay})
 
     def flush(self) -> None:
         """Returns once every game is written, or has failed again."""

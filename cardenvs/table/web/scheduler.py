@@ -3,13 +3,12 @@
 import asyncio
 import logging
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.engine.match import Match
 from cardenvs.table.web.thinking import BotSeat
-from cardenvs.views.tabletop.host import BotTurn, TableConfig, Timer
-from cardenvs.views.tabletop.protocol import tabletop_of
+from cardenvs.views.tabletop.host import BotTurn, Host, Timer
 
 _log = logging.getLogger(__name__)
 
@@ -18,18 +17,22 @@ class Scheduler:
     """`moved` is called after each cue, and `failed` if the game cannot go on.
 
     That is given the reason, and the game as a bot has forfeited it if one is to blame.
+    For a game that goes on, `asked` has the places among its actions of the bots' choices so far.
     """
 
     def __init__(
         self,
-        config: TableConfig,
+        host: Host,
         bots: dict[int, BotSeat],
-        seed: int,
+        asked: Sequence[int],
         moved: Callable[[], None],
         failed: Callable[[str, Match | None], None],
     ) -> None:
-        self.host = tabletop_of(config.game).host(config, seed)
-        self.bots, self._seed, self._moved, self._failed = bots, seed, moved, failed
+        self.host, self.bots, self.asked = host, bots, list(asked)
+        self._seed, self._moved, self._failed = host.match.origin.seed, moved, failed
+        self._to_recall = {
+            seat: list(self._earlier_choices(seat)) for seat, bot in bots.items() if bot.has_memory
+        }
         self._waiting: list[asyncio.Task[None]] = []
         self._cards_rest_at = 0.0
         self._now = asyncio.get_running_loop().time
@@ -78,6 +81,7 @@ class Scheduler:
         """A bot thinks while it waits, so that a hard choice takes no longer than a forced one."""
         seat = cue.position.seat
         try:
+            await self._recall(seat)
             action = await self.bots[seat].choose(cue.position, self.seed_for(seat))
         except CardEnvsError as error:
             player = self.host.config.players[seat]
@@ -87,5 +91,23 @@ class Scheduler:
             return
         await asyncio.sleep(due - self._now())
         self.bots[seat].played()
+        place = len(cue.position.actions)
         cue.run(action)
+        if len(self.host.match.actions) > place:  # holding back in a race is no action yet
+            self.asked.append(place)
         self._moved()
+
+    async def _recall(self, seat: int) -> None:
+        """A bot's memory is not kept, so it is shown each of its earlier choices again."""
+        while positions := self._to_recall.get(seat):
+            await self.bots[seat].choose(positions[0], self.seed_for(seat))
+            self.bots[seat].played()
+            del positions[0]
+
+    def _earlier_choices(self, seat: int) -> Iterator[Match]:
+        played, asked = self.host.match, set(self.asked)
+        match = Match(played.game, played.options, played.origin)
+        for place, action in enumerate(played.actions):
+            if place in asked and match.seat == seat:
+                yield match.clone()
+            match.step(action)

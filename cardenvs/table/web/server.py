@@ -3,6 +3,8 @@
 import contextlib
 import os
 import socket
+import sys
+import warnings
 from ipaddress import ip_address
 
 import psutil
@@ -12,10 +14,12 @@ import websockets  # noqa: F401  (uvicorn would only miss it at the first connec
 from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.table.web.app import create_app
 from cardenvs.table.web.guard import Guard
-from cardenvs.table.web.limits import MAX_MESSAGE_BYTES, PING_SECONDS
+from cardenvs.table.web.limits import MAX_MESSAGE_BYTES, MAX_OWN_BOT_SEATS, PING_SECONDS
 from cardenvs.table.web.lobby import Lobby
 
 _SPARE_CONNECTIONS = 200  # for loading the page, beside the seats' own
+_SPARE_FILES = 500  # for the workers' pipes, the page's files, and connections to turn away
+_BACKLOG = 2048
 _SECONDS_TO_CLOSE = 2
 # Of containers, virtual machines and VPNs, which a phone is unlikely to be on.
 _VIRTUAL = ("docker", "br-", "bridge", "veth", "virbr", "vmnet", "vbox", "tun", "utun", "tap", "wg")
@@ -25,7 +29,9 @@ class TableServer:
     """It listens from the moment that it is made, so `url` can be opened at once."""
 
     def __init__(self, lobby: Lobby, host: str, port: int) -> None:
-        self._socket = _listen(host, port)
+        connections = lobby.limits.connections + _SPARE_CONNECTIONS
+        _allow_open_files(connections + lobby.limits.tables + 2 * MAX_OWN_BOT_SEATS + _SPARE_FILES)
+        self._lobby, self._socket = lobby, _listen(host, port)
         bound, port = self._socket.getsockname()[:2]
         address = ip_address(bound)
         names = (
@@ -47,13 +53,14 @@ class TableServer:
             ws_ping_interval=PING_SECONDS,
             ws_ping_timeout=PING_SECONDS,
             ws_per_message_deflate=False,
-            limit_concurrency=lobby.limits.connections + _SPARE_CONNECTIONS,
+            limit_concurrency=connections,
+            backlog=_BACKLOG,
             timeout_graceful_shutdown=_SECONDS_TO_CLOSE,
         )
         self._server = uvicorn.Server(config)
 
     def run(self) -> None:
-        with self._socket, contextlib.suppress(KeyboardInterrupt):
+        with contextlib.closing(self._lobby), self._socket, contextlib.suppress(KeyboardInterrupt):
             self._server.run([self._socket])
 
     def stop(self) -> None:
@@ -61,11 +68,29 @@ class TableServer:
         self._server.should_exit = True
 
 
+def _allow_open_files(needed: int) -> None:
+    """A Mac allows 256 and Linux 1,024, until a process asks for more."""
+    if sys.platform == "win32":
+        return
+    import resource
+
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if allowed == resource.RLIM_INFINITY or allowed >= needed:
+        return
+    with contextlib.suppress(ValueError, OSError):
+        wanted = needed if most == resource.RLIM_INFINITY else min(needed, most)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
+        allowed = wanted
+    if allowed < needed:
+        cause = f"this system allows {allowed} open files, and a full server needs {needed}"
+        warnings.warn(f"{cause}; raise `ulimit -Hn` for many players", stacklevel=1)
+
+
 def _listen(host: str, port: int) -> socket.socket:
     place = f"{printable(host):.100}, port {port}"
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        listener = socket.create_server(address[:2], family=family)
+        listener = socket.create_server(address[:2], family=family, backlog=_BACKLOG)
     except (socket.gaierror, UnicodeError):
         raise CardEnvsError(f"cannot listen on {place}: no such address") from None
     except OSError as error:

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from typing import Any, Protocol, TypeAlias
 from weakref import WeakKeyDictionary
 
-from cardenvs.bots.calling import NO_MEMORY_YET, answer
+from cardenvs.bots.calling import NO_MEMORY_YET, answer, has_memory
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.bots.protocol import Bot, bot_name, reseeded
 from cardenvs.bots.scripted import ScriptedBot
@@ -29,6 +29,8 @@ _recipes: WeakKeyDictionary[Bot, _Recipe] = WeakKeyDictionary()
 class BotSeat(Protocol):
     """One bot in one seat of one game."""
 
+    has_memory: bool
+
     async def choose(self, position: Match, seed: int) -> int:
         """It may be cancelled, and its action may never be played."""
 
@@ -42,7 +44,7 @@ class LocalSeat:
     """For a bot that plays in the server's own process."""
 
     def __init__(self, bot: Bot) -> None:
-        self._bot = bot
+        self._bot, self.has_memory = bot, has_memory(bot)
         self._memory = self._next_memory = NO_MEMORY_YET
 
     async def choose(self, position: Match, seed: int) -> int:
@@ -80,7 +82,8 @@ def is_portable(game: Game) -> bool:
 
 
 def thinking_in_workers() -> AbstractContextManager[None]:
-    return workers(("champion", "search", HINTS, REVIEWS), partial(_warm_up, [*_recipes.values()]))
+    queues = "champion", "search", "master", HINTS, REVIEWS
+    return workers(queues, partial(_warm_up, [*_recipes.values()]))
 
 
 def _warm_up(recipes: list[_Recipe]) -> None:

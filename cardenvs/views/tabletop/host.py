@@ -98,6 +98,12 @@ class Host(ABC):
         self.people.add(seat)
         self.handed_over[seat].append(len(self.match.actions))
 
+    def resume(self, actions: Sequence[int]) -> None:
+        """For a new host: go on with a game of the same deal that had got this far."""
+        for action in actions[len(self.match.actions) :]:
+            self.match.step(action)
+        self._news.clear()
+
     def take_news(self) -> list[Transition]:
         """What has happened since the last call."""
         news, self._news = self._news, []

@@ -4,6 +4,7 @@ No prompt and no timer that a seat can notice depends on the cards of another. A
 nobody holds is waited for just as long as one that is held back.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -103,6 +104,10 @@ class ZoomHost(Host):
 
     def _tell(self, before: Match, events: list[Event]) -> None:
         super()._tell(before, [event for event in events if event.kind not in _SECRET])
+
+    def resume(self, actions: Sequence[int]) -> None:
+        super().resume(actions)
+        self._open_window()
 
     def hand_over(self, seat: int, bot: str) -> None:
         super().hand_over(seat, bot)

@@ -18,14 +18,18 @@ export function askToLeave() {
   ask("Leave this game?", text, "Keep playing", ["Leave", "home", goHome]);
 }
 
+/** For the banner of someone who is connected, but has not moved for a while. */
+export const nudge = () => el("p", {}, "Are you there? Make your move, or a bot may play for you.");
+
 /** The content of the table's banner. */
-export function absence({ players, seat: own }, { away, handed_over: handedOver }, send) {
+export function absence({ players, seat: own }, { away, handed_over: handedOver, ending }, send) {
+  if (ending) return null;
   const others = away.filter((seat) => seat !== own);
   if (handedOver.includes(own)) {
     const takeBack = button("", "Take my seat back", "person", () => send({ type: "take_back" }));
     return [el("p", {}, "A bot is playing for you."), takeBack];
   }
-  if (!others.length) return null;
+  if (!others.length) return away.includes(own) && el("p", {}, "Your move! The others can now let a bot play for you.");
   const handOver = (seat) =>
     button("", `Let a bot play for ${players[seat].name}`, "robot", () => send({ type: "hand_over", seat }));
   const end = ["End it", "close", () => send({ type: "end" })];

@@ -1,8 +1,8 @@
 // The end of a game.
 
-import { replayAddress } from "./api.js";
-import { button, counted, el, icon, prefersStillness, withVariables } from "./dom.js";
-import { go } from "./navigation.js";
+import { fetched, inWords, replayAddress } from "./api.js";
+import { button, counted, el, fill, icon, prefersStillness, toast, withVariables } from "./dom.js";
+import { go, goHome } from "./navigation.js";
 import { showReview } from "./review.js";
 import { avatar } from "./seats.js";
 
@@ -15,7 +15,7 @@ function confetti() {
 }
 
 /** Rounds won, in a game that has them, and otherwise cards left. The best come first. */
-export function finalScore({ places, winners }, players, own) {
+export function finalScore({ places, winners }, players, own, standIns = []) {
   const hasRounds = places.some(({ stars }) => stars > 0);
   const points = (seat) => (hasRounds ? places[seat].stars : -places[seat].count);
   const words = ({ stars, count }) =>
@@ -24,7 +24,7 @@ export function finalScore({ places, winners }, players, own) {
     el(
       winners.includes(seat) ? "li.winner" : "li",
       {},
-      avatar(seat, players[seat].bot),
+      avatar(seat, players[seat].bot || standIns.includes(seat)),
       el("b", {}, seat === own ? "You" : players[seat].name),
       el("span", {}, words(places[seat])),
     );
@@ -32,14 +32,35 @@ export function finalScore({ places, winners }, players, own) {
   return el("ol.score", { "aria-label": "Final score" }, order.map(row));
 }
 
-export function endingPanel({ token, seat, players }, { scene, prompt, ending }, playAgain) {
-  const isWon = scene.winners.length > 0;
-  const hasLost = isWon && seat !== null && !scene.winners.includes(seat);
-  const keepsakes = [
+/** The page fetches the file itself, since a link that fails says nothing. */
+async function save(token) {
+  try {
+    const response = await fetched(replayAddress(token));
+    const [, download] = response.headers.get("Content-Disposition").split('"');
+    el("a", { href: URL.createObjectURL(await response.blob()), download }).click();
+  } catch (error) {
+    toast(`The game was not saved. ${inWords(error)}`);
+  }
+}
+
+/** What can be done with the last finished game of a seat. */
+export function keepsakes(token, seat) {
+  const onclick = (event) => {
+    event.preventDefault();
+    save(token);
+  };
+  return el(
+    "div.more",
+    {},
     seat !== null && button(".quiet", "My big moves", "hint", () => showReview(token)),
     button(".quiet", "Watch it again", "watch", () => go(`replay=${token}`)),
-    el("a.button.quiet", { href: replayAddress(token), download: "" }, icon("save"), "Save"),
-  ];
+    el("a.button.quiet", { href: replayAddress(token), download: "", onclick }, icon("save"), "Save"),
+  );
+}
+
+export function endingPanel({ token, seat, players }, { scene, prompt, ending, handed_over: standIns }, playAgain) {
+  const isWon = scene.winners.length > 0;
+  const hasLost = isWon && seat !== null && (!scene.winners.includes(seat) || standIns.includes(seat));
   return el(
     "section.ending",
     { "aria-label": "Game over" },
@@ -47,8 +68,22 @@ export function endingPanel({ token, seat, players }, { scene, prompt, ending },
     isWon && icon(hasLost ? "star" : "crown"),
     el("h2", {}, prompt.text),
     hasLost && el("p", {}, "Good game! Next time could be yours."),
-    finalScore(scene, players, seat),
+    finalScore(scene, players, seat, standIns),
+    el("div.others", { role: "status" }),
     button(".go.large", "Play again", "again", playAgain),
-    ending.has_replay && el("div.more", {}, keepsakes),
+    ending.has_replay && keepsakes(token, seat),
   );
+}
+
+/** Who has pressed Play again, while this person still looks at the result. */
+export function tellOfOthers(panel, players, { eager, has_begun: hasBegun }) {
+  const who = `${eager.map((seat) => players[seat].name).join(" and ")} ${eager.length > 1 ? "are" : "is"}`;
+  const news = hasBegun ? `${who} playing again. A bot has your seat until you join.` : `${who} waiting for you to play again.`;
+  fill(panel.querySelector(".others"), eager.length > 0 && news);
+}
+
+/** The link no longer works, so the buttons go. The result stays. */
+export function keepOnlyTheResult(panel, text) {
+  panel.querySelectorAll(":scope > :is(.button, .more)").forEach((each) => each.remove());
+  fill(panel.querySelector(".others"), text).after(button(".go", "All games", "home", goHome));
 }

@@ -1,12 +1,12 @@
 // The first screen: one click to play, or a table of one's own.
 
 import { inWords, request } from "./api.js";
-import { button, el, fill, roundButton, toast, withVariables } from "./dom.js";
+import { button, el, fill, toast, withVariables } from "./dom.js";
+import { gameLists } from "./games.js";
 import { loadKit } from "./kit.js";
 import { go } from "./navigation.js";
 import { RECORDING } from "./notices.js";
 import { showSetup } from "./setup.js";
-import { forgetSeat, knownSeats } from "./storage.js";
 
 let isStarting = false;
 
@@ -20,18 +20,6 @@ async function startTable(setup) {
   } finally {
     isStarting = false;
   }
-}
-
-function gameInProgress({ token, title, seat, players }) {
-  const others = players.filter((_, number) => number !== seat).map(({ name }) => name);
-  const label = el("span", {}, `Back to ${title}`, el("small", {}, `with ${others.join(", ")}`));
-  const forget = () => {
-    forgetSeat(token);
-    row.remove();
-  };
-  const back = button(".go", label, "play", () => go(`seat=${token}`));
-  const row = el("li", {}, back, roundButton("Forget this game", "close", forget));
-  return row;
 }
 
 function gameBox(game, kit, menu) {
@@ -64,7 +52,7 @@ function gameBox(game, kit, menu) {
 
 export async function showHome(root, menu, openFile) {
   const kits = await Promise.all(menu.games.map((game) => loadKit(game.kit)));
-  const games = await request("/api/games", JSON.stringify(knownSeats()));
+  const [inProgress, finished] = await gameLists();
   const chooser = el("input", {
     type: "file",
     accept: ".json,application/json",
@@ -78,8 +66,9 @@ export async function showHome(root, menu, openFile) {
       "main.home",
       {},
       el("h1", {}, "Let's play cards!"),
-      el("ul.in-progress", { "aria-label": "Games in progress" }, games.map(gameInProgress)),
+      inProgress,
       el("div.boxes", {}, menu.games.map((game, index) => gameBox(game, kits[index], menu))),
+      finished,
       button(".glass", "Open a saved game", "open", () => chooser.click()),
       chooser,
       menu.recording && el("p", {}, RECORDING),

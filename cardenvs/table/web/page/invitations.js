@@ -16,7 +16,7 @@ function copy(field) {
 }
 
 export class Invitations {
-  #links = [];
+  #elements = new Map(); // by seat. They are kept, so that whichever screen has one shows its new link
 
   constructor(token, players) {
     this.address = `${seatAddress(token)}/links`;
@@ -25,7 +25,9 @@ export class Invitations {
 
   async load(renewedSeat) {
     const asked = renewedSeat === undefined ? [this.address] : [`${this.address}/${renewedSeat}`, "{}"];
-    ({ links: this.#links, only_here: this.isOnlyHere } = await request(...asked));
+    const { links, only_here: isOnlyHere } = await request(...asked);
+    this.isOnlyHere = isOnlyHere;
+    links.forEach((link) => this.#draw(link));
     return this;
   }
 
@@ -34,31 +36,29 @@ export class Invitations {
   }
 
   of(seat) {
-    const { name } = this.players[seat];
-    const element = el("div.invitation");
-    const renew = async () => {
-      try {
-        await this.load(seat);
-        draw();
-        toast(`${name} has a new link. The old one no longer works.`);
-      } catch (error) {
-        toast(inWords(error));
-      }
-    };
-    const draw = () => {
-      const { url, qr } = this.#links.find((link) => link.seat === seat);
-      const field = el("input", { type: "text", readonly: "", value: url, "aria-label": `Link for ${name}` });
-      const code = el("img", { src: asAddress(qr), alt: `QR code for ${name}` });
-      const copying = button(".go", "Copy", "copy", () => copy(field));
-      fill(element, code, field, copying, button(".quiet", "New link", "again", renew));
-    };
-    draw();
-    return element;
+    return this.#elements.get(seat);
   }
 
   show() {
-    const row = ({ seat }) =>
-      el("li", {}, avatar(seat), el("b", {}, this.players[seat].name), this.of(seat));
-    showDialog("Friends' links", el("ul.guests", {}, this.#links.map(row)), this.reach);
+    const row = ([seat, element]) => el("li", {}, avatar(seat), el("b", {}, this.players[seat].name), element);
+    showDialog("Friends' links", el("ul.guests", {}, [...this.#elements].map(row)), this.reach);
+  }
+
+  #draw({ seat, url, qr }) {
+    const { name } = this.players[seat];
+    const field = el("input", { type: "text", readonly: "", value: url, "aria-label": `Link for ${name}` });
+    const code = el("img", { src: asAddress(qr), alt: `QR code for ${name}` });
+    const copying = button(".go", "Copy", "copy", () => copy(field));
+    const renewing = button(".quiet", "New link", "again", () => this.#renew(seat));
+    this.#elements.set(seat, fill(this.of(seat) ?? el("div.invitation"), code, field, copying, renewing));
+  }
+
+  async #renew(seat) {
+    try {
+      await this.load(seat);
+      toast(`${this.players[seat].name} has a new link. The old one no longer works.`);
+    } catch (error) {
+      toast(inWords(error));
+    }
   }
 }

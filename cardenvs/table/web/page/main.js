@@ -11,7 +11,6 @@ import { showTable } from "./table.js";
 
 const screen = document.getElementById("screen");
 let leaving = new AbortController();
-let menu;
 let openedFile = inThisTab.get("file");
 
 function openFile(file) {
@@ -21,7 +20,7 @@ function openFile(file) {
 
 async function show(root, left) {
   const place = new URLSearchParams(location.hash.slice(1));
-  menu ??= await request("/api/menu");
+  const menu = await request("/api/menu"); // anew, since a restart may have changed it
   if (place.has("seat")) return showTable(root, left, place.get("seat"), menu);
   if (place.has("replay")) {
     const saved = await fetched(replayAddress(place.get("replay")));

@@ -4,7 +4,7 @@ import { button, el, icon } from "./dom.js";
 import { goHome } from "./navigation.js";
 import { avatar } from "./seats.js";
 
-export const RECORDING = "Finished games are recorded, with the players' names and moves.";
+export const RECORDING = "All games are recorded, with the players' names and moves.";
 
 function centered(...content) {
   return el("main.centered", {}, el("section.sheet", {}, content));
@@ -21,7 +21,8 @@ export function waitingRoom({ players, seat: own, invitations, menu }, presence,
   const row = ({ name, bot }, seat) => {
     const isAway = presence.away.includes(seat);
     const isOut = presence.handed_over.includes(seat);
-    const status = isAway ? "not here yet" : [icon("star"), isOut ? "a bot plays" : "ready"];
+    const absent = presence.looking.includes(seat) ? "still looking at the score" : "not here yet";
+    const status = isAway ? absent : [icon("star"), isOut ? "a bot plays" : "ready"];
     const who = [avatar(seat, bot || isOut), el("b", {}, name), el("span.status", {}, status)];
     const press = (label, message) => button(".quiet", label, null, () => send(message));
     return el(

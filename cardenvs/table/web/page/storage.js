@@ -1,6 +1,6 @@
 // What the browser keeps. It may refuse, and then the page only forgets.
 
-const MOST_SEATS = 20;
+const MOST_SEATS = 50; // their tokens must fit in one request
 
 function keeper(storage) {
   const attempt = (action) => {
@@ -25,3 +25,6 @@ const without = (token) => knownSeats().filter((each) => each !== token);
 export const forgetSeat = (token) => inThisBrowser.set("seats", without(token));
 export const rememberSeat = (token) =>
   inThisBrowser.set("seats", [token, ...without(token)].slice(0, MOST_SEATS));
+
+export const lastSetup = (game) => inThisBrowser.get(`setup ${game}`);
+export const rememberSetup = (setup) => inThisBrowser.set(`setup ${setup.game}`, setup);

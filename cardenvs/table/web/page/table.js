@@ -1,11 +1,11 @@
 // A game in play: takes the server's messages in order, at a pace that a person can follow.
 
-import { absence, askToLeave } from "./absence.js";
+import { absence, askToLeave, nudge } from "./absence.js";
 import { Connection, inWords } from "./api.js";
 import { Board } from "./board.js";
 import { Controls } from "./controls.js";
 import { button, el, fill, roundButton, toast } from "./dom.js";
-import { endingPanel } from "./ending.js";
+import { endingPanel, keepOnlyTheResult, tellOfOthers } from "./ending.js";
 import { Invitations } from "./invitations.js";
 import { loadKit } from "./kit.js";
 import { perform } from "./motion.js";
@@ -109,6 +109,7 @@ class Table {
     const asked = JSON.stringify([turn, prompt]);
     if (asked === this.#asked && !beats.length && !prompt.seconds) return;
     this.#asked = asked;
+    if (this.ending?.isConnected) fill(board.log); // a new game
     this.ending?.remove();
     if (beats.length) controls.rest(prompt);
     const isBehind = () => this.#backlog > (this.#movedAhead ? 1 : FAR_BEHIND);
@@ -123,8 +124,17 @@ class Table {
     else toast("Too late for that hint! The game has moved on.");
   }
 
+  nudge() {
+    if (!this.banner.hasChildNodes()) fill(this.banner, nudge());
+  }
+
+  others(message) {
+    if (this.ending) tellOfOthers(this.ending, this.players, message);
+  }
+
   closed({ text, can_return: canReturn }) {
     this.#setOn(false);
+    if (this.ending?.isConnected && !canReturn) return keepOnlyTheResult(this.ending, text);
     const action = canReturn && button(".go", "Play here", "play", () => location.reload());
     this.#show(notice(text, { action }));
   }
