@@ -4,7 +4,6 @@ python benchmarks/leaderboard.py [PART...]
 """
 
 import math
-import runpy
 import sys
 from functools import cache
 from itertools import product
@@ -18,7 +17,6 @@ from cardenvs.bots.search.master import MasterBot
 from cardenvs.games import BUILT_IN_GAMES as GAMES
 
 POLICIES = LEADERBOARD.parent
-strips = runpy.run_path(POLICIES.parent / "training" / "held_out_rules.py")["strips"]
 SEED = 20_261_225  # for the leaderboard alone
 GAMES_A_MATCH = {"zoomout": 20_000, "animal_rummy": 50_000}
 GAMES_WITH_SEARCH = {2: 1600, 4: 800}  # by the number of players
@@ -26,14 +24,13 @@ GAMES_OF_AN_ATTACK = 300
 YARDSTICK = {"zoomout": "champion-v0", "animal_rummy": "expert"}
 MASTERS = {"zoomout": ["master", "master@512"], "animal_rummy": ["master"]}  # at two players
 LADDER = ["champion-v1", "champion-v0", "expert", "greedy", "medium", "easy", "random"]
-HELD_OUT = strips(held_out=True)
 OTHER_OPTIONS = {
     "zoomout": {
         "`beginner` strips": {"rules": "beginner"},
         "`advanced` strips": {"rules": "advanced"},
-        "random strips, as in training": {"rules": strips(held_out=False)},
-        "random strips, held out": {"rules": HELD_OUT},
-        "held out, 4 players": {"rules": HELD_OUT, "players": 4},
+        "random strips, as in training": {"rules": "training"},
+        "random strips, held out": {"rules": "held-out"},
+        "held out, 4 players": {"rules": "held-out", "players": 4},
         "`wild_in_race`, manual calls": {"wild_in_race": True, "manual_calls": [0, 1]},
     },
     "animal_rummy": {

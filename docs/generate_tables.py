@@ -149,7 +149,7 @@ def _filled(page: str, tables: dict[str, str]) -> str:
 
 def stale_pages(folder: Path = DOCS) -> dict[Path, str]:
     """The pages whose tables are out of date, each with the text that it should have."""
-    strips = {"strips": "\n".join(map(_strips, BUILT_IN))}
+    strips = {"strips": "\n".join(_strips(name) for name in BUILT_IN if name != "training")}
     pages = {
         folder / "zoomout.md": _game_tables(zoomout.GAME, _zoomout_numbering()) | strips,
         folder / "animal-rummy.md": _game_tables(animal_rummy.GAME, _rummy_numbering()),

@@ -11,7 +11,8 @@ from cardenvs.games.animal_rummy import actions as rummy
 from cardenvs.games.animal_rummy.cards import DECKS
 from cardenvs.games.zoomout import actions as zoomout
 from cardenvs.games.zoomout.cards import TRAIT_NAMES
-from cardenvs.games.zoomout.vocabulary import Effect
+from cardenvs.games.zoomout.options import Options
+from cardenvs.games.zoomout.vocabulary import INVENTIONS, Effect
 from tests.games.inspection import check_cards_are_conserved
 
 PLAYER_COUNTS = range(2, 7)
@@ -76,6 +77,14 @@ def _zoomout(rng, players, stall):
         options |= {"forget": each_seat(0, 0.1, 0.4, 1), "notice": each_seat(0, 0.2, 0.6, 1)}
     if rng.random() < 0.12:
         options["manual_calls"] = rng.sample(range(players), rng.randint(1, players))
+    # From a stream of its own, so that the other options of each game stay as they are.
+    research = random.Random(repr(rng.getstate()))
+    if research.random() < 0.1:
+        options["rules"] = research.choice(["training", "held-out"])
+    if research.random() < 0.2:
+        rules = Options(rules=options["rules"]).rules
+        most = len(rules) if rules else INVENTIONS
+        options["starting_rules"] = min(research.choice([1, 2, 4, 8, most]), most)
     if stall:
         # Whoever gets down to one card forgets to shout, and is caught.
         return options | {"rounds": rng.randint(1, 3), "forget": 1, "notice": 1}, keep_cards
@@ -101,6 +110,8 @@ def varied_game(game, number, **fixed):
     players = game.player_counts[number % len(game.player_counts)]
     setup = _SETUPS.get(game.name, _any_game)
     options, style = setup(rng, players, number % _STALL_EVERY == 0)
+    if "rules" in fixed:
+        options.pop("starting_rules", None)
     match = cardenvs.match(game.name, seed=number, players=players, **options | fixed)
     return match, lambda legal: style(match, legal, rng)
 

@@ -7,9 +7,6 @@ import pytest
 
 import cardenvs
 from cardenvs.games import find_game
-from cardenvs.games.zoomout.cards import TRAIT_NAMES
-from cardenvs.games.zoomout.rule_files import BUILT_IN
-from cardenvs.games.zoomout.vocabulary import INVENTIONS, Effect, invented_rule
 
 RECIPE = Path(__file__).parents[2] / "training" / "champion.py"
 
@@ -51,16 +48,11 @@ def test_resuming_with_no_checkpoint_is_refused(tmp_path):
 
 
 def test_no_training_game_can_have_a_held_out_rule():
-    strips = runpy.run_path(RECIPE.with_name("held_out_rules.py"))["strips"]
+    def rules(options):
+        return {
+            strip.numbers for strip in find_game("zoomout").checked_options(options).rules or ()
+        }
 
-    def rules(given):
-        options = find_game("zoomout").checked_options({"rules": given})
-        return {(strip.effect, strip.trigger) for strip in options.rules}
-
-    held_out = rules(strips(held_out=True))
-    invented = {
-        (Effect(effect).name.lower(), TRAIT_NAMES[trigger])
-        for effect, trigger in map(invented_rule, range(INVENTIONS))
-    }
-    assert len(held_out) == 21 and invented < rules(strips(held_out=False))
-    assert not held_out & set().union(*map(rules, [strips(held_out=False), *BUILT_IN]))
+    trained_with = set().union(*map(rules, runpy.run_path(RECIPE)["ZOOMOUT"]))
+    assert trained_with == rules({"rules": "training"})
+    assert not trained_with & rules({"rules": "held-out"})

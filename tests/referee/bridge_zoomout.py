@@ -27,6 +27,7 @@ class ZoomOutBridge(Bridge):
             forget=options.forget * (options.players // len(options.forget)),
             notice=options.notice * (options.players // len(options.notice)),
             manual_calls=options.manual_calls,
+            starting_rules=options.starting_rules,
         )
 
     def cards(self, bits):
@@ -41,6 +42,14 @@ class ZoomOutBridge(Bridge):
 
     def first_dealer(self):
         return self.peek().seat
+
+    def starting_rules(self):
+        in_force = self.match.states["rules"][0].tolist()
+        return [
+            (TRAIT_NAMES[trigger], effect.name.lower())
+            for effect in Effect
+            for trigger in members(in_force[effect])
+        ]
 
     def deal(self):
         self.told(EventKind.DEALT)

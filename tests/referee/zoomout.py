@@ -39,8 +39,8 @@ class ZoomOutReferee(Referee):
     """One game, dealt on construction and advanced by `play`.
 
     `chance` answers `first_dealer()`, `deal()`, `draw(seat)`, `racer(eligible_seats)`, `strip()`,
-    `forgets(seat, duty)` and `noticed(offender)`. `strips` is a list of (trigger, effect) pairs,
-    or None when the players invent their rules.
+    `starting_rules()`, `forgets(seat, duty)` and `noticed(offender)`. `strips` is a list of
+    (trigger, effect) pairs, or None when the players invent their rules.
     """
 
     def __init__(
@@ -53,6 +53,7 @@ class ZoomOutReferee(Referee):
         forget=None,
         notice=None,
         manual_calls=(),
+        starting_rules=0,
     ):
         self.chance = chance
         self.players = players
@@ -66,7 +67,14 @@ class ZoomOutReferee(Referee):
             assert trigger in [*RANKS, *SUITS, WILD], f"unknown trigger {trigger!r}"
             assert effect in EFFECTS, f"unknown effect {effect!r}"
 
-        self.rules = []
+        self.rules = [tuple(rule) for rule in chance.starting_rules()]
+        assert len(set(self.rules)) == len(self.rules) == starting_rules, f"began with {self.rules}"
+        for rule in self.rules:
+            if self.unturned is None:
+                assert rule in ANNOUNCEMENTS.values(), f"nobody could invent {rule}"
+            else:
+                assert rule in self.unturned, f"{rule} is not an unturned strip"
+                self.unturned.remove(rule)
         self.rounds_won = [0] * players
         self._start(self._game())
 
