@@ -16,6 +16,7 @@ from cardenvs.games import game_with
 DEALS_A_RUN, GAMES_FOR_THE_TRUTH = 25, 30_000
 CASES = [  # with as many runs as a few minutes allow
     ("zoomout", 2, ("champion-v0", "expert"), 50),
+    ("zoomout", 2, ("champion-v1", "champion-v2"), 10),
     ("zoomout", 2, ("expert", "greedy"), 20),
     ("animal_rummy", 2, ("champion-v0", "expert"), 80),
     ("animal_rummy", 2, ("champion-v0", "greedy"), 40),

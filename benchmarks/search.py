@@ -13,6 +13,8 @@ from page import LEADERBOARD, machine, publish, table
 
 import cardenvs
 from cardenvs.arena.statistics import share_interval
+from cardenvs.bots.calling import history_length
+from cardenvs.bots.search.inference import HISTORY
 from cardenvs.engine.batch import Batch
 from cardenvs.engine.scripts import Script
 from cardenvs.games import GAMES, find_game
@@ -31,6 +33,7 @@ MATCHES = [
 ]
 REPLAYS = {"animal_rummy": 32}  # for the game whose gains are too small to see in its results
 TIMED_POSITIONS = 250  # for each game and table
+WARM_UP = 10  # of those are scored first, so that all that a move can need is compiled
 
 
 def against_experts(name, players, budget, deals):
@@ -90,11 +93,12 @@ def strength():
 
 def positions(name, players):
     """From games of experts, greedy and random players, the last of whom make them long."""
-    games = cardenvs.batch(name, TIMED_POSITIONS, seed=SEED, skip_forced=True, players=players)
+    settings = {"seed": SEED, "skip_forced": True, "players": players, "history": HISTORY}
+    games = cardenvs.batch(name, TIMED_POSITIONS, **settings)
     bots = [cardenvs.load_bot(bot, name, seed=SEED) for bot in ("expert", "greedy", "random")]
     step, styles = games.reset(), np.arange(TIMED_POSITIONS) % len(bots)
     for row in range(TIMED_POSITIONS):
-        yield step.observation[row], step.action_mask[row]
+        yield step.observation[row], step.action_mask[row], games.history()[row]
         step = games.step(np.choose(styles, [bot.act(*step[:2]) for bot in bots]))
 
 
@@ -103,18 +107,20 @@ def answer_time():
     for name, game in product(["search", "master"], GAMES):
         for players in (2, 4, 6):
             bot = cardenvs.load_bot(name, game.name, seed=SEED, players=players)
-            bot.scores(*next(positions(game.name, players)))  # compiles, even at a forced move
             times, choices = [], []
-            for observation, mask in positions(game.name, players):
+            for observation, mask, history in positions(game.name, players):
+                recalled = {"history": history} if history_length(bot) else {}
+                if len(times) < WARM_UP:
+                    bot.scores(observation, mask, **recalled)
                 start = time.thread_time()
-                bot.act(observation, mask)
+                bot.act(observation, mask, **recalled)
                 times.append(1000 * (time.thread_time() - start))
                 choices.append(mask.sum())
             figures = np.mean(times), np.percentile(times, 95), max(times)
             cells = [f"{figure:.0f} ms" for figure in figures]
             rows.append([f"`{name}`", game.title, str(players), *cells, str(max(choices))])
     header = ["Bot", "Game", "Players", "Mean", "95th percentile", "Slowest", "Most legal moves"]
-    publish("performance.md", "time", f"{table(header, rows)}\n\n{machine('numba', 'onnxruntime')}")
+    publish("performance.md", "time", f"{table(header, rows)}\n\n{machine('numba')}")
 
 
 if __name__ == "__main__":

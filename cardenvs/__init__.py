@@ -231,14 +231,16 @@ def review(
     seat: int | None = None,
     playouts: int = 4000,
     seed: int | None = 0,
+    judge: str | PathLike[str] = "champion",
 ) -> "list[Decision]":
     """What each decision of a match, or of a replay's file, cost in win share.
 
-    A move is judged only from what its seat could see, with `playouts` for each estimate.
+    A move is judged only from what its seat could see, with `playouts` for each estimate. The
+    `judge` plays them: a champion, `expert`, or the file of a sparse network.
     """
     from cardenvs.replays.review import review_match, reviewable
 
-    return list(review_match(reviewable(played), seat, playouts, seed))
+    return list(review_match(reviewable(played), seat, playouts, seed, judge=judge))
 
 
 def rules(game: str, **options: Any) -> str:

@@ -1,19 +1,23 @@
 """Win shares with most of the luck taken out, and no bias put in.
 
-Each seat has a *stand-in*, a script that plays much as its bot does. A game is scored as what the
-stand-ins win on average, plus the advantage of each move over the stand-in's. Advantages come from
-paired playouts of the true state, with fresh chance. By the performance difference lemma the sum
-has the mean of the real result, whatever the bots and the stand-ins are. It is AIVAT's estimate
-under the stand-ins' value function, once the terms have telescoped.
+Each seat has a *stand-in*, a script or the champion, that plays much as its bot does. A game is
+scored as what the stand-ins win on average, plus the advantage of each move over the stand-in's.
+Advantages come from paired playouts of the true state, with fresh chance. By the performance
+difference lemma the sum has the mean of the real result, whatever the bots and the stand-ins are.
+It is AIVAT's estimate under the stand-ins' value function, once the terms have telescoped.
 """
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cardenvs.bots.files.champion import ChampionBot, has_champion
+from cardenvs.bots.protocol import Bot
 from cardenvs.bots.scripted import ScriptedBot
+from cardenvs.bots.seating import seated
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Game, Options
 from cardenvs.core.state import repeated
@@ -21,14 +25,14 @@ from cardenvs.engine.batch import Batch
 from cardenvs.engine.rows import FORFEIT, WAIT
 from cardenvs.engine.scripts import Script
 
-# The games in which benchmarks/luck.py shows the variance halved, and for each the most weight of
-# a second estimate, with `random` standing in. Where one move can suit the hidden cards by sheer
-# luck, that estimate keeps the luck of the script's own move from counting in full.
-_MOST_RANDOM_WEIGHT = {"animal_rummy-v0": 0.2, "zoomout-v0": 0.5}
+# Of a second estimate, with `random` standing in. Where one move can suit the hidden cards by sheer
+# luck, that estimate keeps the luck of the stand-in's own move from counting in full.
+_MOST_RANDOM_WEIGHT = 0.35
 
-_STAND_INS = (Script.EXPERT, Script.GREEDY, Script.MEDIUM, Script.EASY, Script.RANDOM)
-_RANDOM = _STAND_INS.index(Script.RANDOM)
-_BEYOND_CHANCE = 1.15  # a script must agree this much more often than `random`, or that stands in
+# A stand-in goes by its place here. The place after these is the champion's, if it is sparse.
+_SCRIPTS = (Script.EXPERT, Script.GREEDY, Script.MEDIUM, Script.EASY, Script.RANDOM)
+_RANDOM = _SCRIPTS.index(Script.RANDOM)
+_BEYOND_CHANCE = 1.15  # another must agree this much more often than `random`, or that stands in
 _SAMPLES = 8  # of a stand-in's move, which may be a matter of chance
 _PAIRS = 16  # of playouts, for each sample that differs from the move played
 _BASELINE_GAMES = 256  # among the stand-ins, for each real game
@@ -53,11 +57,8 @@ class _Decisions(NamedTuple):
 
 
 def require_correctable(game: Game) -> None:
-    if game.id not in _MOST_RANDOM_WEIGHT:
-        raise CardEnvsError(
-            f"luck is corrected only where that is known to halve the variance: in "
-            f"{' and '.join(_MOST_RANDOM_WEIGHT)}, and not in {game.id}"
-        )
+    if not has_champion(game):
+        raise CardEnvsError(f"luck is corrected only in a game with a champion, not in {game.id}")
 
 
 def corrected_shares(
@@ -67,7 +68,8 @@ def corrected_shares(
 
     For each place, `lineup` has its entrant, and `scripts` the script that held it, if one did.
     """
-    players, most_weight = len(lineup), _MOST_RANDOM_WEIGHT[batch.game.id]
+    players = len(lineup)
+    held = [None if script is None else _SCRIPTS.index(script) for script in scripts]
     table = _Table(batch.game, batch.options, np.random.default_rng([seed, deals.start, *lineup]))
     games = np.arange(batch.num_envs)
     decisions = table.decisions(batch, seed, deals, np.array([s is None for s in scripts]))
@@ -77,9 +79,9 @@ def corrected_shares(
         is_own = np.isin(decisions.game, half)
         own, others = decisions.where(is_own), decisions.where(~is_own)
         by_place = [others.where(np.equal(lineup, bot)[others.place]) for bot in lineup]
-        closest = [_closest(by_place[p]) if s is None else s for p, s in enumerate(scripts)]
-        careless = [Script.RANDOM if script is None else script for script in scripts]
-        weight = min(_slip_rate(others, closest), most_weight) if closest != careless else 0
+        closest = [_closest(by_place[p]) if s is None else s for p, s in enumerate(held)]
+        careless = [_RANDOM if script is None else script for script in held]
+        weight = min(_slip_rate(others, closest), _MOST_RANDOM_WEIGHT) if closest != careless else 0
         for stand_ins, part in ((closest, 1 - weight), (careless, weight)):
             if part:
                 shares[half] += part * table.baseline(stand_ins, half % players)
@@ -87,23 +89,29 @@ def corrected_shares(
     return shares.reshape(-1, players, players)
 
 
-def _closest(decisions: _Decisions) -> Script:
-    """The script that most often plays these same moves. The expert if there are none."""
+@cache
+def _sparse_champion(game: Game) -> ChampionBot | None:
+    champion = ChampionBot(game, game.options(), None, deterministic=True)
+    return champion if champion.weights else None
+
+
+def _closest(decisions: _Decisions) -> int:
+    """The stand-in that most often plays these same moves. The expert if there are none."""
     agreements = decisions.agreements()
     agreements[_RANDOM] *= _BEYOND_CHANCE
-    return _STAND_INS[int(agreements.argmax())]
+    return int(agreements.argmax())
 
 
-def _slip_rate(decisions: _Decisions, stand_ins: Sequence[Script]) -> float:
+def _slip_rate(decisions: _Decisions, stand_ins: Sequence[int]) -> float:
     """How often the stand-ins would have to move at random to agree as seldom as they do."""
     misses = _stand_ins_moves(decisions, stand_ins) != decisions.action[:, None]
     misses_by_chance = decisions.samples[:, _RANDOM] != decisions.action[:, None]
     return float(misses.sum() / misses_by_chance.sum()) if misses_by_chance.any() else 1.0
 
 
-def _stand_ins_moves(decisions: _Decisions, stand_ins: Sequence[Script]) -> NDArray[np.int64]:
+def _stand_ins_moves(decisions: _Decisions, stand_ins: Sequence[int]) -> NDArray[np.int64]:
     """[decision, sample]."""
-    columns = np.array([_STAND_INS.index(script) for script in stand_ins])[decisions.place]
+    columns = np.array(stand_ins)[decisions.place]
     return np.asarray(decisions.samples[np.arange(len(columns)), columns])
 
 
@@ -115,6 +123,9 @@ class _Table:
         self._players, record = options.players, game.record_type
         streams = [name for name in record.names or () if record[name] == (np.uint64, (1,))]
         self._chance = ["key", *streams]
+        self._bots: list[Bot] = [ScriptedBot(game, script, self._seed()) for script in _SCRIPTS]
+        if champion := _sparse_champion(game):
+            self._bots.append(champion)
 
     def decisions(self, played: Batch, seed: int, deals: range, unscripted: Any) -> _Decisions:
         game, count, lengths = self._game, played.num_envs, played.results.moves
@@ -122,7 +133,6 @@ class _Table:
         for row in range(count):
             log[row, : lengths[row]] = played.actions(row)
         focal_seats = np.arange(count) % self._players
-        bots = [ScriptedBot(game, script, self._seed()) for script in _STAND_INS]
         batch = Batch(game, self._options, count, auto_reset=False)
         batch.schedule(seed, np.repeat(deals, self._players), focal_seats)
         step, found = batch.reset(), []
@@ -132,16 +142,16 @@ class _Table:
             actions[gives_up] = FORFEIT
             has_choice = np.count_nonzero(step.action_mask, axis=1) > 1
             rows = np.flatnonzero(unscripted[places] & has_choice | gives_up)
-            samples = np.empty((len(rows), len(bots), _SAMPLES), np.int64)
+            samples = np.empty((len(rows), len(self._bots), _SAMPLES), np.int64)
             if len(rows):
                 view = [output[rows].repeat(_SAMPLES, axis=0) for output in step[:2]]
-                for number, bot in enumerate(bots):
+                for number, bot in enumerate(self._bots):
                     samples[:, number] = bot.act(*view).reshape(-1, _SAMPLES)
             found.append((rows, places[rows], batch.states(rows), actions[rows], samples))
             step = batch.step(actions, gives_up)
         return _Decisions(*map(np.concatenate, zip(*found, strict=True)))
 
-    def baseline(self, stand_ins: Sequence[Script], focal_seats: Any) -> NDArray[np.float64]:
+    def baseline(self, stand_ins: Sequence[int], focal_seats: Any) -> NDArray[np.float64]:
         """[game, place]: what the stand-ins win from other deals."""
         shares = np.full((len(focal_seats), self._players), 1 / self._players)
         if len(set(stand_ins)) > 1:  # otherwise that is exact, over a deal's rotations
@@ -152,7 +162,7 @@ class _Table:
                 shares[row] = self._by_place(batch.results.winners, focal_seat).mean(axis=0)
         return shares
 
-    def advantages(self, stand_ins: Sequence[Script], decisions: _Decisions) -> NDArray[np.float64]:
+    def advantages(self, stand_ins: Sequence[int], decisions: _Decisions) -> NDArray[np.float64]:
         """[decision, place]: what each move gained over the stand-in's."""
         instead = _stand_ins_moves(decisions, stand_ins)
         rows, samples = np.nonzero(instead != decisions.action[:, None])
@@ -169,7 +179,7 @@ class _Table:
         return gains
 
     def _play_out(
-        self, stand_ins: Sequence[Script], states: Any, focal_seats: Any, actions: Any, luck: int
+        self, stand_ins: Sequence[int], states: Any, focal_seats: Any, actions: Any, luck: int
     ) -> NDArray[np.float64]:
         """[row, place], at the very end. A game's forecast is no true mean, and would bias it."""
         batch, rng = self._batch(stand_ins, len(states)), np.random.default_rng(luck)
@@ -181,9 +191,11 @@ class _Table:
                 return self._by_place(batch.results.winners, focal_seats[:, None])
             states, actions = batch.states(), WAIT
 
-    def _batch(self, stand_ins: Sequence[Script], rows: int) -> Batch:
-        batch = Batch(self._game, self._options, rows, skip_forced=True, controllers=stand_ins)
-        batch.set_lineups(np.arange(self._players))
+    def _batch(self, stand_ins: Sequence[int], rows: int) -> Batch:
+        present, lineup = np.unique(stand_ins, return_inverse=True)
+        controllers = [seated(self._bots[each]) for each in present]
+        batch = Batch(self._game, self._options, rows, skip_forced=True, controllers=controllers)
+        batch.set_lineups(lineup)
         return batch
 
     def _by_place(self, winners: Any, focal_seats: Any) -> NDArray[np.float64]:

@@ -16,7 +16,8 @@ from cardenvs.bots.protocol import Bot
 from cardenvs.bots.python_files import is_python_source
 from cardenvs.bots.scripted import ScriptedBot
 from cardenvs.bots.search.base import checked_budget
-from cardenvs.bots.search.master import MasterBot
+from cardenvs.bots.search.master import MasterBot, search_version_of
+from cardenvs.bots.search.master_v1 import MasterV1
 from cardenvs.bots.search.search_bot import SearchBot
 from cardenvs.core.errors import CardEnvsError, printable, quoted, yes_or_no
 from cardenvs.core.files import is_file
@@ -28,6 +29,7 @@ BotSource: TypeAlias = "str | PathLike[str] | Bot | Callable[[Any, Any], Any]"
 BUILT_IN = (*(script.name.lower() for script in Script), "search", "champion", "master")
 
 _TRAINED = ("champion", "master")  # their versions are the champions', and not the game's
+_MASTERS = {kind.search_version: kind for kind in (MasterV1, MasterBot)}
 _BUILT_IN_NAME = re.compile(
     rf"(?P<name>{'|'.join(BUILT_IN)})(-v(?P<version>[0-9]{{1,9}}))?(@(?P<budget>.*?))?"
     r"(\+(?P<network>.+))?",
@@ -49,8 +51,12 @@ def runs_code(source: Any) -> bool:
 def versioned_name(source: str, game: Game) -> str:
     """What a stored file calls a built-in bot, so that it stays that bot. Other text is kept."""
     named = _built_in_name(source)
-    if not named or named["network"]:
+    if not named:
         return source
+    if named["network"]:
+        budget = "" if named["budget"] is None else f"@{named['budget']}"
+        version = named["version"] or MasterBot.search_version
+        return f"master-v{version}{budget}+{versioned_name(named['network'], game)}"
     if named["version"]:
         return source.lower()
     name = named["name"].lower()
@@ -116,7 +122,7 @@ def _built_in_name(source: Any) -> re.Match[str] | None:
     if not named:
         return None
     is_master = named["name"].lower() == "master"
-    if named["network"] and (named["version"] or not is_master):
+    if named["network"] and not is_master:
         return None
     # Such as champion@step100.onnx. A user's file may also be called master.
     may_be_a_file = is_master or named["budget"] is not None
@@ -140,14 +146,20 @@ def _built_in(
     budget: int | None,
 ) -> Bot:
     name, version = named["name"].lower(), int(named["version"]) if named["version"] else None
-    if name in _TRAINED:
-        if not named["network"]:
-            network: Bot = ChampionBot(game, options, version, seed, deterministic)
-        else:
-            network = resolve_bot(named["network"], game, options, seed)
+    if named["network"]:
+        if version not in (None, *_MASTERS):
+            known = " or ".join(f"master-v{number}+" for number in _MASTERS)
+            raise CardEnvsError(f"a bot file goes after master+, {known}, not master-v{version}+")
+        network = resolve_bot(named["network"], game, options, seed)
         if not isinstance(network, ExportedBot):
             raise CardEnvsError(f"master+ takes a bot file, not {quoted(named['network'])}")
-        return network if name == "champion" else MasterBot(network, options, budget, seed)
+        return _MASTERS[version or MasterBot.search_version](network, options, budget, seed)
+    if name in _TRAINED:
+        champion = ChampionBot(game, options, version, seed, deterministic)
+        if name == "champion":
+            return champion
+        kind = _MASTERS[search_version_of(champion.identity["built_in"])]
+        return kind(champion, options, budget, seed)
     if version not in (None, game.version):
         raise CardEnvsError(f"{game.id} has no {name}-v{version}; it has {name}-v{game.version}")
     if name == "search":

@@ -7,7 +7,7 @@ import click
 
 from cardenvs.core.errors import printable
 from cardenvs.replays.files import open_game
-from cardenvs.replays.review import DEFAULT_PLAYOUTS, review_match
+from cardenvs.replays.review import DEFAULT_JUDGE, DEFAULT_PLAYOUTS, judge_name, review_match
 
 
 @click.command()
@@ -20,20 +20,29 @@ from cardenvs.replays.review import DEFAULT_PLAYOUTS, review_match
     help="For each estimate. Four times as many halve the margins.",
 )
 @click.option("--seed", default=0, show_default=True, help="Of the playouts.")
+@click.option(
+    "--judge",
+    default=DEFAULT_JUDGE,
+    show_default=True,
+    help="Who plays on: a champion, expert, or the file of a sparse network.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
-def review(replay: Path, seat: int | None, playouts: int, seed: int, as_json: bool) -> None:
+def review(
+    replay: Path, seat: int | None, playouts: int, seed: int, judge: str, as_json: bool
+) -> None:
     """Estimate what each decision of a saved game cost, and name the blunders.
 
-    A move is judged only from what its seat could see, with experts playing on from there.
+    A move is judged only from what its seat could see, with the judge playing on from there.
     """
     from cardenvs.table.review_terminal import review_lines
 
     saved = open_game(replay)
-    decisions = review_match(saved.match, seat, playouts, seed)
+    decisions = review_match(saved.match, seat, playouts, seed, judge=judge)
     if as_json:
         header = {"format": "cardenvs-review", "version": 1, "env": saved.match.game.id}
-        body = {"seed": seed, "playouts": playouts, "decisions": [d._asdict() for d in decisions]}
-        click.echo(json.dumps(header | body, indent=2))
+        terms = {"seed": seed, "playouts": playouts, "judge": judge_name(judge, saved.match.game)}
+        body = {"decisions": [each._asdict() for each in decisions]}
+        click.echo(json.dumps(header | terms | body, indent=2))
     else:
         for line in review_lines(saved, decisions):
             click.echo(printable(line))

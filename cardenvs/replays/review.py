@@ -1,4 +1,4 @@
-"""What each decision of a game cost, judged from the observation of the seat that made it.
+"""What each decision of a game cost, judged from what the seat that made it had seen.
 
 Three independent samples of paired playouts serve a decision. The first picks the best of the
 other moves. The second measures its lead, which the first would overstate: the best of many noisy
@@ -12,16 +12,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cardenvs.bots.files.bot import ExportedBot
+from cardenvs.bots.files.champion import ChampionBot, has_champion
+from cardenvs.bots.loading import resolve_bot, runs_code, versioned_name
+from cardenvs.bots.search.inference import HISTORY
 from cardenvs.bots.search.loop import Evaluator, Indices, halvings, search
 from cardenvs.bots.search.playouts import ExpertPlayouts
+from cardenvs.bots.search.sparse_lookahead import SparseLookahead
 from cardenvs.bots.search.worlds import Worlds
 from cardenvs.core.chance import checked_seed
 from cardenvs.core.errors import CardEnvsError, quoted, whole_number
 from cardenvs.core.files import as_path, is_file
+from cardenvs.core.game import Game
+from cardenvs.core.history import last_entries
 from cardenvs.engine.match import Match
 from cardenvs.replays.files import open_game
 
 DEFAULT_PLAYOUTS, MIN_PLAYOUTS, MAX_PLAYOUTS = 4000, 100, 1_000_000  # for each sample
+DEFAULT_JUDGE = "champion"
 BLUNDER_COST = 0.02  # of win share; a blunder's whole interval lies above it, twice
 
 _Z95 = 1.96
@@ -55,16 +63,44 @@ def review_match(
     playouts: int = DEFAULT_PLAYOUTS,
     seed: int | None = 0,
     wanted: Wanted = lambda position: True,
+    judge: str | PathLike[str] = DEFAULT_JUDGE,
 ) -> Iterator[Decision]:
     """The decisions that led to this position, of one seat or of all. Each is judged when asked."""
     if seat is not None:
         seat = whole_number("seat", seat, 0, match.options.players - 1)
     playouts = whole_number("playouts", playouts, MIN_PLAYOUTS, MAX_PLAYOUTS)
-    return _decisions(match.clone(), seat, playouts, checked_seed(seed), wanted)
+    network = _network_of(judge, match)
+    return _decisions(match.clone(), seat, playouts, checked_seed(seed), wanted, network)
+
+
+def judge_name(judge: str, game: Game) -> str:
+    """A name that keeps its meaning. In a game without a champion, the default is the expert."""
+    is_missing = judge == DEFAULT_JUDGE and not has_champion(game)
+    return "expert" if is_missing else versioned_name(judge, game)
+
+
+def _network_of(judge: str | PathLike[str], match: Match) -> ExportedBot | None:
+    """None if experts are to play on, as they do for a champion that the engine cannot play."""
+    if isinstance(judge, str) and judge_name(judge, match.game).lower() == "expert":
+        return None
+    is_safe = isinstance(judge, str | PathLike) and not runs_code(judge)
+    bot = resolve_bot(judge, match.game, match.options) if is_safe else None
+    if isinstance(bot, ExportedBot) and bot.weights:
+        return bot
+    if isinstance(bot, ChampionBot):
+        return None
+    raise CardEnvsError(
+        f"a review's judge is a champion, expert or a sparse network's file, not {quoted(judge)}"
+    )
 
 
 def _decisions(
-    end: Match, seat: int | None, playouts: int, seed: int, wanted: Wanted
+    end: Match,
+    seat: int | None,
+    playouts: int,
+    seed: int,
+    wanted: Wanted,
+    network: ExportedBot | None,
 ) -> Iterator[Decision]:
     match = Match(end.game, end.options, end.origin)
     # A move's number would not do for its seed, since it counts the others' hidden actions too.
@@ -73,18 +109,25 @@ def _decisions(
         if seat in (None, match.seat) and len(match.legal_actions()) > 1:
             made[match.seat] += 1
             if wanted(match):
-                yield _judge(match, action, playouts, [seed, match.seat, made[match.seat]])
+                entropy = np.random.SeedSequence([seed, match.seat, made[match.seat]])
+                seeds = entropy.generate_state(3, np.uint64).tolist()
+                samples = [_sample(match, network, each) for each in seeds]
+                yield _judge(match, action, playouts, samples)
         match.step(action)
 
 
-def _judge(match: Match, action: int, playouts: int, entropy: list[int]) -> Decision:
-    observation, mask = match.observe(match.seat)
-    # They have no limit on their moves, which would favor the short playouts.
-    choosing, measuring, confirming = (
-        ExpertPlayouts(Worlds(match.game, [match.options], observation, mask, seed))
-        for seed in np.random.SeedSequence(entropy).generate_state(3, np.uint64).tolist()
-    )
-    others = np.flatnonzero(mask)
+def _sample(match: Match, network: ExportedBot | None, seed: int) -> Evaluator:
+    game, seat = match.game, match.seat
+    worlds = Worlds(game, [match.options], *match.observe(seat), seed)
+    if network is None:
+        return ExpertPlayouts(worlds)  # a limit on their moves would favor the short playouts
+    history = last_entries(match.history(seat), HISTORY) if game.can_take_back else None
+    return SparseLookahead(worlds, network, history, seed)
+
+
+def _judge(match: Match, action: int, playouts: int, samples: list[Evaluator]) -> Decision:
+    choosing, measuring, confirming = samples
+    others = np.array(match.legal_actions())
     alternative = _best(choosing, others[others != action], playouts)
     cost, margin = _lead(measuring, alternative, action, playouts)
     blunder = _is_grave(cost, margin) and _is_grave(

@@ -42,6 +42,14 @@ def test_the_corrected_share_is_nearer_to_that_of_many_games(game, options, game
     assert corrected.win_share + rest.seats * rest.luck_corrected.win_share == pytest.approx(1)
 
 
+def test_the_champion_stands_in_for_itself_so_that_little_luck_is_left():
+    report = cardenvs.compare(GAME, ["champion", "greedy"], games=40, seed=0, correct_luck=True)
+    [one, _] = report.results
+    truth = cardenvs.compare(GAME, ["champion", "greedy"], games=8000, seed=1).results[0]
+    assert abs(one.luck_corrected.win_share - truth.win_share) < 0.03
+    assert reach(one.luck_corrected) < reach(one)
+
+
 def test_the_plain_shares_stay_and_the_threads_do_not_matter():
     def results(**keywords):
         bots = [sloppy(GAME), "greedy", "easy"]
@@ -89,7 +97,7 @@ def test_every_format_shows_it_and_the_verdict_rests_on_it(tmp_path):
     assert float(next(csv.DictReader(io.StringIO(report.to_csv())))["luck_corrected"]) == share
 
 
-def test_a_game_in_which_it_was_not_measured_is_refused(monkeypatch):
-    monkeypatch.delitem(luck._MOST_RANDOM_WEIGHT, "zoomout-v0")
-    with refused("in animal_rummy-v0, and not in zoomout-v0"):
+def test_a_game_without_a_champion_is_refused(monkeypatch):
+    monkeypatch.setattr("cardenvs.bots.files.champion._shipped", lambda game: {})
+    with refused("with a champion, not in zoomout-v0"):
         cardenvs.compare("zoomout", ["expert", "greedy"], correct_luck=True)

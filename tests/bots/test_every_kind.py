@@ -113,3 +113,6 @@ def test_a_stored_name_keeps_the_version_of_a_trained_bot():
     names = ["Champion", "master@8", "champion-v0", "expert", "champion.onnx"]
     stored = [f"champion-v{newest}", f"master-v{newest}@8", *names[2:]]
     assert [versioned_name(name, game) for name in names] == stored
+    wrapped = ["Master@8+Bot.onnx", "master-v1+Bot.onnx", "master+champion"]
+    stored = ["master-v2@8+Bot.onnx", "master-v1+Bot.onnx", f"master-v2+champion-v{newest}"]
+    assert [versioned_name(name, game) for name in wrapped] == stored

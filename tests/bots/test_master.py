@@ -51,7 +51,8 @@ def test_a_finished_game_scores_its_result(game):
         assert score == pytest.approx((seat in match.winners) / len(match.winners))
 
 
-def test_it_goes_out_though_its_network_is_sure_of_a_discard():
+@pytest.mark.parametrize(("name", "sureness"), [("master-v1", 10), ("master", 5)])
+def test_it_goes_out_though_its_network_is_sure_of_a_discard(name, sureness):
     def lays(match):
         return [action for action in match.legal_actions() if "lay" in match.action_name(action)]
 
@@ -59,18 +60,18 @@ def test_it_goes_out_though_its_network_is_sure_of_a_discard():
     match = cardenvs.match("animal_rummy", seed=0)
     while expert.act(*match.observe(match.seat)) not in lays(match):
         match.step(expert.act(*match.observe(match.seat)))
-    bot, blunder = cardenvs.load_bot("master", "animal_rummy", seed=0), match.legal_actions()[0]
+    bot, blunder = cardenvs.load_bot(name, "animal_rummy", seed=0), match.legal_actions()[0]
     evaluate = bot.network.evaluate
 
     def misled(*seen):
         outputs, is_the_root = evaluate(*seen)
         if is_the_root:
-            outputs["logits"] -= 10
+            outputs["logits"] -= sureness
             outputs["logits"][0, blunder] = 0
         return outputs, is_the_root
 
     bot.network.evaluate = misled
-    assert bot.network.act(*match.observe(match.seat)) == blunder
+    assert bot.network.probabilities(*match.observe(match.seat)).argmax() == blunder
     assert bot.act(*match.observe(match.seat)) in lays(match)
 
 
@@ -79,12 +80,18 @@ def test_it_wraps_a_users_file(tmp_path, monkeypatch):
     shutil.copy(resources.files("cardenvs.policies") / "zoomout-champion-v0.onnx", "My+Bot.onnx")
     own, shipped = (
         cardenvs.load_bot(name, "zoomout", seed=0)
-        for name in ("Master@8+My+Bot.onnx", "master-v0@8")
+        for name in ("Master-v1@8+My+Bot.onnx", "master-v0@8")
     )
-    assert (own.name, shipped.identity["built_in"]) == ("master@8+My+Bot.onnx", "master-v0")
+    assert (own.name, shipped.identity["built_in"]) == ("master-v1@8+My+Bot.onnx", "master-v0")
     assert "built_in" not in own.identity
     view = views(match for match, _ in expert_positions("zoomout", 1)[:3])
     np.testing.assert_array_equal(own.scores(*view), shipped.scores(*view))
+    new = [cardenvs.load_bot(f"{name}+My+Bot.onnx", "zoomout") for name in ("master", "master-v2")]
+    assert [(each.name, each.identity["search"]) for each in new] == [
+        ("master+My+Bot.onnx", "master-v2")
+    ] * 2
+    with refused("master-v1+ or master-v2+", "not master-v0+"):
+        cardenvs.load_bot("master-v0+My+Bot.onnx", "zoomout")
     with refused("takes a bot file", "expert"):
         cardenvs.load_bot("master+expert", "zoomout")
     with refused("there is no bot", "missing.onnx"):

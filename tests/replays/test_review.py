@@ -23,7 +23,8 @@ def experts_play(game, seed, moves=10_000, **options):
     return match
 
 
-def test_throwing_away_a_winning_hand_is_named():
+@pytest.mark.parametrize("judge", ["champion", "expert"])
+def test_throwing_away_a_winning_hand_is_named(judge):
     won = experts_play("animal_rummy", seed=1)
     first_lay = next(n for n, a in enumerate(won.actions) if won.action_name(a).startswith("lay"))
     match = experts_play("animal_rummy", seed=1, moves=first_lay)
@@ -31,12 +32,13 @@ def test_throwing_away_a_winning_hand_is_named():
     seat, names = match.seat, {match.action_name(a): a for a in match.legal_actions()}
     match.step(names[f"discard {card}"])
 
-    *sound, planted = cardenvs.review(match, seat=seat, playouts=400)
+    *sound, planted = cardenvs.review(match, seat=seat, playouts=400, judge=judge)
     assert (planted.move, planted.seat, planted.blunder) == (first_lay + 1, seat, True)
     assert match.action_name(planted.alternative).startswith("lay")
     assert planted.cost > 0.2
     assert sound
-    assert not any(decision.blunder for decision in sound)
+    if judge == "expert":  # the champion may know better than the expert that made those moves
+        assert not any(decision.blunder for decision in sound)
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -65,7 +67,7 @@ def with_shares(monkeypatch, shares):
 def test_among_equal_moves_the_luckiest_costs_nothing_on_average(monkeypatch):
     rng = np.random.default_rng(0)
     match = with_shares(monkeypatch, lambda _, acts, n: rng.integers(2, size=(n, len(acts))))
-    found = [cardenvs.review(match, playouts=100)[0] for _ in range(300)]
+    found = [cardenvs.review(match, playouts=100, judge="expert")[0] for _ in range(300)]
     # The standard error is 0.006, and the best of the sample that chose it would lead by over 0.1.
     assert abs(np.mean([each.cost for each in found])) < 0.025
     assert 0.9 < np.mean([abs(each.cost) < each.margin for each in found]) < 1
@@ -81,7 +83,7 @@ def test_a_blunder_must_hold_on_a_second_seed(monkeypatch, second_lead, named):
         return np.tile(np.eye(len(actions))[0] * lead, (worlds, 1))
 
     match = with_shares(monkeypatch, shares)
-    [decision] = cardenvs.review(match)
+    [decision] = cardenvs.review(match, judge="expert")
     assert (decision.cost, decision.blunder, len(seeds)) == (0.5, named, 3)
 
 
@@ -104,12 +106,23 @@ def test_the_command_tells_what_the_function_returns():
     assert f"Kim lost {worst.cost:.3f} at step 4: discard red rabbit (better: " in run()
 
 
+def test_an_older_champion_leaves_the_judging_to_the_experts():
+    one, other = (
+        cardenvs.review(SAMPLE, seat=0, playouts=100, judge=judge)
+        for judge in ("champion-v1", "expert")
+    )
+    assert one == other
+
+
 @pytest.mark.parametrize(
     ("cause", "played", "keywords"),
     [
         ("seat must be", SAMPLE, {"seat": 2}),
         ("playouts must be", SAMPLE, {"playouts": 10**9}),
         ("seed must be", SAMPLE, {"seed": -1}),
+        ("judge is a champion", SAMPLE, {"judge": "greedy"}),
+        ("judge is a champion", SAMPLE, {"judge": __file__}),
+        ("judge is a champion", SAMPLE, {"judge": None}),
         ("a match or the path", "nowhere.json", {}),
         ("no cardenvs replay", __file__, {}),
     ],

@@ -12,6 +12,7 @@ import pytest
 
 import cardenvs
 from cardenvs.core.history import last_entries
+from cardenvs.learn.runs.checkpoints import at_version
 
 SAMPLES = Path(__file__).parent / "samples"
 STORED = json.loads((SAMPLES / "search-answers.json").read_bytes())
@@ -28,7 +29,8 @@ def position(game, players, seed):
 
 def answer(game, name, players, seed):
     """The bot's move, the moves that it tried, and their scores."""
-    bot = cardenvs.load_bot(name.replace("+", f"+{SAMPLES}/"), game, seed=seed, players=players)
+    source = at_version(name, 1).replace("+", f"+{SAMPLES}/")  # the sample has release 2's names
+    bot = cardenvs.load_bot(source, game, seed=seed, players=players)
     match, recalled = position(game, players, seed), {}
     if hasattr(bot, "initial_memory"):
         history = last_entries(match.history(match.seat), bot.history)
@@ -40,7 +42,8 @@ def answer(game, name, players, seed):
 
 
 def verdicts(game):
-    return [list(each) for each in cardenvs.review(position(game, 2, 4), playouts=200)]
+    found = cardenvs.review(position(game, 2, 4), playouts=200, judge="champion-v1")
+    return [list(each) for each in found]
 
 
 @pytest.mark.parametrize(("asked", "stored"), STORED["bots"])

@@ -99,6 +99,10 @@ ALL_SIZES = [{"players": size} for size in range(2, 7)]
             },
         ),
         (
+            'init = "a.onnx"\neval_opponents = ["master@8+bot.onnx", "master+champion"]',
+            {"init": "a.onnx", "eval_opponents": ["master-v1@8+bot.onnx", "master-v1+champion-v1"]},
+        ),
+        (
             'version = 2\nlearner = "selfplay"\nteacher = "master"',
             {"learner": "selfplay", "teacher": "master"},
         ),

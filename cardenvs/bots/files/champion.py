@@ -44,6 +44,10 @@ class ChampionBot(ExportedBot):
         return {"built_in": f"champion-v{self.version}", **super().identity}
 
 
+def has_champion(game: Game) -> bool:
+    return bool(_shipped(game))
+
+
 def champion_file(game: Game, version: int | None) -> tuple[int, Traversable]:
     shipped = _shipped(game)
     if not shipped:

@@ -1,7 +1,7 @@
 """What the bots that search share: a budget, a random stream, and the options of their table."""
 
 import copy
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -21,7 +21,7 @@ def checked_budget(budget: Any) -> int:
 
 
 class SearchingBot(PackagedBot):
-    default_budget: ClassVar[int]  # playouts for one move
+    default_budget: int  # playouts for one move
 
     def __init__(self, game: Game, options: Options, budget: int | None, seed: int | None) -> None:
         self.game, self._option_sets = game, at_every_size(options)

@@ -29,6 +29,8 @@ class Lookahead:
     Without a value head it goes on until the game can tell the result.
     """
 
+    pays_first_move = True
+
     def __init__(
         self, worlds: Worlds, network: "ExportedBot", memory: Any, rival: Bot | None
     ) -> None:
@@ -46,7 +48,12 @@ class Lookahead:
         states["shaping"] = self._network.shaping
         focal_seat, rows = seats.repeat(len(actions)), count * len(actions)
         batch, memories = self._new_batch(rows), self._memories(focal_seat)
-        step = batch.play_out(repeated(states, len(actions)), focal_seat, np.tile(actions, count))
+        origins, first_moves = repeated(states, len(actions)), np.tile(actions, count)
+        if self.pays_first_move and len(actions) > 1:  # only a step pays shaped rewards
+            batch.play_out(origins, focal_seat, WAIT)
+            step = batch.step_unchecked(first_moves)
+        else:
+            step = batch.play_out(origins, focal_seat, first_moves)
         paid, live = np.zeros(rows), np.arange(rows)
         verdicts, judged = np.zeros((rows, _HORIZON // self._players)), np.zeros(rows, int)
 

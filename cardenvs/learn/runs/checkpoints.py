@@ -205,7 +205,7 @@ def at_version(bots: Any, version: int) -> Any:
     if not isinstance(bots, str) or (is_file(bots) and bots.lower() != "champion"):
         return bots
     # The text may be a whole pool, such as "self:3, master@8:1".
-    unversioned = r"(?i)((?:^|[,+])\s*(?:champion|master))(?=(@\d+)?\s*($|[,:]))"
+    unversioned = r"(?i)((?:^|[,+])\s*(?:champion|master))(?=(@\d+)?\s*($|[,:+]))"
     return re.sub(unversioned, rf"\1-v{version}", bots)
 
 
