@@ -3,8 +3,9 @@ import shutil
 
 import pytest
 
-from tests.browser.player import DESKTOP, PATIENCE, Player
+from tests.browser.player import DESKTOP, PATIENCE, PHONE, Player
 from tests.serving import serving
+from tests.table.hosts import deal_by_hand, new_host
 
 OFFLINE = [
     "--disable-background-networking",
@@ -58,3 +59,21 @@ def visit(browser, server):
 @pytest.fixture
 def lobby(server):
     return server[1]
+
+
+@pytest.fixture
+def dealt(visit, lobby):
+    """Someone who is to play on the red 2, with the first of these hands."""
+
+    def sit(*hands, device=PHONE, choices=(), bot="easy", rules=()):
+        bots = [bot] * (len(hands) - 1)
+        seed = next(s for s in range(99) if new_host("zoomout", (None, *bots), s).match.seat == 0)
+        player = visit(seed=seed, device=device)
+        player.set_up("ZOOMout!", ("", *bots), choices=choices)
+        player.page.wait_for_selector(".board")
+        deal_by_hand(lobby.seat(player.token)[0].host, hands, rules)
+        player.page.reload()
+        player.hand()
+        return player
+
+    return sit

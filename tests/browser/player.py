@@ -30,7 +30,7 @@ INVITING = (
 _FIRST_ON_SHOW = """
     selectors => !window.awaitsAnswer && selectors.find(one => document.querySelector(one))
 """
-_OUT_OF_SIGHT = """
+OUT_OF_SIGHT = """
     elements => elements.filter(element => {
         const box = element.getBoundingClientRect();
         const top = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
@@ -42,6 +42,7 @@ _OUT_OF_SIGHT = """
 # Each move is held up, so that a test that does not wait for its answer fails on any machine.
 _WATCH_THE_SOCKET = """
     window.answers = window.updates = 0;
+    window.sent = [];
     window.WebSocket = class extends WebSocket {
         constructor(address) {
             super(address);
@@ -50,14 +51,30 @@ _WATCH_THE_SOCKET = """
                 if (JSON.parse(data).type === "pong") return;
                 window.awaitsAnswer = false;
                 window.answers++;
-                if (JSON.parse(data).type === "update") window.updates++;
+                if (JSON.parse(data).type !== "update") return;
+                window.updates++;
+                window.lastUpdate = JSON.parse(data);
             });
         }
         send(message) {
-            if (JSON.parse(message).type !== "ping") window.awaitsAnswer = true;
+            const { type } = JSON.parse(message);
+            window.sent.push(type);
+            if (!["ping", "pause", "resume"].includes(type)) window.awaitsAnswer = true;
             setTimeout(() => super.send(message), 60);
         }
     };
+"""
+# The page tells a double tap by the events' times. Here those are `pressGap` apart on any machine.
+_TIME_THE_PRESSES = """
+    window.pressGap = 1000;
+    let now = 0;
+    const times = new WeakMap();
+    const timeStamp = { get() { return times.get(this) ?? now; } };
+    Object.defineProperty(Event.prototype, "timeStamp", timeStamp);
+    for (const name of ["pointerdown", "keydown"]) {
+        addEventListener(name, event => times.set(event, now += pressGap), true);
+    }
+    addEventListener("pointerup", event => times.set(event, now), true);
 """
 
 
@@ -65,6 +82,7 @@ class Player:
     def __init__(self, context, url, has_touch):
         context.set_default_timeout(PATIENCE)
         context.add_init_script(_WATCH_THE_SOCKET)
+        context.add_init_script(_TIME_THE_PRESSES)
         self.page = page = context.new_page()
         self.has_touch = has_touch
         self.problems = problems = []
@@ -102,7 +120,7 @@ class Player:
     def out_of_sight(self, selector):
         """Those of the elements that are off the screen, or under something else."""
         assert self.page.locator(selector).count()
-        return self.page.locator(selector).evaluate_all(_OUT_OF_SIGHT)
+        return self.page.locator(selector).evaluate_all(OUT_OF_SIGHT)
 
     def press(self, target):
         """Near the corner, which is all that shows of a card in a full hand."""

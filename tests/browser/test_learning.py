@@ -12,8 +12,9 @@ from cardenvs.table.web import bot_registry
 from cardenvs.table.web.bot_registry import BotRegistry
 from cardenvs.table.web.recording import Recorder
 from tests.browser.conftest import HURRIED
-from tests.browser.player import PHONE
+from tests.browser.player import PHONE, SMALLEST
 from tests.serving import serving
+from tests.table.clients import Client, play_to_the_end
 
 pytestmark = pytest.mark.browser
 
@@ -31,16 +32,17 @@ def test_a_hinted_game_is_recorded_reviewed_and_counted_apart(visit, lobby, tmp_
     hint = page.get_by_role("status", name="Hint")
     expect(hint.locator(".reason")).to_have_text(re.compile(r".{10,}[.!]$"))
     assert "%" not in hint.inner_text()
-    hint.get_by_text("Show the numbers").tap()
-    assert hint.locator("li span").first.inner_text() == hint.locator("header b").inner_text()
-    assert "%" in hint.inner_text()
+    advice = hint.locator("b").inner_text()
+    player.press(player.button("Show the numbers"))
+    expect(page.locator(".shares li").first).to_have_text(re.compile(rf"^{advice}\d+%$"))
+    player.press(player.button("Close"))
 
     player.play_until()
     player.press(player.button("My big moves"))
     expect(page.locator(".moment")).to_have_count(3)
     verb = re.search(r"Your move: (\w+)", page.locator(".moment").last.inner_text())[1]
     player.press(page.locator(".moment").last)
-    expect(page.locator(".prompt")).to_have_text(re.compile(r"Step ([2-9]|\d\d+) of"))
+    expect(page.locator(".prompt")).to_contain_text(f"Your move: {verb}")
     player.press(player.button("Step forward"))
     expect(player.log.locator("p").last).to_contain_text(
         f"Player 1 {verb.lower().replace('add', 'lay')}s"
@@ -64,3 +66,26 @@ def test_a_python_bot_that_hangs_ends_its_game_with_a_message(visit, tmp_path, m
             "Ada got stuck, so this game is over."
         )
         player.page.close()
+
+
+def test_a_moment_shows_ones_own_hand_with_both_moves_and_leads_to_the_next(visit, server):
+    url, lobby = server
+    lobby.draw_seed = lambda: 3
+    with Client(url) as client:
+        play_to_the_end(client.table(bots=("easy", None)))
+        token = client.last_tokens[0]
+        moments = client.http.get(f"/api/seats/{token}/review").json()
+    player = visit(f"{url}#seat={token}", device=SMALLEST)
+    page = player.page
+    player.press(player.button("My big moves"))
+    player.press(".moment")
+    for moment in [*moments, moments[0]]:
+        expect(page.get_by_label("Step", exact=True)).to_have_value(str(moment["step"]))
+        expect(page.locator(".prompt")).to_contain_text(f"Your move: {moment['played']['label']}")
+        expect(page.locator(".near")).to_have_accessible_name("Player 2")
+        for whose, move in (("own", moment["played"]), ("other", moment["other"])):
+            cards, pile = move["gesture"]["cards"], f'.pile[data-to="{move["gesture"]["to"]}"]'
+            for place in [f'.near [data-face="{card}"]' for card in cards] or [pile]:
+                expect(page.locator(f"{place} > mark.{whose}")).to_be_visible()
+        assert player.out_of_sight(".tools button, .transport button, .near .hand .card") == []
+        player.press(player.button("Next big move"))

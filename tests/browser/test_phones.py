@@ -6,36 +6,14 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from cardenvs.games.zoomout.cards import FACE_NAMES
 from cardenvs.games.zoomout.names import EFFECT_NAMES
-from cardenvs.games.zoomout.tabletop import hosting
-from tests.browser.player import DESKTOP, PHONE, SMALLEST, phone
-from tests.table.hosts import deal_by_hand, new_host
+from tests.browser.player import DESKTOP, SMALLEST, phone
 
 pytestmark = pytest.mark.browser
 
 SAMPLES = Path(__file__).parent.parent / "table" / "samples"
 RACER = ["ZOOM", "red Z", "blue 4", "blue 6"]
 RIVAL = ["green 4", "green 6", "green 8"]
-SIZES = [(320, 553), (375, 553), (375, 667), (553, 320), (568, 320), (667, 375), (844, 390)]
-
-
-@pytest.fixture
-def dealt(visit, lobby):
-    """Someone who is to play on the red 2, with the first of these hands."""
-
-    def sit(*hands, device=PHONE, choices=(), bot="easy"):
-        bots = [bot] * (len(hands) - 1)
-        seed = next(s for s in range(99) if new_host("zoomout", (None, *bots), s).match.seat == 0)
-        player = visit(seed=seed, device=device)
-        player.set_up("ZOOMout!", ("", *bots), choices=choices)
-        player.page.wait_for_selector(".board")
-        deal_by_hand(lobby.seat(player.token)[0].host, hands)
-        player.page.reload()
-        player.hand()
-        return player
-
-    return sit
 
 
 def test_a_card_tapped_under_the_races_banner_counts(dealt, lobby, monkeypatch):
@@ -58,27 +36,6 @@ def test_a_tap_waits_for_the_answer_to_the_last_and_a_double_tap_is_one(dealt):
     player.page.evaluate("cards => cards.forEach(card => card.click())", cards)
     expect(player.log).to_contain_text("You race red Z!")
     expect(player.toast).to_be_empty()
-
-
-@pytest.mark.parametrize(("seats", "cards"), [(2, 5), (6, 22)])
-def test_all_that_is_on_a_clock_is_in_sight(dealt, monkeypatch, seats, cards):
-    monkeypatch.setattr(hosting, "RACE_SECONDS", 600.0)
-    plain = [name for name in FACE_NAMES if re.fullmatch(r"\w+ \d+", name) and name != "red 2"]
-    hands = [["ZOOM", "red Z", *plain[: cards - 2]], *([name] for name in plain[-seats + 1 :])]
-    player = dealt(*hands, choices=["Real time", "I press the buttons"])
-    player.press(player.card("ZOOM"))
-    expect(player.page.locator(".prompt")).to_have_text("Race! Play your Z!")
-    hidden = {}
-    for width, height in SIZES:
-        player.page.set_viewport_size({"width": width, "height": height})
-        player.page.evaluate("new Promise(done => setTimeout(done, 400))")  # the cards slide
-        urgent = ".calls button, .near .card, .prompt, .track [aria-current], .pile, .far .count"
-        assert (
-            player.page.locator(".near").evaluate("near => near.scrollWidth - near.clientWidth")
-            <= 4
-        )
-        hidden[width, height] = player.out_of_sight(urgent)
-    assert hidden == {size: [] for size in SIZES}
 
 
 def test_enter_plays_the_race_card_and_the_arrows_stay_in_the_rule_picker(dealt):
@@ -123,7 +80,7 @@ def test_going_out_with_a_zoom_starts_no_race(dealt):
     player.page.evaluate(
         """window.news = [];
         new MutationObserver(() => news.push(document.querySelector(".splash")?.textContent))
-            .observe(document.querySelector(".middle"), { childList: true })"""
+            .observe(document.querySelector(".stage"), { childList: true })"""
     )
     player.press(player.card("ZOOM"))
     expect(player.page.get_by_role("list", name="Final score")).to_contain_text("You1 round won")

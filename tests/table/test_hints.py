@@ -114,7 +114,7 @@ def test_each_moment_of_a_review_opens_just_before_its_move(client):
     moments = client.http.get(f"{address}/review").json()
     assert len(moments) == 3
     for moment in moments:
-        verb, *_, last = moment["played"].replace("Add", "Lay").split()
+        verb, *_, last = moment["played"]["label"].replace("Add", "Lay").split()
         assert frames[moment["step"] - 1].scene.places[0].active
         following = frames[moment["step"]].beats[0].line
         assert following.startswith(f"Player 1 {verb.lower()}s")

@@ -15,6 +15,7 @@ class Attendance:
         self.handed_over: set[int] = set()  # a bot plays for these
         self.idle: set[int] = set()  # connected, but long overdue
         self.at_result: set[Viewer] = set()  # have not asked for another game since theirs ended
+        self.is_paused = False  # by someone who is alone with bots, and is reading a dialog
 
     def playing(self) -> dict[Viewer, Connection]:
         """The pages that follow the present game."""
@@ -35,7 +36,7 @@ class Attendance:
         return [viewer for viewer in self.viewers if viewer in away or viewer in self.idle]
 
     def can_play(self) -> bool:
-        return bool(self.playing()) and not self.away()
+        return bool(self.playing()) and not self.away() and not self.is_paused
 
     def shown(self) -> dict[str, Any]:
         return {"away": self.missing(), "handed_over": sorted(self.handed_over)}

@@ -3,7 +3,7 @@
 import asyncio
 import bisect
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
 
@@ -15,7 +15,7 @@ from cardenvs.table.replay import Replay
 from cardenvs.table.web.attendance import Viewer
 from cardenvs.table.web.thinking import REVIEWS, is_portable
 from cardenvs.table.web.workers import think
-from cardenvs.views.tabletop.prompt import Refusal
+from cardenvs.views.tabletop.prompt import Refusal, Suggestion
 from cardenvs.views.tabletop.protocol import tabletop_of
 from cardenvs.views.tabletop.scene import Viewpoint
 
@@ -26,8 +26,9 @@ _QUICK_PLAYOUTS = 300
 @dataclass(frozen=True)
 class Moment:
     step: int  # of the replay, just before the move
-    played: str
-    other: str  # the best of the other moves
+    seat: int
+    played: Suggestion
+    other: Suggestion  # the best of the other moves
     verdict: Literal["better", "worse", "close"]  # of the move that was played
 
 
@@ -56,25 +57,32 @@ def _moments(text: str, seat: int, changed_hands: Sequence[int]) -> list[Moment]
     viewpoint = Viewpoint(seat, [player.name for player in saved.players], saved.words)
     positions: dict[int, Match] = {}  # by the number of the move that followed
 
+    def played_at(move: int) -> Suggestion:
+        played = tabletop.suggestion(positions[move], match.actions[move - 1], viewpoint)
+        return replace(played, label=played.in_hindsight or played.label)
+
     def is_own_choice(position: Match) -> bool:
-        played = len(position.actions)
-        positions[played + 1] = position.clone()
-        return bisect.bisect(changed_hands, played) % 2 == 0 and not tabletop.mid_move(position)
+        move = len(position.actions) + 1
+        positions[move] = position.clone()
+        counts = not tabletop.mid_move(position) or played_at(move).owed is not None
+        return counts and bisect.bisect(changed_hands, move - 1) % 2 == 0
 
     def moment(decision: Decision) -> Moment:
-        played, other = (
-            tabletop.suggestion(positions[decision.move], action, viewpoint).label
-            for action in (decision.action, decision.alternative)
-        )
-        step = replay.frame_before(decision.move) + 1
+        step, played = replay.frame_before(decision.move) + 1, played_at(decision.move)
+        if played.owed:
+            return Moment(step, seat, played, played.owed, "worse")
+        other = tabletop.suggestion(positions[decision.move], decision.alternative, viewpoint)
         if abs(decision.cost) <= decision.margin:
-            return Moment(step, played, other, "close")
-        return Moment(step, played, other, "worse" if decision.cost > 0 else "better")
+            return Moment(step, seat, played, other, "close")
+        return Moment(step, seat, played, other, "worse" if decision.cost > 0 else "better")
 
     def weightiest(decisions: list[Decision], count: int) -> list[Decision]:
+        """If anything was forgotten, the worst case of that is always among them."""
         # Two actions can begin the same gesture, and are then no choice.
-        real = [each for each in decisions if (told := moment(each)).played != told.other]
-        return sorted(real, key=lambda each: -abs(each.cost))[:count]
+        real = [d for d in decisions if (told := moment(d)).played.label != told.other.label]
+        real.sort(key=lambda each: -abs(each.cost))
+        forgotten = [each for each in real if played_at(each.move).owed][:1]
+        return [*forgotten, *(each for each in real if each not in forgotten)][:count]
 
     quick = list(review_match(match, seat, _QUICK_PLAYOUTS, 0, is_own_choice))
     shortlist = {each.move for each in weightiest(quick, _SHORTLIST)}

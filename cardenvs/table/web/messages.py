@@ -56,9 +56,9 @@ class _AtAnyTime(_Message):
 
 
 class Press(_AtAnyTime):
-    """Play again, take one's seat back, end the game, or ask whether the server is there."""
+    """Play again, take one's seat back, end or pause the game, or ask if the server is there."""
 
-    type: Literal["again", "take_back", "end", "ping"]
+    type: Literal["again", "take_back", "end", "pause", "resume", "ping"]
 
 
 class HandOver(_AtAnyTime):

@@ -156,6 +156,7 @@ class Room:
         if (earlier := attendance.connections.get(viewer)) is not None:
             earlier.close("This seat is now open in another window.", can_return=True)
         attendance.connections[viewer] = connection
+        attendance.is_paused = False
         self._keep_open()
         connection.send(
             "welcome",
@@ -204,6 +205,11 @@ class Room:
                 case Press(type="ping"):
                     connection.send("pong")
                     return
+                case Press(type="pause" | "resume"):
+                    connection.send("pong")  # a game that is over publishes nothing
+                    if len(self.attendance.viewers) > 1:
+                        return
+                    self.attendance.is_paused = request.type == "pause"
                 case AskHint():
                     self._ask_for_hint(self._player(viewer, request.turn), connection)
                     return

@@ -5,16 +5,16 @@ import { Seat } from "./seats.js";
 
 const LEFT = 1;
 const LOG_LINES = 30;
-const SMALLEST_SCALE = 0.7;
+// Ways to make room, the mildest first: a class of the style sheets, or a size for the cards.
+const SQUEEZES = ["snug", 0.92, 0.84, "cramped", 0.76, 0.7, "packed", 0.64, "bare", 0.58, 0.52];
 
 export class Board {
   scene = null;
   #rules = "";
-  #scale = 1;
+  #squeezes = 0;
 
-  /** A `seat` of null only watches. The home button calls `leave()`. */
-  constructor(kit, title, players, seat, leave) {
-    const near = seat ?? 0;
+  /** A `seat` of null only watches, from behind the `near` one. The home button calls `leave()`. */
+  constructor(kit, title, players, seat, leave, near = seat ?? 0) {
     const pile = (to) => el("button.pile", { "data-to": to, disabled: seat === null && "" });
     this.kit = kit;
     this.order = Object.keys(kit.orders)[0];
@@ -38,7 +38,8 @@ export class Board {
     // From the viewer's left, around the table.
     const far = [...this.seats.slice(near + 1), ...this.seats.slice(0, near)];
     const rivals = el("div.rivals", {}, far.map(({ element }) => element));
-    this.stage = el("div.stage", {}, rivals, this.middle);
+    this.notices = el("div.notices"); // banners, hints and toasts, where they cover no button
+    this.stage = el("div.stage", {}, rivals, this.notices, this.middle);
     this.element = el(
       "main.board",
       { "data-seats": players.length, "data-watching": seat === null && "" },
@@ -47,6 +48,8 @@ export class Board {
       el("aside", {}, this.rules, el("section.history", {}, el("h2", {}, "What happened"), this.log)),
     );
     document.title = title;
+    new MutationObserver(() => this.fitAfresh()).observe(this.notices, { childList: true, subtree: true });
+    document.fonts.ready.then(() => this.refit());
   }
 
   /** `covered` is a card to keep in sight under the top one, which has yet to land. */
@@ -64,24 +67,29 @@ export class Board {
     this.fit();
   }
 
-  /**
-   * Until the table fits the window: close its gaps, shrink the cards, and hide the others' backs.
-   * They do not grow back, which would jitter.
-   */
+  /** Squeeze the table until it fits the window. Nothing grows back, which would jitter in a move. */
   fit() {
-    const overflows = () => this.element.offsetHeight > innerHeight + 1;
-    if (overflows()) this.element.classList.add("snug");
-    while (overflows() && this.#scale > SMALLEST_SCALE) {
-      withVariables(this.element, { fit: (this.#scale -= 0.04) });
+    this.#showLastLine();
+    while (this.element.offsetHeight > innerHeight + 1 && this.#squeezes < SQUEEZES.length) {
+      const squeeze = SQUEEZES[this.#squeezes++];
+      if (typeof squeeze === "string") this.element.classList.add(squeeze);
+      else withVariables(this.element, { fit: squeeze });
     }
-    if (overflows()) this.element.classList.add("cramped");
+    this.#showLastLine();
   }
 
-  /** For a window of a new size. */
+  /** Squeeze it no more than what is on it now needs. */
+  fitAfresh() {
+    withVariables(this.element, { fit: 1 }).classList.remove(...SQUEEZES.slice(0, this.#squeezes));
+    this.#squeezes = 0;
+    this.fit();
+  }
+
+  /** For a window of a new size, in which the hand may need other rows. */
   refit() {
-    withVariables(this.element, { fit: (this.#scale = 1) }).classList.remove("snug", "cramped");
+    this.fitAfresh();
     if (this.scene) this.show(this.scene);
-    this.log.scrollTop = this.log.scrollHeight;
+    this.fitAfresh();
   }
 
   /** A word that stays on the table, and is explained when it is pressed. */
@@ -92,7 +100,14 @@ export class Board {
   tell(...lines) {
     this.log.append(...lines.filter(Boolean).map((line) => el("p", {}, line)));
     while (this.log.children.length > LOG_LINES) this.log.firstChild.remove();
-    this.log.scrollTop = this.log.scrollHeight;
+    this.fit();
+  }
+
+  /** The log is made tall enough for it where that can be, and otherwise shows how it starts. */
+  #showLastLine() {
+    const line = this.log.lastElementChild;
+    if (!line) return;
+    withVariables(this.log, { "last-line": `${line.offsetHeight}px` }).scrollTop = line.offsetTop;
   }
 
   #showPiles({ draw_count: count, top, buried }, covered) {

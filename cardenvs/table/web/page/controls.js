@@ -13,6 +13,7 @@ const faceOf = (card) => Number(card.dataset.face);
 export class Controls {
   #prompt = NO_PROMPT;
   #selected = new Set();
+  #buttons = new Map(); // of the offers that have one
   #hint = null;
   #picker = null;
 
@@ -22,7 +23,7 @@ export class Controls {
     this.text = el("p.prompt", { role: "status" });
     this.offers = el("div.offers");
     this.calls = el("div.calls");
-    this.hintButton = button(".glass", "Hint", "hint", () => send({ type: "hint" }));
+    this.hintButton = button(".glass", "Hint", "hint", () => this.#askForHint());
     this.hintButton.setAttribute("aria-keyshortcuts", "h");
     fill(board.dock, this.text, this.offers);
     if (!board.near.own) return;
@@ -35,12 +36,15 @@ export class Controls {
 
   /** While cards move, nothing is offered. What a person does all the same is still sent. */
   rest({ calls, selects }) {
+    const hadPicker = Boolean(this.#picker);
     this.#offer({ ...NO_PROMPT, calls, selects }, false);
+    if (hadPicker) this.board.fitAfresh();
   }
 
   /** The focus goes to what is wanted, unless it is in use for picking cards. */
   ask(prompt) {
     this.#offer(prompt, true);
+    this.board.fitAfresh();
     const focused = document.activeElement;
     const isIdle = focused.matches(".card:not(.legal), .pile, .calls *, .tools *") && !prompt.selects;
     if (focused !== document.body && !isIdle) return;
@@ -49,19 +53,27 @@ export class Controls {
     found.find(Boolean)?.focus({ preventScroll: true });
   }
 
+  /** The focus goes to what makes the move, so that Enter follows the hint. */
   showHint(hint) {
+    const { board } = this;
     const { to, cards, choice } = hint.best.gesture;
     this.#hint?.remove();
     this.#hint = hintPanel(hint, () => this.#hint.remove());
-    if (this.#picker) this.#picker.element.prepend(this.#hint);
-    else this.board.element.append(this.#hint);
+    board.notices.append(this.#hint);
     if (this.#prompt.selects) this.#selected = new Set(cards);
-    this.#picker?.suggest(choice);
     this.#mark();
-    const cardsMeant = this.#cards().filter((card) => cards.includes(faceOf(card)));
-    const place = to === "picker" ? `.pick[data-choice="${choice}"]` : `[data-to="${to}"]`;
-    const meant = cards.length ? cardsMeant : this.board.element.querySelectorAll(place);
-    for (const element of meant) element.classList.add("hinted");
+    const offer = this.#prompt.offers.find((each) => each.to === to && each.choice === choice);
+    const control = this.#picker?.suggest(choice) ?? this.#buttons.get(offer);
+    const place = board.piles[to] ?? this.#picker?.element.querySelector(`[data-choice="${choice}"]`);
+    const meant = cards.length ? this.#cards().filter((card) => cards.includes(faceOf(card))) : [place ?? control];
+    for (const element of meant) element?.classList.add("hinted");
+    (control ?? meant[0])?.focus({ preventScroll: true });
+  }
+
+  /** An Enter that comes before the answer must not play some other card. */
+  #askForHint() {
+    this.hintButton.focus({ preventScroll: true });
+    this.send({ type: "hint" });
   }
 
   onKey(event) {
@@ -80,7 +92,8 @@ export class Controls {
 
   /** Around the picker if one is open, and otherwise around the hand. */
   #moveFocus(step) {
-    const stops = [...(this.#picker?.element.querySelectorAll("button:enabled") ?? this.#cards())];
+    const all = this.#picker?.element.querySelectorAll("button:enabled") ?? this.#cards();
+    const stops = [...all].filter((stop) => stop.offsetParent);
     const at = stops.indexOf(document.activeElement);
     stops.at(at < 0 ? 0 : (at + step) % stops.length)?.focus();
   }
@@ -96,7 +109,8 @@ export class Controls {
     fill(this.text, prompt.text, clock).classList.toggle("yours", canAct);
     this.hintButton.classList.toggle("resting", !canAct);
     const labelled = prompt.offers.filter((offer) => offer.label);
-    fill(this.offers, labelled.map((offer) => this.#button(offer, () => this.#accept(offer))));
+    this.#buttons = new Map(labelled.map((offer) => [offer, this.#button(offer, () => this.#accept(offer))]));
+    fill(this.offers, [...this.#buttons.values()]);
     if (hasNewCalls) {
       const call = (offer) => this.#button(offer, () => this.send({ type: "move", to: offer.to }));
       fill(this.calls, prompt.calls.map(call));
@@ -104,7 +118,6 @@ export class Controls {
     this.#showPicker(prompt);
     this.#mark();
     this.board.near.hand.element.setAttribute("aria-busy", !isLive);
-    this.board.fit();
   }
 
   #showPicker(prompt) {
@@ -141,11 +154,10 @@ export class Controls {
       const inviting = offers.some((offer) => takes(offer) && (selects || !offer.least));
       place.classList.toggle("legal", inviting);
     }
-    offers.filter((offer) => offer.label).forEach((offer, index) => {
+    for (const [offer, element] of this.#buttons) {
       const isSecondBest = offer.to === "pass" && offers.length > 1;
-      const isReady = !isSecondBest && (isOpen(offer) || this.#takesAll(offer));
-      this.offers.children[index].classList.toggle("go", isReady);
-    });
+      element.classList.toggle("go", !isSecondBest && (isOpen(offer) || this.#takesAll(offer)));
+    }
     for (const old of this.board.element.querySelectorAll(".hinted")) old.classList.remove("hinted");
   }
 
@@ -154,14 +166,13 @@ export class Controls {
     return least <= size && size <= most && [...this.#selected].every((f) => cards.includes(f));
   }
 
+  /** A button plays all the cards that it names, unless some of them are selected. */
   #takesAll({ cards, most }) {
-    return most >= cards.length;
+    return most >= cards.length && !cards.some((face) => this.#selected.has(face));
   }
 
-  /** A button plays the selected cards, or else all the cards that it names. */
   #accept(offer) {
-    const takesAll = !this.#fits(offer) && this.#takesAll(offer);
-    const cards = takesAll ? offer.cards : [...this.#selected];
+    const cards = this.#takesAll(offer) ? offer.cards : [...this.#selected];
     this.#move({ to: offer.to, choice: offer.choice, cards });
   }
 
@@ -188,8 +199,9 @@ export class Controls {
     if (!this.#prompt.selects) return this.#move({ to: "discard", cards: [face] });
     const place = target.closest("[data-to]");
     const cards = this.#selected.has(face) ? [...this.#selected] : [face];
-    const onFelt = { to: target.closest(".middle") && cards.length === 1 ? "discard" : "spread" };
-    return this.#move({ ...(place ? this.#gestureTo(place) : onFelt), cards });
+    if (place) return this.#move({ ...this.#gestureTo(place), cards });
+    if (cards.length > 1) return this.#move({ to: "spread", cards });
+    return toast("Drop it right on the discard pile, or on one of your sets.");
   }
 
   #gestureTo({ dataset: { to, choice } }) {

@@ -3,6 +3,7 @@
 import { catchBack } from "./navigation.js";
 
 const SVG = "http://www.w3.org/2000/svg";
+const toasts = document.getElementById("toasts");
 
 /** `el("p.big.red", {attribute: value, onevent: listener}, ...children)` */
 export function el(selector, attributes = {}, ...children) {
@@ -51,24 +52,36 @@ export function withVariables(element, variables) {
 
 export function toast(text) {
   const note = el("p.toast", { onanimationend: () => note.remove() }, text);
-  const toasts = fill(document.getElementById("toasts"), note);
-  // Shown anew, since only the latest popover lies above a dialog.
-  toasts.togglePopover?.(false);
-  toasts.togglePopover?.(true);
+  placeToast();
+  fill(toasts, note);
 }
 
-export const clearToast = () => fill(document.getElementById("toasts"));
+/** A board has a place for it. Anywhere else it floats, and only the latest popover is on top. */
+export function placeToast() {
+  const notices = !hasDialog() && document.querySelector(".notices");
+  (notices || document.body).append(toasts);
+  if (!notices) toasts.togglePopover?.(true);
+}
 
+export const clearToast = () => fill(toasts);
+export const hasDialog = () => document.querySelector("dialog[open]") !== null;
+
+/** The window gets the event "dialog" when one opens or closes. */
 export function showDialog(title, ...content) {
+  const onclose = () => {
+    dialog.remove();
+    dispatchEvent(new Event("dialog"));
+  };
   const dialog = el(
     "dialog.sheet",
-    { "aria-label": title, onclose: () => dialog.remove() },
+    { "aria-label": title, onclose },
     el("header", {}, el("h2", {}, title), roundButton("Close", "close", () => dialog.close())),
     content,
   );
   document.getElementById("screen").append(dialog);
   dialog.showModal();
   catchBack();
+  dispatchEvent(new Event("dialog"));
   return dialog;
 }
 

@@ -5,7 +5,7 @@ const SLOPPY = 36; // and within which it has still only tapped
 
 /**
  * `tapped(card)` gets the card that was pressed, even if that has slid away since, when no click
- * would reach it. `dropped(card, target)` gets the element under it, once it has left the hand.
+ * would reach it. `dropped(card, target)` gets the element under it, unless it was put back.
  */
 export function handleCards(hand, tapped, dropped) {
   let byPointer = false;
@@ -36,8 +36,11 @@ export function handleCards(hand, tapped, dropped) {
     on("pointercancel", putBack);
     on("pointerup", (event) => {
       const target = document.elementFromPoint(event.clientX, event.clientY);
+      const wasDragged = card.classList.contains("dragged");
       putBack();
-      if (Math.hypot(...moved(event)) <= SLOPPY) tapped(card);
+      const isAtPlace = wasDragged && target?.closest("[data-to]"); // which may lie below the hand
+      if (isAtPlace) dropped(card, target);
+      else if (Math.hypot(...moved(event)) <= SLOPPY) tapped(card);
       else if (target && event.clientY < hand.getBoundingClientRect().y) dropped(card, target);
     });
   });

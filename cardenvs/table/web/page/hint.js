@@ -1,6 +1,6 @@
 // One bot's advice: its move, a reason, and its numbers for whoever asks for them.
 
-import { el, icon, roundButton, withVariables } from "./dom.js";
+import { el, icon, roundButton, showDialog, withVariables } from "./dom.js";
 
 function score({ label, share }) {
   const percent = `${Math.round(100 * share)}%`;
@@ -8,21 +8,14 @@ function score({ label, share }) {
 }
 
 export function hintPanel({ adviser, best, scores }, close) {
-  const numbers = [
-    el("summary", {}, "Show the numbers"),
-    el("small", {}, `Your chance to win, says the ${adviser} bot`),
-    el("ul", {}, scores.map(score)),
-  ];
+  const source = el("p", {}, `Your chance to win after each move, says the ${adviser} bot.`);
+  const showNumbers = () => showDialog("The numbers", source, el("ul.shares", {}, scores.map(score)));
   return el(
     "section.hint",
     { role: "status", "aria-label": "Hint" },
-    el(
-      "header",
-      {},
-      icon("hint"),
-      el("p", {}, el("b", {}, best.label), el("span.reason", {}, best.reason)),
-      roundButton("Close the hint", "close", close),
-    ),
-    scores.length > 0 && el("details", {}, numbers),
+    icon("hint"),
+    el("p", {}, el("b", {}, best.label), el("span.reason", {}, best.reason)),
+    scores.length > 0 && roundButton("Show the numbers", "percent", showNumbers),
+    roundButton("Close the hint", "close", close),
   );
 }

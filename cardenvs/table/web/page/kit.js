@@ -4,6 +4,7 @@ import { request } from "./api.js";
 import { asAddress, el, icon, showDialog } from "./dom.js";
 
 const kits = new Map();
+const KEYS = { Arrows: "Move from card to card", H: "Get a hint. Enter then makes its move" };
 
 export async function loadKit(address) {
   if (!kits.has(address)) kits.set(address, new Kit(await request(address)));
@@ -11,8 +12,8 @@ export async function loadKit(address) {
 }
 
 class Kit {
-  constructor({ names, orders, lessons, cards, back, symbols }) {
-    Object.assign(this, { names, orders, lessons });
+  constructor({ names, orders, lessons, keys, cards, back, symbols }) {
+    Object.assign(this, { names, orders, lessons, keys });
     this.faces = cards.map(asAddress);
     this.back = asAddress(back);
     this.symbols = symbols.map(asAddress);
@@ -38,6 +39,8 @@ class Kit {
     const pictures = (cards) => cards.map((face) => this.picture(face));
     const lesson = ({ text, cards, icon: name }) =>
       el("li", {}, el("div.examples", {}, name ? icon(name) : pictures(cards)), el("p", {}, text));
-    showDialog("How to play", el("ol.lessons", {}, this.lessons.map(lesson)));
+    const key = ([name, meaning]) => [el("dt", {}, el("kbd", {}, name)), el("dd", {}, meaning)];
+    const keys = el("dl.keys", {}, Object.entries({ ...KEYS, ...this.keys }).map(key));
+    showDialog("How to play", el("ol.lessons", {}, this.lessons.map(lesson)), el("h3", {}, "With a keyboard"), keys);
   }
 }

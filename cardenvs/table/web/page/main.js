@@ -6,6 +6,7 @@ import { showHome } from "./home.js";
 import { go, startNavigating } from "./navigation.js";
 import { notice } from "./notices.js";
 import { showReplay } from "./replay.js";
+import { loadMoments } from "./review.js";
 import { inThisTab } from "./storage.js";
 import { showTable } from "./table.js";
 
@@ -24,7 +25,8 @@ async function show(root, left) {
   if (place.has("seat")) return showTable(root, left, place.get("seat"), menu);
   if (place.has("replay")) {
     const saved = await fetched(replayAddress(place.get("replay")));
-    return showReplay(root, left, await saved.blob(), Number(place.get("step")));
+    const moments = place.has("moment") ? await loadMoments(place.get("replay")) : [];
+    return showReplay(root, left, await saved.blob(), moments, Number(place.get("moment")));
   }
   if (!place.has("file") || !openedFile) return showHome(root, menu, openFile);
   await showReplay(root, left, openedFile);

@@ -34,9 +34,9 @@ async function act(board, { seconds, flights, bubble, splash, clears }, goal, pa
   } else if (flights.length === 1) {
     // One card causes its news, and a crowd of them follows from it.
     await fly(board, flights, goal, time / 4, time / 4);
-    board.middle.append(banner);
+    board.stage.append(banner);
   } else {
-    board.middle.append(banner);
+    board.stage.append(banner);
     await sleep(READING * time);
     if (clears) banner.remove(); // it hides the pile that is dealt from
     const rest = (1 - READING) * time;

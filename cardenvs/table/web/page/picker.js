@@ -7,7 +7,10 @@ function pickButton(kit, { token, choice, taken }, onclick) {
   return el("button.pick", attributes, kit.token(token));
 }
 
-/** `chosen(choice, words)` is called once the person has decided. */
+/**
+ * `chosen(choice, words)` is called once the person has decided. The result's `suggest(choice)`
+ * returns the button that then makes that choice.
+ */
 export function pickerPanel(kit, { text, picker }, longestWords, chosen) {
   const { groups, confirm } = picker;
   const panel = el("section.picker", { "aria-label": "Your choice" }, el("p.lead", {}, text));
@@ -16,7 +19,8 @@ export function pickerPanel(kit, { text, picker }, longestWords, chosen) {
     el("h2", {}, name),
     el("div.picks", {}, picks.map((pick) => pickButton(kit, pick, () => chosen(pick.choice)))),
   ];
-  return { element: fill(panel, [...panel.children], groups.map(group)), suggest() {} };
+  const suggest = (choice) => panel.querySelector(`[data-choice="${choice}"]`);
+  return { element: fill(panel, [...panel.children], groups.map(group)), suggest };
 }
 
 /** It opens with a whole rule in place, so that one press is enough. */
@@ -39,7 +43,7 @@ function ruleBuilder(panel, kit, groups, confirm, maxlength, chosen) {
   function refresh() {
     press(tiles, (index) => groups[index] === group);
     press(picks.children, (index) => group.picks[index] === pick);
-    press(ideas.querySelectorAll("button"), (index) => group.ideas[index] === said());
+    press(ideas.querySelectorAll(".pick"), (index) => group.ideas[index] === said());
     fill(sentence, "On ", kit.token(pick.token), ` ${`${group.text} ${said()}`.trim()}.`);
   }
 
@@ -50,25 +54,28 @@ function ruleBuilder(panel, kit, groups, confirm, maxlength, chosen) {
     });
   }
 
-  function ideaButton(text) {
-    const onclick = () => {
-      idea = text;
-      words.value = "";
-      refresh();
-    };
-    return el("button.pick", { type: "button", onclick }, capitalized(text));
+  function useIdea(text) {
+    idea = text;
+    words.value = "";
+    refresh();
   }
+
+  const ideaButton = (text) => el("button.pick", { type: "button", onclick: () => useIdea(text) }, capitalized(text));
+  // A small screen has this in place of a button for each.
+  const nextIdea = () => useIdea(group.ideas[(group.ideas.indexOf(idea) + 1) % group.ideas.length]);
+  const anotherIdea = button(".quiet", "Another idea", "again", nextIdea);
 
   function choose(newGroup, wanted) {
     group = newGroup;
     pick = wanted && isFree(wanted) ? wanted : group.picks.find(isFree);
     idea = group.ideas[0];
     fill(picks, group.picks.map(triggerButton));
-    fill(ideas, group.ideas.length > 0 && [group.ideas.map(ideaButton), words]);
+    fill(ideas, group.ideas.length > 0 && [group.ideas.map(ideaButton), anotherIdea, words]);
     refresh();
   }
 
   const finish = () => chosen(pick.choice, said());
+  const finishButton = button(".go", confirm, "star", finish);
   words.addEventListener("input", refresh);
   words.addEventListener("keydown", (event) => event.key === "Enter" && finish());
   choose(groups.find((each) => each.picks.some(isFree)));
@@ -77,13 +84,14 @@ function ruleBuilder(panel, kit, groups, confirm, maxlength, chosen) {
     [...panel.children],
     [el("h2", {}, "What happens?"), el("div.picks.tiles", {}, tiles), ideas],
     [el("h2", {}, "On which card?"), picks],
-    el("footer", {}, sentence, button(".go", confirm, "star", finish)),
+    el("footer", {}, sentence, finishButton),
   );
 
   function suggest(choice) {
     const isIt = (each) => each.choice === choice;
     const owner = groups.find((each) => each.picks.some(isIt));
     choose(owner, owner.picks.find(isIt));
+    return finishButton;
   }
   return { element: panel, suggest };
 }

@@ -2,11 +2,12 @@
 
 import { inWords, request } from "./api.js";
 import { Board } from "./board.js";
-import { el, fill, roundButton, sleep, toast } from "./dom.js";
+import { button, el, fill, roundButton, sleep, toast } from "./dom.js";
 import { finalScore } from "./ending.js";
 import { loadKit } from "./kit.js";
 import { perform } from "./motion.js";
 import { goHome } from "./navigation.js";
+import { markMoment, momentInWords } from "./review.js";
 import { inThisTab } from "./storage.js";
 
 const PAUSE_SECONDS = 0.3;
@@ -17,9 +18,11 @@ class Player {
   #wanted = 0;
   #isPlaying = false;
   #isBusy = false;
+  #moment = null;
+  #unmark = null;
 
-  constructor(file, board, { length, frames, players, verdict }) {
-    Object.assign(this, { file, board, length, players, verdict });
+  constructor(file, board, { length, frames, players, verdict }, moments) {
+    Object.assign(this, { file, board, length, players, verdict, moments });
     this.#frames = frames;
     this.position = el("p.prompt", { role: "status" });
     const range = { type: "range", min: 1, max: length, value: 1, "aria-label": "Step" };
@@ -28,7 +31,25 @@ class Player {
     const back = roundButton("Step back", "back", () => this.step(-1));
     const next = roundButton("Step forward", "forward", () => this.step(1));
     fill(board.dock, this.position, el("div.transport", {}, back, this.toggle, next, this.slider));
+    if (moments.length > 1) {
+      const nextMoment = button(".go", "Next big move", "next", () => this.#nextMoment());
+      board.near.element.append(el("div.tools", {}, nextMoment));
+    }
     this.setPlaying(false);
+  }
+
+  /** Two moments can share a step, so this also says which of them is told. */
+  goToMoment(moment) {
+    this.#moment = moment;
+    if (this.#shown === moment.step - 1) this.#showMoment();
+    return this.go(moment.step - 1);
+  }
+
+  #nextMoment() {
+    const { moments } = this;
+    const isAtOne = this.#moment?.step === this.#wanted + 1;
+    const next = isAtOne ? moments[moments.indexOf(this.#moment) + 1] : moments.find(({ step }) => step > this.#wanted + 1);
+    this.goToMoment(next ?? moments[0]);
   }
 
   step(change) {
@@ -78,6 +99,7 @@ class Player {
     fill(this.position, `Step ${index + 1} of ${this.length}`);
     this.slider.value = this.#wanted + 1;
     this.outcome?.remove();
+    this.#unmark?.();
     if (board.scene && index === this.#shown + 1) {
       await perform(board, beats, scene, () => (this.#wanted === index ? 1 : 0));
     } else {
@@ -86,8 +108,19 @@ class Player {
       board.show(scene);
     }
     this.#shown = index;
+    this.#showMoment();
     if (board.element.isConnected) inThisTab.set("step", [location.hash, index + 1]);
     if (index === this.length - 1) this.#showOutcome(scene);
+  }
+
+  #showMoment() {
+    const moment = [this.#moment, ...this.moments].find((each) => each?.step === this.#shown + 1);
+    if (!moment) return;
+    if (this.#shown === this.#wanted) this.#moment = moment;
+    this.#unmark?.();
+    this.#unmark = markMoment(this.board, moment);
+    fill(this.position, momentInWords(moment));
+    this.board.fitAfresh();
   }
 
   #showOutcome(scene) {
@@ -106,11 +139,11 @@ class Player {
   }
 }
 
-/** Until the signal `left`. It opens at `firstStep`, or after a reload where it was. */
-export async function showReplay(root, left, file, firstStep) {
+/** Until the signal `left`. With a review's `moments` it opens at the `first`, counted from 1. */
+export async function showReplay(root, left, file, moments = [], first = 1) {
   const replay = await request("/api/frames", file);
-  const board = new Board(await loadKit(replay.kit), replay.title, replay.players, null, goHome);
-  const player = new Player(file, board, replay);
+  const board = new Board(await loadKit(replay.kit), replay.title, replay.players, null, goHome, moments[0]?.seat);
+  const player = new Player(file, board, replay, moments);
   fill(root, board.element);
   const onKey = ({ key, target }) => {
     const change = { ArrowLeft: -1, ArrowRight: 1 }[key];
@@ -123,5 +156,7 @@ export async function showReplay(root, left, file, firstStep) {
     inThisTab.set("step", null);
   });
   const [place, step] = inThisTab.get("step") ?? [];
-  await player.go(Math.trunc((place === location.hash ? step : firstStep) || 1) - 1);
+  if (place === location.hash) await player.go(step - 1); // after a reload
+  else if (moments[first - 1]) await player.goToMoment(moments[first - 1]);
+  else await player.go(0);
 }

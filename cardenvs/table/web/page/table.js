@@ -4,7 +4,7 @@ import { absence, askToLeave, nudge } from "./absence.js";
 import { Connection, inWords } from "./api.js";
 import { Board } from "./board.js";
 import { Controls } from "./controls.js";
-import { button, el, fill, roundButton, toast } from "./dom.js";
+import { button, el, fill, hasDialog, placeToast, roundButton, toast } from "./dom.js";
 import { endingPanel, keepOnlyTheResult, tellOfOthers } from "./ending.js";
 import { Invitations } from "./invitations.js";
 import { loadKit } from "./kit.js";
@@ -13,6 +13,7 @@ import { goHome, guardBack } from "./navigation.js";
 import { notice, RECORDING, waitingRoom } from "./notices.js";
 import { Outbox } from "./outbox.js";
 import { rememberSeat } from "./storage.js";
+import { ignoreEchoes } from "./taps.js";
 
 const FAR_BEHIND = 3; // updates
 const HURRIED = 0.3; // of the usual time
@@ -23,8 +24,11 @@ class Table {
   #asked = null;
   #movedAhead = false; // of the cards on the screen
   #isOn = false;
+  #isAlone = false;
+  #noteMove;
   #send = (message) => {
     this.#movedAhead ||= message.type === "move" && this.#backlog > 0;
+    if (message.type !== "hint") this.#noteMove();
     this.outbox.add(message);
   };
   #leave = () => (this.#isOn ? askToLeave() : goHome());
@@ -32,10 +36,18 @@ class Table {
   constructor(root, token, menu) {
     Object.assign(this, { root, token, menu });
     this.banner = el("div.banner", { role: "status" });
-    this.trouble = el("p.banner.trouble", { role: "status" });
+    this.trouble = el("p.trouble", { role: "status" });
     this.connection = new Connection(token, (message) => this.#receive(message), () => this.#lost());
     this.outbox = new Outbox(this.connection);
+    this.#noteMove = ignoreEchoes(root);
     fill(root, this.trouble);
+  }
+
+  /** With nobody else to wait, the game stands still behind a dialog. */
+  pauseForDialog() {
+    if (!this.#isAlone || !this.connection.isOpen) return;
+    this.board.element.classList.toggle("paused", hasDialog());
+    this.connection.send({ type: hasDialog() ? "pause" : "resume" });
   }
 
   #lost() {
@@ -61,7 +73,9 @@ class Table {
   }
 
   #show(screen) {
-    fill(this.root, screen, this.trouble);
+    fill(this.root, screen);
+    (screen.querySelector(".notices") ?? this.root).prepend(this.trouble);
+    placeToast();
   }
 
   /** A game that is on is not left unasked. */
@@ -81,10 +95,12 @@ class Table {
     const board = new Board(await loadKit(kit), title, players, seat, this.#leave);
     if (this.invitations) board.menus.prepend(roundButton("Friends' links", "link", () => this.invitations.show()));
     if (this.menu.recording) board.addNote("Recorded", RECORDING);
-    board.stage.append(this.banner);
+    board.notices.append(this.banner);
     this.controls = new Controls(board, this.menu.longest.words, this.#send);
     this.board = board;
     this.#asked = null;
+    this.#isAlone = people.length < 2;
+    if (hasDialog()) this.pauseForDialog();
     rememberSeat(this.token);
   }
 
@@ -151,6 +167,7 @@ export function showTable(root, left, token, menu) {
   if (left.aborted) return;
   const table = new Table(root, token, menu);
   addEventListener("keydown", (event) => table.controls?.onKey(event), { signal: left });
+  addEventListener("dialog", () => table.pauseForDialog(), { signal: left });
   addEventListener("resize", () => table.board?.refit(), { signal: left });
   left.addEventListener("abort", () => table.connection.end());
 }
