@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 _Z95 = NormalDist().inv_cdf(0.975)
 _ELO_PER_LOGIT = 400 / math.log(10)
-_BOOTSTRAP_BLOCKS, _BOOTSTRAP_DRAWS = 1000, 200
 
 
 def share_interval(
@@ -54,46 +53,35 @@ def ratings(
     """Bradley-Terry ratings in Elo points, with their 95% intervals, as [bot, (rating, low, high)].
 
     `shares[a, b]` has a's share of each deal against b. All pairs play the same deals, so the
-    bootstrap draws whole deals, for all pairs at once.
+    variance is a sandwich estimate over whole deals.
     """
     import choix  # it brings SciPy, which is slow to import
 
     ones, others = np.array(list(shares)).T
     per_deal = np.array(list(shares.values()))
-    blocks = np.array_split(per_deal, min(per_deal.shape[1], _BOOTSTRAP_BLOCKS), axis=1)
-    won = np.array([block.sum(axis=1) for block in blocks])
-    played = np.array([block.shape[1] for block in blocks])
+    won, deals, wins = per_deal.sum(axis=1), per_deal.shape[1], np.zeros((count, count))
+    # Half a deal each way keeps the rating of a bot that never loses finite.
+    wins[ones, others], wins[others, ones] = won + 0.5, deals - won + 0.5
+    strengths = choix.ilsr_pairwise_dense(wins, max_iter=10_000, tol=1e-6)
+    chance = 1 / (1 + np.exp(strengths[others] - strengths[ones]))
+    pairs = np.eye(count)[ones] - np.eye(count)[others]
+    influence = _influence(pairs, (deals + 1) * chance * (1 - chance), anchor)
+    variance = deals * np.var(influence @ per_deal, axis=1)
+    # Deals may happen to agree, so each pair also has a made-up loss less, and a win less.
+    shifts = np.hstack([influence * chance, influence * (chance - 1)])
+    variance += np.sum(shifts**2, axis=1)
+    # A few upsets may all be flukes, and a rating then lies much farther out than they suggest.
+    below, above = (
+        _Z95 * np.sqrt(variance + np.sum((_Z95 * side) ** 2, axis=1))
+        for side in (shifts.clip(max=0), shifts.clip(min=0))
+    )
+    best = strengths - strengths[anchor]
+    return np.stack([best, best - below, best + above], axis=1) * _ELO_PER_LOGIT
 
-    def fit(weights: NDArray[np.integer]) -> NDArray[np.float64]:
-        wins = np.zeros((count, count))
-        # Half a deal each way keeps the rating of a bot that never loses finite.
-        wins[ones, others] = weights @ won + 0.5
-        wins[others, ones] = weights @ played - weights @ won + 0.5
-        strengths = choix.ilsr_pairwise_dense(wins, max_iter=10_000, tol=1e-6)
-        return np.asarray((strengths - strengths[anchor]) * _ELO_PER_LOGIT)
 
-    evenly = np.full(len(blocks), 1 / len(blocks))
-    redraws = np.random.default_rng(0).multinomial(len(blocks), evenly, _BOOTSTRAP_DRAWS)
-    best = fit(np.ones(len(blocks), np.int64))
-    variance = np.var([fit(weights) for weights in redraws], axis=0, ddof=1)
-    variance += _variance_of_extremes(best, ones, others, played.sum(), anchor)
-    margin = _Z95 * np.sqrt(variance)
-    return np.stack([best, best - margin, best + margin], axis=1)
-
-
-def _variance_of_extremes(
-    elo: NDArray[np.float64], ones: Any, others: Any, deals: int, anchor: int
-) -> NDArray[np.float64]:
-    """What one made-up win and one loss in each pair add to each rating's variance.
-
-    Deals that happen to agree give the bootstrap nothing to vary. This is the sandwich estimate
-    for the made-up ones, which fades as the real ones grow in number.
-    """
-    chance = 1 / (1 + np.exp((elo[others] - elo[ones]) / _ELO_PER_LOGIT))
-    is_free = np.arange(len(elo)) != anchor
-    pairs = (np.eye(len(elo))[ones] - np.eye(len(elo))[others])[:, is_free]
-    information = pairs.T * ((deals + 1) * chance * (1 - chance)) @ pairs
-    influence = np.linalg.solve(information, pairs.T) * _ELO_PER_LOGIT
-    variance = np.zeros(len(elo))
-    variance[is_free] = influence**2 @ (chance**2 + (1 - chance) ** 2)
-    return variance
+def _influence(pairs: Any, information: Any, anchor: int) -> NDArray[np.float64]:
+    """[bot, pair]: how far a strength moves for each further win of the pair's first bot."""
+    is_free = np.arange(pairs.shape[1]) != anchor
+    free, influence = pairs[:, is_free], np.zeros(pairs.T.shape)
+    influence[is_free] = np.linalg.solve(free.T * information @ free, free.T)
+    return influence

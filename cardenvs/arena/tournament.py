@@ -288,7 +288,7 @@ class _Arena:
             self.entrants,
             self.given,
             self.matchups,
-            rated=self.rated and not interrupted,  # the fit takes seconds
+            rated=self.rated and not interrupted,  # the fit is slow to import
             stopped=[] if self.forfeiting else [failure.bot for failure in self.failures],
             count_forfeits=self.forfeiting,
         )

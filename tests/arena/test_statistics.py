@@ -84,5 +84,13 @@ def test_ratings_recover_known_strengths():
     assert 3.5 < (high - low)[2] / 2 < 5.5
 
 
+def test_a_ratings_interval_covers_a_lopsided_pair_too():
+    wins, chances = np.arange(9), np.linspace(0.001, 0.999, 999)[:, None]
+    results = (np.arange(8) < wins[:, None]).astype(float)
+    _, low, high = np.array([statistics.ratings({(0, 1): r}, 2, anchor=1)[0] for r in results]).T
+    elo = 400 * np.log10(chances / (1 - chances))
+    assert (binom.pmf(wins, 8, chances) * ((low <= elo) & (elo <= high))).sum(axis=1).min() > 0.92
+
+
 def test_a_bot_that_never_loses_has_a_finite_rating():
     assert np.isfinite(statistics.ratings({(0, 1): np.ones(500)}, 2, anchor=1)).all()
