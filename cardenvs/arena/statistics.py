@@ -72,11 +72,11 @@ def ratings(
     variance += np.sum(shifts**2, axis=1)
     # A few upsets may all be flukes, and a rating then lies much farther out than they suggest.
     below, above = (
-        _Z95 * np.sqrt(variance + np.sum((_Z95 * side) ** 2, axis=1))
+        _ELO_PER_LOGIT * _Z95 * np.sqrt(variance + np.sum((_Z95 * side) ** 2, axis=1))
         for side in (shifts.clip(max=0), shifts.clip(min=0))
     )
-    best = strengths - strengths[anchor]
-    return np.stack([best, best - below, best + above], axis=1) * _ELO_PER_LOGIT
+    best = (strengths - strengths[anchor]) * _ELO_PER_LOGIT
+    return np.stack([best, best - below, best + above], axis=1)
 
 
 def _influence(pairs: Any, information: Any, anchor: int) -> NDArray[np.float64]:
