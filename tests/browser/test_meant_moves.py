@@ -153,7 +153,9 @@ def test_how_to_play_lists_the_key_of_every_button(dealt):
         "all => all.map(each => each.ariaKeyShortcuts.toUpperCase())"
     )
     player.press(player.button("How to play"))
-    assert set("DZSCH") == set(shortcuts) < set(player.page.locator("kbd").all_inner_texts())
+    listed = set(player.page.locator("kbd").all_inner_texts())
+    assert set("ZSCH") <= set(shortcuts)
+    assert {*shortcuts, "D", "N", "Enter"} <= listed
 
 
 def test_the_clock_waits_behind_the_rules_for_someone_who_plays_alone(dealt, monkeypatch):
