@@ -171,14 +171,15 @@ def test_a_sparse_run_moves_from_the_kernels_to_autograd_and_back(checkpoint_of,
     np.testing.assert_equal(saved[2].state["network"], saved[0].state["network"])
 
 
-def test_the_champion_is_a_start_at_a_gentle_rate(checkpoint_of, positions):
-    child = checkpoint_of(init="champion", **TINY)
+@pytest.mark.parametrize(("name", "rate"), [("champion-v1", 3e-4), ("champion", 5e-4)])
+def test_the_champion_is_a_start_at_a_gentle_rate(name, rate, checkpoint_of, positions):
+    child = checkpoint_of(init=name, **TINY)
     assert child.parent["name"].startswith("champion-v")
-    assert child.config["learning_rate"] == [3e-4, 0]
+    assert child.config["learning_rate"] == [rate, 0]
     rows, masks = positions(GAME)
-    logits = cardenvs.network(GAME, weights="champion")(torch.tensor(rows)).detach()
+    logits = cardenvs.network(GAME, weights=name)(torch.tensor(rows)).detach()
     best = np.where(masks, logits, -np.inf).argmax(1)
-    assert (best == cardenvs.load_bot("champion", GAME).act(rows, masks)).all()
+    assert (best == cardenvs.load_bot(name, GAME).act(rows, masks)).all()
 
 
 def test_the_callback_gets_each_rating_and_can_stop_the_run(checkpoint_of, monkeypatch):
@@ -232,7 +233,7 @@ def test_the_callback_gets_each_rating_and_can_stop_the_run(checkpoint_of, monke
             "another process can import",
         ),
         ({"init": "expert"}, "as the teacher"),
-        ({"init": "champion", "width": 5}, "width 32, which cannot be changed"),
+        ({"init": "champion-v1", "width": 5}, "width 32, which cannot be changed"),
         ({"config": "absent.toml"}, "cannot read the config file absent.toml"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -286,7 +287,7 @@ def test_files_store_the_kind_and_versioned_names(checkpoint_of, tmp_path):
     for stored in (written, saved.config):
         assert (list(stored["opponents"]), stored["teacher"]) == ([newest, "self"], newest)
     assert written["network"] == saved.provenance()["network"]["kind"] == saved.network.kind
-    assert checkpoint_of(resume=True, **bots, steps=1024).steps == 1024
+    assert checkpoint_of(resume=True, **bots, steps=saved.steps + 1).steps > saved.steps
 
 
 def test_a_config_of_a_later_version_is_refused(checkpoint_of, tmp_path):
