@@ -61,7 +61,7 @@ SECOND = {"seed": 2, "learning_rate": (1.2e-3, 0.0), "entropy_coef": (0.06, 0.01
 RECIPES = {
     "zoomout": [
         FIRST | {"variants": ZOOMOUT, "steps": 120_000_000},
-        SECOND | {"variants": ZOOMOUT, "steps": 450_000_000, "minibatch_size": 16_384},
+        SECOND | {"variants": ZOOMOUT, "steps": 280_000_000, "minibatch_size": 16_384},
     ],
     "animal_rummy": [
         FIRST | {"variants": ANIMAL_RUMMY, "steps": 80_000_000, "shaping": 0.1},
