@@ -63,7 +63,7 @@ def test_an_open_page_goes_on_after_a_restart_or_says_why_it_cannot(visit, tmp_p
     with serving(port=port, paces=HURRIED, shelf=FolderShelf(tmp_path)):
         player.page.wait_for_selector(".board:not(.old) .card.legal")
         assert (player.hand(), player.log.inner_text()) == (hand, story)
-        player.move(".card.legal")
+        player.press(".card.legal")
         expect(player.log).to_contain_text("You play")
     with serving(port=port):
         expect(player.page.locator(".lead")).to_contain_text("was restarted")
@@ -166,22 +166,31 @@ def test_save_says_when_it_fails_and_a_new_game_has_an_empty_log(at_the_result):
     expect(player.log).not_to_contain_text("the game!")
 
 
-def test_an_idle_player_is_warned_first_and_a_stand_ins_win_says_so(visit, server, monkeypatch):
+def test_an_idle_player_is_warned_before_their_seat_is_offered(visit, server, monkeypatch):
     url, lobby = server
     monkeypatch.setattr(lobby, "limits", replace(lobby.limits, patience_seconds=1.0))
     lobby.draw_seed = lambda: SECOND_SEAT_STARTS_AND_WINS
     with Client(url) as client:
-        tokens = client.tokens(seats=[{"name": "Kim"}, {"name": "Jo"}], pace="fast")
-        idle = visit(f"{url}#seat={tokens[1]}", device=SMALLEST)
-        expect(idle.page.get_by_role("heading", name="Waiting for friends")).to_be_visible()
-        idle.page.evaluate(NOTE_THE_BANNERS)
-        other = client.sit(tokens[0])
-        expect(idle.page.locator(".stage .banner")).to_contain_text("can now let a bot play")
-        assert next(filter(None, idle.page.evaluate("banners"))).startswith("Are you there?")
-        other.send("hand_over", seat=1)
-        while other.expect("update")["handed_over"] != [1]:
-            pass
-        monkeypatch.undo()
-        play_to_the_end([other])
-    assert other.update["prompt"]["text"] == "A bot playing for Jo wins the game!"
-    expect(game_over(idle)).to_contain_text("A bot playing for you wins the game!")
+        other, idle = client.tokens(bots=(None, None))
+        page = visit(f"{url}#seat={idle}", device=SMALLEST).page
+        expect(page.get_by_role("heading", name="Waiting for friends")).to_be_visible()
+        page.evaluate(NOTE_THE_BANNERS)
+        client.sit(other)
+        expect(page.locator(".stage .banner")).to_contain_text("can now let a bot play")
+        assert next(filter(None, page.evaluate("banners"))).startswith("Are you there?")
+
+
+def test_a_win_by_a_stand_in_says_so(visit, server):
+    url, lobby = server
+    lobby.draw_seed = lambda: SECOND_SEAT_STARTS_AND_WINS
+    with Client(url) as client:
+        stays, leaves = client.table(seats=[{"name": "Kim"}, {"name": "Jo"}], pace="fast")
+        leaves.socket.close()
+        stays.expect("update")
+        stays.send("hand_over", seat=1)
+        stays.expect("update")
+        play_to_the_end([stays])
+    assert stays.update["prompt"]["text"] == "A bot playing for Jo wins the game!"
+    player = visit(f"{url}#seat={client.last_tokens[1]}", device=SMALLEST)
+    expect(game_over(player)).to_contain_text("A bot playing for you wins the game!")
+    expect(player.button("Take my seat back")).to_have_count(0)
