@@ -203,7 +203,8 @@ def test_the_command_goes_on_after_a_kill_and_tidies_up_after_sigterm(tmp_path, 
             [sys.executable, "-m", "cardenvs", *words], cwd=tmp_path, **pipes
         ) as server:
             try:
-                with Client(re.search(r"http://\S+", server.stdout.readline())[0]) as client:
+                opening = next(line for line in server.stdout if "http://" in line)
+                with Client(re.search(r"http://\S+", opening)[0]) as client:
                     yield client
                     server.send_signal(ending)
                     client.printed = server.stdout.read()

@@ -17,7 +17,8 @@ HARMLESS_KEYS = set(
     target bubble splash text icon clears scene headline places count active stars spreads key
     symbol draw_count winners wanted track stops done direction rules triggers prompt offers to
     label least most choice picker groups picks token taken ideas confirm selects calls hint
-    adviser handed_over ending has_replay buried reason best gesture words scores share""".split()  # noqa: SIM905
+    adviser handed_over ending has_replay buried reason best gesture words scores share looking
+    eager has_begun in_hindsight owed""".split()  # noqa: SIM905
 )
 
 
