@@ -7,7 +7,7 @@ DEMO := runs/demo
 GAMES := zoomout animal_rummy
 
 .PHONY: install demo test test-browser test-slow test-soak test-libraries test-rllib test-install lint
-.PHONY: test-promises test-wheel test-release test-referee test-lowest test-gpu
+.PHONY: test-promises test-wheel test-release test-referee test-lowest test-gpu test-ptx
 .PHONY: bench bench-gpu bench-learning bench-libraries champions attacks leaderboard clean
 
 install: $(VENV)/.installed
@@ -53,6 +53,10 @@ test-slow: install
 # With SIZE=--tenth, the referee and the soak play a tenth of their games.
 test-referee: install
 	$(BIN)/pytest -q -n 2 -m slow $(SIZE) tests/referee
+
+# Assembles the GPU's code, which needs no GPU. It is a part of test-slow.
+test-ptx: install
+	$(BIN)/pytest -q -m slow tests/gpu/test_ptx.py
 
 # Needs an NVIDIA GPU, and fails without one.
 test-gpu: install

@@ -3,6 +3,7 @@
 import math
 import os
 from importlib.metadata import version
+from itertools import product
 
 import torch
 from page import publish, table
@@ -10,6 +11,9 @@ from stepping import pgx_stepper
 from timing import Run, measure
 
 import cardenvs
+from cardenvs.core.game import Game
+from cardenvs.engine.batch import Batch
+from cardenvs.engine.scripts import Script
 from cardenvs.games import GAMES
 
 NUM_ENVS = 262_144
@@ -19,8 +23,17 @@ PEERS = ("kuhn_poker", "leduc_holdem", "sparrow_mahjong")
 COMPARABLE = 8  # a peer's observation is, if ours is at most so many times its size
 
 
-def ours(game: str, players: int) -> Run:
-    games = cardenvs.batch(game, NUM_ENVS, players=players, seed=0, device="cuda")
+def ours(game: Game, players: int, opponent: Script | None = None) -> Run:
+    """With an opponent, a step is the caller's move and the bots' moves up to its next one.
+
+    That is another kernel, which needs several times as many registers.
+    """
+    controllers = [None] if opponent is None else [None, opponent]
+    games = Batch(
+        game, game.options(players=players), NUM_ENVS, controllers=controllers, device="cuda"
+    )
+    if opponent is not None:
+        games.set_lineups([0, *[1] * (players - 1)])
     games.reset()
 
     def run() -> int:
@@ -56,19 +69,28 @@ def pgx_game(name: str) -> tuple[Run, int]:
 
 def main() -> None:
     own = {
-        f"{game.title}, {players} players": (ours(game.id, players), game.observation.size)
+        f"{game.title}, {players} players": (ours(game, players), game.observation.size)
         for game in GAMES
         for players in (2, 6)
     }
     peers = {f"Pgx `{name}`": pgx_game(name) for name in PEERS}
-    rates = measure({name: run for name, (run, _) in (own | peers).items()}, ROUNDS, SECONDS)
+    with_bots = {
+        f"{game.title}, {players} players, against `{bot.name.lower()}`": (
+            ours(game, players, bot),
+            game.observation.size,
+        )
+        for game, players, bot in product(GAMES, (2, 6), (Script.GREEDY, Script.EXPERT))
+    }
+    runs = {name: run for name, (run, _) in (own | with_bots | peers).items()}
+    rates = measure(runs, ROUNDS, SECONDS)
 
     rows = []
     for name, (_, size) in own.items():
         rivals = [peer for peer, (_, theirs) in peers.items() if theirs * COMPARABLE >= size]
         lead = ", ".join(f"{rates[name].over(rates[peer]):.2f}x {peer}" for peer in rivals)
         rows.append([name, str(size), str(rates[name]), lead])
-    rows += [[name, str(size), str(rates[name]), ""] for name, (_, size) in peers.items()]
+    for name, (_, size) in (with_bots | peers).items():
+        rows.append([name, str(size), str(rates[name]), ""])
     header = ["Game", "Observation", "Steps a second", "Over like peers"]
     versions = ", ".join(f"{name} {version(name)}" for name in ("numba", "torch", "jax", "pgx"))
     setting = (

@@ -1,8 +1,8 @@
 """Every kernel of every game compiles to PTX that NVIDIA's assembler takes."""
 
 import re
-import shutil
 import subprocess
+from importlib.metadata import files
 from unittest import mock
 
 import numpy as np
@@ -81,11 +81,11 @@ def test_a_shift_is_told_to_wrap():
     assert re.search(r"and\.b\d+\s.*, 63;", program)
 
 
-@pytest.mark.skipif(not shutil.which("ptxas"), reason="needs ptxas, from the CUDA toolkit")
 def test_each_assembles_for_an_h100_without_spilling_registers(programs, tmp_path):
+    (ptxas,) = (each for each in files("nvidia-cuda-nvcc-cu12") if each.stem == "ptxas")
     for program in programs.values():
         (tmp_path / "kernel.ptx").write_text(program)
-        command = ["ptxas", "--verbose", "--gpu-name=sm_90", "kernel.ptx"]
+        command = [ptxas.locate(), "--verbose", "--gpu-name=sm_90", "kernel.ptx"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         assert set(re.findall(r"(\d+) bytes spill", done.stdout + done.stderr)) == {"0"}

@@ -50,7 +50,7 @@ class SelfPlayLearner:
             if self._group and self._group.rank == 0:
                 from cardenvs.learn.learners.workers import leading
 
-                stack.enter_context(leading(self, self._group, str(self.device).split(":")[0]))
+                stack.enter_context(leading(self, self._group))
             yield
 
     def improve(self, progress: float) -> dict[str, float]:

@@ -1,6 +1,9 @@
 """The processes of a data-parallel run. The first owns the run, and the others follow it.
 
 It starts the others on this machine, or joins those that `torchrun` has started.
+
+They talk through Gloo even from GPUs. It raises an error as soon as a worker has died, where NCCL
+would wait for its timeout and then abort the process, with the run unsaved.
 """
 
 import io
@@ -38,9 +41,10 @@ class Workers(NamedTuple):
         """A tensor or a NumPy array, in place."""
         if self.size > 1:
             tensor = torch.as_tensor(values)
+            on_host = tensor.cpu()
             with _connected():
-                dist.all_reduce(tensor)
-            tensor /= self.size
+                dist.all_reduce(on_host)
+            tensor.copy_(on_host / self.size)
 
     def shared(self, value: Any = None) -> Any:
         """The first worker's value."""
@@ -70,10 +74,14 @@ def worker_count(config: TrainConfig) -> int:
     if launched and config.workers not in (None, launched.size):
         raise CardEnvsError(f"torchrun has started {launched.size} workers, not {config.workers}")
     wanted = launched.size if launched else config.workers
-    if chosen_device("cpu" if config.uses_kernels else config.device).type != "cpu":
+    device = chosen_device("cpu" if config.uses_kernels else config.device)
+    if device.type != "cpu":
         count = wanted or 1
-        if not launched and count > max(torch.cuda.device_count(), 1):
-            raise CardEnvsError(f"{count} workers need a GPU each; give fewer, or the device cpu")
+        here = int(os.environ["LOCAL_WORLD_SIZE"]) if launched else count
+        if here > max(torch.cuda.device_count() - (_card_of(device) or 0), 1):
+            raise CardEnvsError(
+                f"{here} workers need a GPU each, from {device} on; give fewer, or the device cpu"
+            )
     else:
         count = wanted or config.workers_worth_starting
     if count > 1 and (obstacle := _obstacle(config)):
@@ -81,6 +89,12 @@ def worker_count(config: TrainConfig) -> int:
             raise CardEnvsError(f"there cannot be {count} workers: {obstacle}")
         return 1
     return count
+
+
+def _card_of(device: torch.device) -> int | None:
+    if device.type != "cuda":
+        return None
+    return torch.cuda.current_device() if device.index is None else device.index
 
 
 def _obstacle(config: TrainConfig) -> str | None:
@@ -100,39 +114,37 @@ def _for_followers(config: TrainConfig) -> TrainConfig:
 
 
 @contextmanager
-def leading(learner: Learner, workers: Workers, device_type: str) -> Iterator[None]:
+def leading(learner: Learner, workers: Workers) -> Iterator[None]:
     """Inside, the others call `improve` with each progress that this worker shares."""
     with ExitStack() as stack:
         if workers.size > 1:
             store = None
             if not torchrun_workers():
-                store = stack.enter_context(_started(workers.size, device_type))
-            stack.enter_context(_joined(workers, device_type, store))
+                store = stack.enter_context(_started(workers.size))
+            stack.enter_context(_joined(workers, store))
             state = io.BytesIO()
             torch.save(learner.state_dict(), state)
-            workers.shared((type(learner), _for_followers(learner.config), state.getvalue()))
+            config, card = _for_followers(learner.config), _card_of(torch.device(learner.device))
+            workers.shared((type(learner), config, state.getvalue(), card))
             workers.average(torch.zeros(1))  # so the clock starts when all are ready
         yield
         with suppress(WorkerLost):  # the work is done
             workers.shared(None)
 
 
-def follow_torchrun(device: str) -> None:
+def follow_torchrun() -> None:
     workers = torchrun_workers()
     assert workers is not None
-    _follow(workers, chosen_device(device).type)
+    _follow(workers)
 
 
-def _follow(workers: Workers, device_type: str, store: Path | None = None) -> None:
+def _follow(workers: Workers, store: Path | None = None) -> None:
     """All that a worker other than the first does."""
-    with _joined(workers, device_type, store):
-        build, config, state = workers.shared()
+    with _joined(workers, store):
+        build, config, state, first_card = workers.shared()
         tune_torch(config.threads)
-        if device_type == "cuda":
-            torch.cuda.set_device(card := workers.rank if store else int(os.environ["LOCAL_RANK"]))
-            if config.device != "auto":
-                config = config.model_copy(update={"device": f"cuda:{card}"})
-        learner = build(config, workers)
+        place = workers.rank if store else int(os.environ["LOCAL_RANK"])
+        learner = build(_on_its_device(config, first_card, place), workers)
         learner.load_state_dict(torch.load(io.BytesIO(state), "cpu", weights_only=False))
         with learner.running():
             workers.average(torch.zeros(1))
@@ -140,17 +152,28 @@ def _follow(workers: Workers, device_type: str, store: Path | None = None) -> No
                 learner.improve(progress)
 
 
+def _on_its_device(config: TrainConfig, first_card: int | None, place: int) -> TrainConfig:
+    """A machine's workers take the cards from the first worker's on, and touch no other."""
+    if first_card is None:
+        return config.model_copy(update={"device": "cpu"}) if config.device == "auto" else config
+    if (card := first_card + place) >= torch.cuda.device_count():
+        raise CardEnvsError(f"each worker needs a GPU, and this machine has no cuda:{card}")
+    torch.cuda.set_device(card)
+    return (
+        config if config.device == "auto" else config.model_copy(update={"device": f"cuda:{card}"})
+    )
+
+
 @contextmanager
-def _joined(workers: Workers, device_type: str, store: Path | None) -> Iterator[None]:
+def _joined(workers: Workers, store: Path | None) -> Iterator[None]:
     """Workers on one machine meet through a file, and then talk over loopback only."""
     environment, hook = os.environ.copy(), sys.excepthook
     if store:
-        loopback = socket.if_indextoname(_LOOPBACK)
-        os.environ.update(GLOO_SOCKET_IFNAME=loopback, NCCL_SOCKET_IFNAME=loopback)
+        os.environ["GLOO_SOCKET_IFNAME"] = socket.if_indextoname(_LOOPBACK)
     try:
         with _starting_patient_threads():
             dist.init_process_group(
-                "cpu:gloo,cuda:nccl" if device_type == "cuda" else "gloo",
+                "gloo",
                 # Not a file:// address, in which torch does not decode a space or an accent.
                 store=dist.FileStore(str(store), workers.size) if store else None,  # type: ignore[attr-defined]
                 rank=workers.rank,
@@ -182,7 +205,7 @@ def _starting_patient_threads() -> Iterator[None]:
 
 
 @contextmanager
-def _started(size: int, device_type: str) -> Iterator[Path]:
+def _started(size: int) -> Iterator[Path]:
     """Not `multiprocessing`, which would run the user's script again in each worker."""
     processes: list[subprocess.Popen[bytes]] = []
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
@@ -190,7 +213,7 @@ def _started(size: int, device_type: str) -> Iterator[Path]:
         store = Path(folder) / "store"
         try:
             for rank in range(1, size):
-                words = ["-P", "-m", __name__, str(rank), str(size), device_type, str(store)]
+                words = ["-P", "-m", __name__, str(rank), str(size), str(store)]
                 # In a session of its own it misses Ctrl-C, which the first worker handles for all.
                 process = subprocess.Popen(
                     [sys.executable, *words],
@@ -216,11 +239,11 @@ def _end_with_parent() -> None:
     os._exit(1)
 
 
-def _main(rank: str, size: str, device_type: str, store: str) -> None:
+def _main(rank: str, size: str, store: str) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     Path(store).with_suffix(f".{rank}.ready").touch()
     try:
-        _follow(Workers(int(rank), int(size)), device_type, Path(store))
+        _follow(Workers(int(rank), int(size)), Path(store))
     except WorkerLost:
         sys.exit(1)  # the first worker says so
     except CardEnvsError as error:

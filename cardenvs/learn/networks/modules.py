@@ -15,21 +15,26 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
-from cardenvs.core.errors import CardEnvsError
+from cardenvs.core.errors import CardEnvsError, printable
 
 Module = TypeVar("Module", bound=nn.Module)
 
 
 def chosen_device(name: str) -> torch.device:
-    """`auto` is a CUDA GPU if there is one."""
+    """`auto` is a CUDA GPU if one works. Torch also lists those that it has no code for."""
     if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
+        name = "cuda" if torch.cuda.is_available() and not _fault_of("cuda") else "cpu"
+    if fault := _fault_of(name):
+        raise CardEnvsError(f"torch has no device {name!r:.40} here ({fault}); try auto or cpu")
+    return torch.device(name)
+
+
+def _fault_of(device: str) -> str | None:
     try:
-        device = torch.device(name)
         torch.ones(1, device=device).item()
-    except (AssertionError, ImportError, RuntimeError):
-        raise CardEnvsError(f"torch has no device {name!r:.40} here; try auto or cpu") from None
-    return device
+    except Exception as error:  # CUDA's late start raises a class of its own
+        return printable(str(error).strip().partition("\n")[0])[:100] or type(error).__name__
+    return None
 
 
 def games_device(name: str) -> torch.device:
