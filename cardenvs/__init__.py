@@ -1,6 +1,6 @@
 """ZOOMout! and Animal Rummy as reinforcement-learning environments. Unofficial."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -299,7 +299,8 @@ def load_bot(
 ) -> Any:
     """A built-in bot by name, a bot file, a model that `export` takes, or a bot in Python.
 
-    A Python file, `module:name`, an SB3 .zip and a checkpoint can run code, so they need `trust`.
+    A Python file, `module:name`, an SB3 .zip and a checkpoint that torch wrote can run code, so
+    they need `trust`.
     `deterministic` makes a network take its best move, or sample; the default is the file's.
     `mistakes` is the chance that a move is replaced by a random legal one.
     `budget` is the most playouts that `search` or `master` spends on a move; `search@N` says the
@@ -326,7 +327,7 @@ def network(
     """A torch module of `cardenvs train`, for your own training loop.
 
     Called with observations it gives unmasked logits; `logits_and_value` gives their values too.
-    It is untrained, unless `weights` is "champion" or a bot file that `cardenvs train` wrote.
+    It is untrained, unless `weights` is "champion" or the bot file of such a network.
     The kind "sparse" is the twin of the network that the engine plays. Only it has a `depth`.
     """
     with needs_extra("train"):
@@ -379,19 +380,29 @@ def export(
     deterministic: bool = True,
     memory: Any = None,
     history: int | None = None,
+    variants: Sequence[Mapping[str, Any]] = (),
+    provenance: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> None:
-    """Write an SB3 model or a torch module as a bot file.
+    """Write an SB3 model or a torch module as a bot file. An earlier one is kept under runs/.
 
-    `normalizer` is the VecNormalize that it trained under, and `options` those of its games.
+    `options` are those of its games, with `variants` if they were of several kinds, and
+    `normalizer` is the VecNormalize that it trained under. A model that has its env needs neither.
+    `provenance` is any JSON object, for the file to record.
     A recurrent module needs the `memory` that a seat starts with, and one that reads a `history`
     the number of events.
     """
     with needs_extra("train"):
         from cardenvs.learn.export import export_model
+    from cardenvs.learn.config import varied_options, with_table_sizes
 
-    found, checked = game_with(game, options, export)
-    export_model(model, path, found, checked, normalizer, deterministic, None, memory, history)
+    given = with_table_sizes(find_game(game), options | {"variants": variants})
+    variants = given.pop("variants")
+    found, checked = game_with(game, given, export)
+    option_sets = varied_options(found, checked, variants)
+    export_model(
+        model, path, found, option_sets, normalizer, deterministic, provenance, memory, history
+    )
 
 
 def compare(

@@ -14,7 +14,7 @@ from cardenvs.arena.matches import Games
 from cardenvs.arena.report import Failure
 from cardenvs.core.bits import members
 from cardenvs.core.errors import CardEnvsError, printable, quoted, whole_number
-from cardenvs.core.files import as_path, check_writable, replacing
+from cardenvs.core.files import as_path, check_writable, locked, replacing
 from cardenvs.core.game import Game, Options
 from cardenvs.engine.batch import Batch
 from cardenvs.engine.match import Match
@@ -90,10 +90,11 @@ class GameSaver:
         positions = [(f"failure{n}", each.position) for n, each in enumerate(failures, 1)]
         written = []
         try:
-            for name, text in itertools.chain(
-                positions, self._replays(game, options, seed, lineups)
-            ):
-                written.append(str(self._write(name, text.encode())))
+            with locked(self._folder / "games"):  # or two runs could choose one name
+                for name, text in itertools.chain(
+                    positions, self._replays(game, options, seed, lineups)
+                ):
+                    written.append(str(self._write(name, text.encode())))
         except (OSError, CardEnvsError) as error:
             warnings.warn(printable(f"not all games were saved: {error}"), stacklevel=1)
         return written

@@ -20,7 +20,7 @@ from cardenvs.bots.search.master import MasterBot, search_version_of
 from cardenvs.bots.search.master_v1 import MasterV1
 from cardenvs.bots.search.search_bot import SearchBot
 from cardenvs.core.errors import CardEnvsError, printable, quoted, yes_or_no
-from cardenvs.core.files import is_file
+from cardenvs.core.files import can_run_code, is_file
 from cardenvs.core.game import Game, Options
 from cardenvs.engine.scripts import Script
 
@@ -45,7 +45,7 @@ def runs_code(source: Any) -> bool:
     """Whether loading it runs code from a file."""
     if named := _built_in_name(source):
         return runs_code(named["network"])
-    return is_python_source(source) or is_saved_model(source)
+    return is_python_source(source) or (is_saved_model(source) and can_run_code(source))
 
 
 def versioned_name(source: str, game: Game) -> str:

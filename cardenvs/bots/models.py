@@ -12,7 +12,7 @@ from cardenvs.bots.files.bot import ExportedBot
 from cardenvs.bots.protocol import Bot
 from cardenvs.core.errors import printable
 from cardenvs.core.extras import needs_extra
-from cardenvs.core.files import CAUTION, as_path, is_file
+from cardenvs.core.files import CAUTION, as_path, can_run_code, is_file
 from cardenvs.core.game import Game, Options
 from cardenvs.engine.match import Match
 from cardenvs.engine.saves import Deal
@@ -48,7 +48,8 @@ def model_bot(
             from cardenvs.learn.saved_models import export_saved
 
             name = printable(str(as_path(model)))
-            warnings.warn(f"{name}: {CAUTION}", stacklevel=2)
+            if can_run_code(model):
+                warnings.warn(f"{name}: {CAUTION}", stacklevel=2)
             export_saved(as_path(model), out, game, options)
         else:
             with needs_extra("train"):

@@ -1,5 +1,6 @@
 """The `cardenvs` command. Each subcommand has a module here."""
 
+import errno
 import io
 import os
 import sys
@@ -9,6 +10,7 @@ from typing import Any
 import click
 
 from cardenvs.cli import arena, dataset, exploit, export, play, replay, review, serve, tally, train
+from cardenvs.cli.stopping import INTERRUPTED, signals_as_ctrl_c
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.extras import MissingExtraError
 from cardenvs.core.streams import ignoring_write_errors
@@ -42,14 +44,29 @@ class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # a name or a stunt may be in any alphabet
-        try:
-            with warnings.catch_warnings(), ignoring_write_errors("stderr"):
-                warnings.showwarning = _show_warning
-                return super().invoke(context)
-        except BrokenPipeError:
-            raise  # click ends quietly on this one
-        except (CardEnvsError, MissingExtraError, OSError) as error:
-            raise click.ClickException(str(error)) from None
+        with signals_as_ctrl_c() as stopped, ignoring_write_errors("stderr"):
+            try:
+                with warnings.catch_warnings():
+                    warnings.showwarning = _show_warning
+                    return super().invoke(context)
+            except KeyboardInterrupt as error:
+                click.echo(f"Stopped: {str(error) or 'interrupted'}", err=True)
+                raise click.exceptions.Exit(INTERRUPTED) from None
+            except BrokenPipeError:
+                raise  # click ends quietly on this one
+            except (CardEnvsError, MissingExtraError) as error:
+                raise click.ClickException(str(error)) from None
+            except OSError as error:
+                _drop_unwritable_output()
+                if stopped.is_set() and error.errno == errno.EIO:  # the terminal has closed
+                    raise click.exceptions.Exit(INTERRUPTED) from None
+                raise click.ClickException(str(error)) from None
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try again as it exits, and print a second error."""
+    with ignoring_write_errors("stdout"):
+        sys.stdout.flush()
 
 
 @click.group(

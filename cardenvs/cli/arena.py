@@ -3,12 +3,11 @@
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
 from cardenvs.cli.game_flags import chosen_game, game_flags
-from cardenvs.cli.train import INTERRUPTED
 from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.files import check_writable, replacing
 from cardenvs.core.streams import output_to_stderr
@@ -93,8 +92,6 @@ def arena(
             )
         except (ArenaError, ArenaInterrupted) as error:
             report, failure = error.report, error
-        except KeyboardInterrupt as error:  # before any game, or after the last
-            _end_interrupted(error)
     try:
         for out in outs:
             with replacing(out) as draft:
@@ -109,11 +106,6 @@ def arena(
         saved = counted(len(report.saved_games), "game")
         click.echo(printable(f"Saved {saved} in {config.save_games}."), err=True)
     if isinstance(failure, KeyboardInterrupt):
-        _end_interrupted(failure)
+        raise failure
     if failure:
         raise CardEnvsError(printable(str(failure)))
-
-
-def _end_interrupted(error: KeyboardInterrupt) -> NoReturn:
-    click.echo(f"Stopped: {str(error) or 'interrupted'}", err=True)
-    raise click.exceptions.Exit(INTERRUPTED)

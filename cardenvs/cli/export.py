@@ -8,7 +8,7 @@ import click
 
 from cardenvs.cli.game_flags import chosen_game, game_flags
 from cardenvs.core.errors import CardEnvsError, printable
-from cardenvs.core.files import CAUTION, check_writable
+from cardenvs.core.files import CAUTION, can_run_code, check_writable
 
 _EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -30,7 +30,8 @@ def export(
     CHECKPOINT is the checkpoint.pt of `cardenvs train`, which knows its game options, or a
     Stable-Baselines3 .zip, whose options you give as flags.
 
-    Opening a checkpoint or a normalizer can run code from it. Open only those you trust.
+    A .zip, a normalizer and a checkpoint that torch wrote can run code as they open, so open only
+    those you trust. An earlier file at --out is kept under runs/, beside it.
     """
     found, options = chosen_game(game, flags)
     if any(given and out.exists() and out.samefile(given) for given in (checkpoint, normalizer)):
@@ -38,7 +39,8 @@ def export(
     check_writable(out)
     from cardenvs.learn.saved_models import export_saved
 
-    click.echo(CAUTION, err=True)
+    if normalizer or can_run_code(checkpoint):
+        click.echo(CAUTION, err=True)
     did = "Replaced" if out.exists() else "Wrote"
     sys.path.append(str(Path.cwd()))  # for the classes that a model names
     has_options = any(value is not None for value in flags.values())

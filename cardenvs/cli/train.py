@@ -7,11 +7,10 @@ from typing import Any
 import click
 
 from cardenvs.cli.game_flags import game_flags
+from cardenvs.cli.stopping import INTERRUPTED
 from cardenvs.core.errors import CardEnvsError, quoted
 from cardenvs.games import find_game
 from cardenvs.learn.config import LEARNERS, TrainConfig, foreign_settings, settings_of, spelled
-
-INTERRUPTED = 130  # the shell's status for Ctrl-C, so that a script around the command stops too
 
 
 class _ListsSettings(click.Command):
@@ -30,12 +29,14 @@ def _described(name: str) -> tuple[str, str]:
     return name if field.default is None else f"{name}={field.default}", f"{field.description}."
 
 
-def _assigned(assignments: tuple[str, ...]) -> dict[str, str]:
-    settings = {}
+def _with_assigned(flags: dict[str, Any], assignments: tuple[str, ...]) -> dict[str, Any]:
+    settings = dict(flags)
     for assignment in assignments:
         name, equals, value = assignment.partition("=")
         if not equals:
             raise CardEnvsError(f"--set takes NAME=VALUE, not {quoted(assignment)}")
+        if flags.get(spelled(name)) is not None:
+            raise CardEnvsError(f"give {spelled(name)} as a flag or with --set, not both")
         settings[spelled(name)] = value.strip()
     return settings
 
@@ -67,7 +68,7 @@ def _assigned(assignments: tuple[str, ...]) -> dict[str, str]:
     "--resume",
     is_flag=True,
     help="Go on with the latest run for --out. --minutes or --steps is then its new total. "
-    "This opens a checkpoint, which can run code.",
+    "A checkpoint that torch wrote can run code as it opens.",
 )
 def train(
     game: str,
@@ -83,7 +84,7 @@ def train(
     config and the TensorBoard logs go to a folder under runs/, beside --out. Ctrl-C saves and
     exports the work so far. --players may be a range, such as 2-6, for one bot that plays them all.
     """
-    found, given = find_game(game), flags | _assigned(assignments)
+    found, given = find_game(game), _with_assigned(flags, assignments)
     from cardenvs.learn import training  # the other commands need not wait for it
 
     sys.path.append(str(Path.cwd()))  # for module:callable

@@ -2,7 +2,9 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from gymnasium.envs.registration import EnvSpec
 
 from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.extras import needs_extra
+from cardenvs.core.files import locked, writing
 from cardenvs.core.game import Game, Options
 from cardenvs.datasets.episodes import episodes_of
 from cardenvs.datasets.minari_ids import dataset_id, list_namespace
@@ -27,6 +30,9 @@ with needs_extra("minari"):
 
 FORMAT_VERSION = 1
 
+_EPISODES_AT_ONCE = 64
+_OVERHEAD = 32_768  # bytes, well above HDF5's for an episode
+
 
 def write_dataset(
     folder: Path, game: Game, games: Iterable[Played], **about: Any
@@ -37,18 +43,19 @@ def write_dataset(
     all the games in memory, and write only under its root folder.
     """
     name, folder = dataset_id(folder), folder.resolve()
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise CardEnvsError(f"{printable(str(folder))} exists already; give a new or empty folder")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".cardenvs-") as scratch:
-        draft, notes, tables = Path(scratch) / "data", list[dict[str, Any]](), set[Options]()
+    with _scratch_for(folder) as scratch:
+        draft, notes, tables = scratch / "data", list[dict[str, Any]](), set[Options]()
         # The space is the env's. It holds the observations in int8 too, at a quarter of the size.
         space = observation_box(game, LEARNER_DTYPE)
         storage = MinariStorage.new(draft, space, gymnasium.spaces.Discrete(game.actions.size))
-        storage.update_episodes(_buffers(games, notes, tables))
+        buffers = _buffers(games, notes, tables)
+        while part := list(islice(buffers, _EPISODES_AT_ONCE)):
+            _require_room(draft, part)
+            storage.update_episodes(part)
+            numbers = range(len(notes) - len(part), len(notes))
+            storage.update_episode_metadata(notes[numbers.start :], numbers)
         if not notes:
             raise CardEnvsError("those games have no decision yet")
-        storage.update_episode_metadata(notes)
         ours = {"format": "cardenvs-dataset", "version": FORMAT_VERSION, "env": game.id, **about}
         storage.update_metadata(
             {"dataset_id": name, "minari_version": minari.__version__, "cardenvs": ours}
@@ -60,6 +67,31 @@ def write_dataset(
         draft.replace(folder / "data")
     list_namespace(name)
     return totals
+
+
+@contextmanager
+def _scratch_for(folder: Path) -> Iterator[Path]:
+    with writing(folder):
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with locked(folder, f"another command is writing {folder}"):
+            if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+                raise CardEnvsError(
+                    f"{printable(str(folder))} exists already; give a new or empty folder"
+                )
+            with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".cardenvs-") as scratch:
+                yield Path(scratch)
+
+
+def _require_room(draft: Path, episodes: list[EpisodeBuffer]) -> None:
+    """HDF5 crashes after a write that fails, so a plain file tries first.
+
+    It begins where the dataset ends, so that it also meets any limit on a file's size.
+    """
+    with tempfile.TemporaryFile(dir=draft) as trial:
+        trial.seek(sum(file.stat().st_size for file in draft.glob("*.hdf5")))
+        for episode in episodes:
+            size = episode.observations.nbytes + episode.infos["action_mask"].nbytes
+            trial.write(bytes(2 * size + _OVERHEAD))
 
 
 def _env_spec(game: Game, options: Options) -> EnvSpec:

@@ -27,6 +27,8 @@ MAX_WORKERS = 256
 
 _DEFAULT_MINUTES = 3.0
 _GAMES_PER_CPU, _GAMES_PER_GPU = 1024, 32_768  # on a card, each small kernel needs much to do
+_LEAST_UPDATES = 1000  # of a torch network, for which a GPU's games are made fewer
+_STEPS_A_MINUTE = 5_000_000  # about a core's, which a GPU is taken to match at least
 _LEAST_GAMES, _LEAST_STEPS = 256, 250_000  # that make a worker worth its start and its messages
 _DEPENDS: Any = None
 
@@ -51,13 +53,35 @@ _SPARSE_MINIBATCH = 4096  # for each worker
 _LEAST_MINIBATCH, _LEAST_MINIBATCHES = 256, 2000
 _WAY_BACK = "for the torch network that has it, add --set network=groups"
 
-_Count = Annotated[Whole, Field(ge=1, le=MAX_ENVS)]
+GROUPED_DIGITS = re.compile(r"\s*[1-9]\d{0,2}\.000\s*")  # a thousand to some, and one to others
+
+
+def _ungrouped(value: Any) -> Any:
+    if isinstance(value, str) and GROUPED_DIGITS.fullmatch(value):
+        raise ValueError(f"write {quoted(value)} without a point")
+    return value
+
+
+def _without_decimal_comma(value: Any) -> Any:
+    if isinstance(value, str) and re.fullmatch(r"\s*\d+,\d+([eE][-+]?\d+)?\s*", value):
+        start, end = value.strip().split(",")
+        if float(start) or float(end):
+            raise ValueError(
+                f"{quoted(value)} may be one number or two; write {start}.{end}, or for a start "
+                f"and an end {start}.0,{float(end)}"
+            )
+    return value
+
+
+_Whole = Annotated[Whole, BeforeValidator(_ungrouped)]
+_Count = Annotated[_Whole, Field(ge=1, le=MAX_ENVS)]
 _Weight = Annotated[Real, Field(ge=0)]
 _Share = Annotated[Real, Field(ge=0, le=1)]
 _Schedule = Annotated[
     tuple[_Weight, ...],
     Field(min_length=1, max_length=2),
     LISTED,
+    BeforeValidator(_without_decimal_comma),
     AfterValidator(lambda ends: (ends[0], ends[-1])),
 ]
 # An option may be a tuple or a path, and a checkpoint stores it as plain data.
@@ -83,16 +107,16 @@ class TrainConfig(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     game: InstanceOf[Game]
-    options: InstanceOf[Options]  # those of the ratings; `option_sets` are those of training
+    options: InstanceOf[Options]  # before the variants change them; see `option_sets`
     variants: tuple[dict[str, _AsData], ...] = ()  # changes to the options, for each kind of game
 
     learner: str = SELFPLAY
     minutes: Real | None = Field(default=None, gt=0)  # in all, however often the run is resumed
-    steps: Whole | None = Field(default=None, gt=0)
+    steps: _Whole | None = Field(default=None, gt=0)
     seed: Annotated[Whole, AfterValidator(checked_seed)] = _DEPENDS
     device: Annotated[str, BeforeValidator(str)] = "auto"
     threads: Whole = Field(default=1, ge=1, le=256)
-    workers: Whole | None = Field(default=None, ge=1, le=MAX_WORKERS)  # None suits any machine
+    workers: _Whole | None = Field(default=None, ge=1, le=MAX_WORKERS)  # None suits any machine
     init: Any = None
     eval_opponents: Annotated[tuple[Any, ...], LISTED] = ("random", "greedy", "expert")
     rating_seconds: Real | None = Field(default=None, gt=0)
@@ -182,11 +206,7 @@ class TrainConfig(pydantic.BaseModel):
                 raise CardEnvsError(
                     f"{name} is a setting of the learner {owner}, and not of {self.learner}"
                 )
-        for variant in self.variants:
-            try:
-                self.game.checked_options(self.options.model_dump(exclude_unset=True) | variant)
-            except CardEnvsError as error:
-                raise CardEnvsError(f"in the variant {quoted(variant)}: {error}") from None
+        varied_options(self.game, self.options, self.variants)
 
     def with_defaults(self, **values: Any) -> Self:
         """Each value goes to its setting, if that is still None."""
@@ -203,21 +223,27 @@ class TrainConfig(pydantic.BaseModel):
         return config._other_defaults(workers, games_on_gpu)
 
     def _sparse_defaults(self, workers: int, games_on_gpu: bool) -> Self:
-        is_warm, config = self.init is not None, self
-        if not games_on_gpu:
-            minibatch = _SPARSE_MINIBATCH * workers
-            if self.steps:  # a short run needs its gradient steps more than it needs speed
-                minibatch = min(minibatch, max(self.steps // _LEAST_MINIBATCHES, _LEAST_MINIBATCH))
-            games = max(minibatch // 16, 32, len(self.variants) * workers)
-            config = self.with_defaults(num_envs=games, minibatch_size=minibatch)
-        return config.with_defaults(
+        is_warm = self.init is not None
+        minibatch = _SPARSE_MINIBATCH * workers
+        if games_on_gpu:
+            affordable = self._expected_steps(workers) // _LEAST_MINIBATCHES
+            minibatch = max(minibatch, min(affordable, _GAMES_PER_GPU * workers))
+        if self.steps:  # a short run needs its gradient steps more than it needs speed
+            minibatch = min(minibatch, max(self.steps // _LEAST_MINIBATCHES, _LEAST_MINIBATCH))
+        return self.with_defaults(
             **_SPARSE_DEFAULTS,
+            num_envs=max(minibatch // 16, 32, len(self.variants) * workers),
+            minibatch_size=minibatch,
             learning_rate=(5e-4, 0.0) if is_warm else (3e-3, 0.0),
             entropy_coef=(0.02, 0.02) if is_warm else (0.1, 0.02),
         )
 
     def _other_defaults(self, workers: int, games_on_gpu: bool) -> Self:
-        size = (_GAMES_PER_GPU if games_on_gpu else _GAMES_PER_CPU) * workers
+        size = _GAMES_PER_CPU * workers
+        if games_on_gpu:
+            rollout = self.rollout_steps or int(_TORCH_DEFAULTS["rollout_steps"])
+            affordable = self._expected_steps(workers) // (_LEAST_UPDATES * rollout)
+            size = max(size, min(affordable // size * size, _GAMES_PER_GPU * workers))
         size = size if self.num_envs is None else _GAMES_PER_CPU
         # Of one worker's minibatch, half would be too noisy.
         has_grown = size > _GAMES_PER_CPU and self.minibatch_size is None
@@ -237,6 +263,9 @@ class TrainConfig(pydantic.BaseModel):
             opponent_share=0.0 if self.opponents is None else 1.0,
         )
         return config.with_defaults(width=config.network_config.shape(self.game, self.options)[1])
+
+    def _expected_steps(self, workers: int) -> int:
+        return self.steps or int((self.minutes or _DEFAULT_MINUTES) * _STEPS_A_MINUTE * workers)
 
     def schedule(self, progress: float, updates: int, decisions: int) -> Schedule:
         """For the update after so many, of so many decisions each."""
@@ -277,6 +306,12 @@ class TrainConfig(pydantic.BaseModel):
         """The options of each kind of game to train on."""
         shaped = self.options.model_copy(update={"shaping": self.shaping or 0.0})
         return shaped.varied(self.variants)
+
+    @property
+    def rated_options(self) -> Options:
+        """The run's own if it trains on them, and else those of its first variant."""
+        trained = [each.model_copy(update={"shaping": 0.0}) for each in self.option_sets]
+        return self.options if self.options in trained else trained[0]
 
     @property
     def budget(self) -> str:
@@ -339,6 +374,19 @@ def with_table_sizes(game: Game, given: Mapping[str, Any]) -> dict[str, Any]:
         raise CardEnvsError("give a range of players or variants, not both")
     sizes = [{"players": size} for size in game.player_counts if low <= size <= high]
     return {**given, "players": low, "variants": sizes if low < high else []}
+
+
+def varied_options(game: Game, options: Options, variants: Any) -> list[Options]:
+    """The options under each of a user's variants. Without any, as they are."""
+    if not isinstance(variants, list | tuple) or not all(isinstance(v, Mapping) for v in variants):
+        raise CardEnvsError(f"variants is a list of dictionaries, not {quoted(variants)}")
+    given, found = options.model_dump(exclude_unset=True), []
+    for variant in variants:
+        try:
+            found.append(game.checked_options(given | dict(variant)))
+        except CardEnvsError as error:
+            raise CardEnvsError(f"in the variant {quoted(variant)}: {error}") from None
+    return found or [options]
 
 
 def _refuse_unknown(names: Iterable[str], known: set[str]) -> None:

@@ -6,9 +6,9 @@ from pathlib import Path
 from cardenvs.bots.files.sparse import sparse_file
 from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.extras import needs_extra
-from cardenvs.core.files import replacing
 from cardenvs.core.game import Game, Options
 from cardenvs.learn.runs.checkpoints import load_checkpoint, saved_network, saved_sparse_weights
+from cardenvs.learn.runs.earlier_bots import replacing_bot
 
 
 def export_saved(
@@ -38,7 +38,7 @@ def export_saved(
     option_sets, provenance = saved.trained_under(game), saved.provenance()
     if saved.network.kind == "sparse":
         weights = saved_sparse_weights(saved, game)
-        with replacing(out) as draft:
+        with replacing_bot(out) as draft:
             draft.write_bytes(sparse_file(weights, option_sets, provenance, deterministic))
         return
     with needs_extra("train"):

@@ -36,7 +36,7 @@ def train(
     if "TORCHELASTIC_RUN_ID" in os.environ and int(os.environ["RANK"]):
         from cardenvs.learn.learners.workers import follow_torchrun
 
-        follow_torchrun(str(layered(game, None, file, keywords).get("device", "auto")))
+        follow_torchrun()
         return None
     with needs_extra("train"):
         resumed = load_checkpoint(latest_checkpoint(out)).config_in(game) if resume else None
@@ -49,11 +49,23 @@ def train(
     config = TrainConfig.of(game, **given)
     if config.teacher != "expert" and not config.imitation_fraction:
         raise CardEnvsError("a teacher needs an imitation_fraction above 0, such as 0.25")
+    _refuse_overridden(config, keywords)
     run = Run(config, out, learner_class(config), resume=resume, callback=callback)
     run.train()
     if run.interrupted:
         raise Interrupted(run.progress)
     return run.rating
+
+
+def _refuse_overridden(config: TrainConfig, keywords: Mapping[str, Any]) -> None:
+    """An option that every variant changes would come to nothing."""
+    for name, field in type(config.options).model_fields.items():
+        value = getattr(config.options, name)
+        is_played = any(getattr(each, name) == value for each in config.option_sets)
+        if keywords.get(name) is not None and value != field.default and not is_played:
+            raise CardEnvsError(
+                f"every variant changes {name}, so no game would have the one given"
+            )
 
 
 def learner_class(config: TrainConfig) -> type[Learner]:

@@ -7,6 +7,7 @@ import pytest
 
 import cardenvs
 from cardenvs.games import find_game
+from cardenvs.learn.runs.checkpoints import without_unused_bots
 
 RECIPE = Path(__file__).parents[2] / "training" / "champion.py"
 
@@ -25,7 +26,8 @@ def test_the_recipe_makes_the_champions_network(game, tmp_path):
     run_briefly(game, out)
     made, shipped = (cardenvs.load_bot(bot, game).metadata.provenance for bot in (out, "champion"))
     assert len(list(tmp_path.glob("*.onnx"))) == 3
-    assert made["settings"] == {"weight_decay": 0.0} | shipped["settings"]  # newer than v1
+    used = {k: v for k, v in without_unused_bots(shipped["settings"]).items() if v is not None}
+    assert made["settings"] == {"weight_decay": 0.0} | used  # newer than v1
     assert 1 <= made["steps"] / (shipped["steps"] * 0.002) < 1.5  # a run ends with a whole rollout
     ours, theirs = (cardenvs.network(game, weights=bot).state_dict() for bot in (out, "champion"))
     assert {k: v.shape for k, v in ours.items()} == {k: v.shape for k, v in theirs.items()}

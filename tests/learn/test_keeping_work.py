@@ -18,7 +18,7 @@ from tests.processes import wait_until
 from tests.refusals import refused
 
 GAME, CHECKPOINT = "animal_rummy", Path("runs/bot-1/checkpoint.pt")
-SMALL = {"num_envs": 16, "minibatch_size": 256, "eval_opponents": []}
+SMALL = {"num_envs": 16, "rollout_steps": 16, "minibatch_size": 256, "eval_opponents": []}
 
 needs_hang_ups = pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="Windows has none")
 

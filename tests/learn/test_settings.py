@@ -16,7 +16,8 @@ from cardenvs.learn.runs import run
 from cardenvs.learn.runs.checkpoints import load_checkpoint
 
 GAME = "animal_rummy"
-TINY = {"num_envs": 32, "minibatch_size": 128, "steps": 512, "seed": 3, "eval_opponents": []}
+SIZES = {"num_envs": 32, "rollout_steps": 16, "minibatch_size": 128}
+TINY = SIZES | {"steps": 512, "seed": 3, "eval_opponents": []}
 TWO_DECKS = {"network": "plain", "variants": [{}, {"deck": (12, 4)}]}
 
 

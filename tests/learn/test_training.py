@@ -94,7 +94,7 @@ def test_ctrl_c_keeps_the_work_and_resume_finishes_it(run, command, monkeypatch)
     handler = signal.getsignal(signal.SIGINT)
     result = command("train", "animal_rummy", "--resume", "--steps", 24576, "--out", BOT)
     assert result.exit_code == 130
-    assert "can run code" in result.stderr
+    assert "Resuming" in result.stderr and "can run code" not in result.stderr
     assert "add --resume" in result.stderr
     assert signal.getsignal(signal.SIGINT) is handler
     assert load_checkpoint(run / CHECKPOINT).steps == 16384

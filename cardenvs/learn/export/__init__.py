@@ -16,15 +16,20 @@ from cardenvs.bots.files.bot import ExportedBot
 from cardenvs.bots.files.format import METADATA_KEY, new_metadata
 from cardenvs.bots.files.sparse import sparse_file
 from cardenvs.bots.fit import require_deck
-from cardenvs.core.errors import CardEnvsError, printable, whole_number
-from cardenvs.core.files import as_path, check_writable, replacing
+from cardenvs.core.errors import CardEnvsError, explained, printable, quoted, whole_number
+from cardenvs.core.files import as_path, check_writable
 from cardenvs.core.game import Game, Options
 from cardenvs.core.history import MAX_HISTORY
 from cardenvs.learn.export import checking
 from cardenvs.learn.export.graph import BotGraph, Tensors, blaming_the_model
+from cardenvs.learn.export.trained_options import options_of_env, trained_under
 from cardenvs.learn.export.twins import twin_in
 from cardenvs.learn.export.unwrapping import is_scripted
 from cardenvs.learn.networks.actor_critic import ActorCritic
+from cardenvs.learn.networks.config import NetworkConfig
+from cardenvs.learn.runs.earlier_bots import replacing_bot
+
+__all__ = ["export_model", "options_of_env"]
 
 _OPSET = 20
 
@@ -53,10 +58,13 @@ def export_model(
     memory: Any = None,
     history: int | None = None,
 ) -> None:
-    """`options` are those that the model trained under: one set, or several."""
+    """`options` are those that the model trained under: one set, or several.
+
+    An SB3 model's env supplies those that are not set.
+    """
     path = as_path(path)
     check_writable(path)
-    option_sets = [options] if isinstance(options, Options) else list(dict.fromkeys(options))
+    option_sets = trained_under(model, game, [options] if isinstance(options, Options) else options)
     is_algorithm = hasattr(model, "get_vec_normalize_env")
     if is_algorithm and normalizer is None:
         normalizer = model.get_vec_normalize_env()
@@ -66,17 +74,18 @@ def export_model(
         normalizer,
         memory,
         whole_number("history", history or 0, 0, MAX_HISTORY),
-        with_value="settings" in (provenance or {}),  # else its head may be untrained
     )
     for part in graph.modules():
         if isinstance(part, ActorCritic) and part.made_for:
             require_deck("the network", [part.made_for], game, option_sets[0])
     if is_algorithm:
-        from cardenvs.learn.export.sb3_wrappers import require_plain_observations
+        from cardenvs.learn.export.sb3_wrappers import at_its_table, require_plain_observations
 
+        if not options_of_env(model, game):
+            option_sets = at_its_table(model, game, option_sets)
         require_plain_observations(model, normalizer, game, option_sets[0])
     twin = twin_in(graph, game)
-    provenance = {"model": type(model).__name__} if provenance is None else provenance
+    provenance = _provenance(model, graph, provenance)
     initial = None if graph.initial_memory is None else graph.initial_memory.tolist()
     metadata = new_metadata(
         game, option_sets, provenance, deterministic, memory=initial, history=graph.history or None
@@ -89,7 +98,7 @@ def export_model(
         proto = _converted(graph, checking.example_inputs(graph, turns, 5))
         onnx.helper.set_model_props(proto, {METADATA_KEY: metadata.to_json()})
         content = proto.SerializeToString()
-    with replacing(path) as draft:
+    with replacing_bot(path) as draft:
         draft.write_bytes(content)
         try:
             bot = ExportedBot(draft, game, option_sets[0])
@@ -99,13 +108,16 @@ def export_model(
             raise CardEnvsError(f"nothing was exported: {cause}") from None
 
 
-def options_of_env(model: Any, game: Game) -> Options | None:
-    """Those of an SB3 model's env, if it has one of this game."""
-    env = getattr(model, "env", None)
-    if env is None or not hasattr(env, "has_attr") or not env.has_attr("options"):
-        return None
-    options = env.get_attr("options", 0)[0]
-    return options if isinstance(options, game.options) else None
+def _provenance(model: Any, graph: BotGraph, given: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Its key "network" is how a network of ours is built again from the file."""
+    if not (given is None or isinstance(given, Mapping)):
+        raise CardEnvsError(f"provenance must be a dictionary, not {quoted(given)}")
+    provenance = {"model": type(model).__name__} if given is None else dict(given)
+    if graph.config:
+        own = provenance.setdefault("network", graph.config.model_dump(exclude_none=True))
+        with explained("provenance: the key 'network' says how to build the network, so rename it"):
+            NetworkConfig.model_validate(own)
+    return provenance
 
 
 def _converted(graph: BotGraph, example: Tensors) -> onnx.ModelProto:

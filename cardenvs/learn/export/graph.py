@@ -21,25 +21,27 @@ _ILLEGAL_LOGIT = torch.finfo(torch.float32).min
 class BotGraph(nn.Module):
     """A model's memory is one tensor or several. The file keeps it as one flat row."""
 
-    def __init__(
-        self, model: Any, game: Game, normalizer: Any, memory: Any, history: int, with_value: bool
-    ) -> None:
+    def __init__(self, model: Any, game: Game, normalizer: Any, memory: Any, history: int) -> None:
         super().__init__()
         if not isinstance(model, nn.Module):
             raise CardEnvsError(
                 f"export takes an SB3 model or a torch module, not {type(model).__name__}"
             )
-        self.normalizer, self._with_value = normalizer, with_value
+        self.normalizer = normalizer
         with blaming_the_model("cannot be copied"):
             self.network: Any = plain_copy(model)
         self.is_sb3 = _is_sb3_policy(self.network)
+        own: Any = getattr(self.network, "network", None) if self.is_sb3 else self.network
+        is_bare = normalizer is None and memory is None and not history
+        self.config = own.config if is_bare and _is_as_built(own) else None
+        self._with_value = self.config is not None and _has_learned_values(own)
         self.normalize_observation: nn.Module = nn.Identity()
         if self.is_sb3 or normalizer is not None:  # nothing else needs Stable-Baselines3
             from cardenvs.learn.export.sb3_models import PolicyLogits, normalizations
 
             self.normalize_observation, self.normalize_mask = normalizations(normalizer, game)
         if self.is_sb3:
-            self.network = PolicyLogits(self.network, game)
+            self.network = PolicyLogits(self.network, game, self._with_value)
             if memory is not None or history:
                 raise CardEnvsError("an SB3 model brings its own memory and history; give neither")
             memory, history = self.network.initial_memory(), self.network.history
@@ -66,7 +68,7 @@ class BotGraph(nn.Module):
         if self.is_sb3:
             seen = self.network.arranged(features, self.normalize_mask(mask.float()), *history)
             result = self.network(seen, *memory)
-        elif self._with_value and isinstance(self.network, ActorCritic):
+        elif self._with_value:
             result = self.network.logits_and_value(features)
         else:
             result = self.network(features, *[mask.bool()] * self.wants_mask, *memory, *history)
@@ -111,6 +113,20 @@ class BotGraph(nn.Module):
             value = value[:, 0] if isinstance(value, Tensor) and value.shape[1:] == (1,) else value
             outputs["value"] = _shaped("after its logits only a value", value, (rows,)).float()
         return outputs
+
+
+def _is_as_built(network: Any) -> bool:
+    """Whether it is a network of ours that answers with its own logits."""
+    is_ours = isinstance(network, ActorCritic) and network.config is not None
+    return is_ours and not (
+        "forward" in vars(network) or network._forward_hooks or network._forward_pre_hooks
+    )
+
+
+def _has_learned_values(network: Any) -> bool:
+    """Biases start at zero. Cloning leaves those of the value head, which then misleads."""
+    moved = [name for name, each in network.named_parameters() if "bias" in name and each.any()]
+    return not moved or "value.bias" in moved
 
 
 def _is_sb3_policy(module: nn.Module) -> bool:

@@ -30,8 +30,9 @@ _DICT_KEYS = {
 class PolicyLogits(nn.Module):
     """An SB3 policy without its sampling, which ONNX cannot hold."""
 
-    def __init__(self, policy: Any, game: Game) -> None:
+    def __init__(self, policy: Any, game: Game, with_value: bool) -> None:
         super().__init__()
+        self._with_value = with_value
         known = ActorCriticPolicy | MaskableActorCriticPolicy | DQNPolicy
         if not isinstance(policy, known):
             raise CardEnvsError(
@@ -55,7 +56,7 @@ class PolicyLogits(nn.Module):
         if isinstance(policy, DQNPolicy):
             return policy.q_net(observation)
         if isinstance(network := getattr(policy, "network", None), ActorCritic):
-            return network(observation)
+            return (network.logits_and_value if self._with_value else network)(observation)
         features = BaseModel.extract_features(policy, observation, policy.pi_features_extractor)
         if memory is None:
             return policy.action_net(policy.mlp_extractor.forward_actor(features))

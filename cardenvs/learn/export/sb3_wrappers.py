@@ -62,12 +62,24 @@ def require_plain_observations(model: Any, normalizer: Any, game: Game, options:
     if seen is not None and not _is_raw(seen, game):
         raise CardEnvsError(f"the model trained under a wrapper that changes its input; {_REMEDY}")
     rows = _game_part(seen)
-    if rows is not None and not is_cleared and not _is_a_position(rows[0], game, options):
+    if rows is not None and not is_cleared and not _table_of(rows[0], game, options):
         warnings.warn(
             f"the model's last observation is not one of {game.id} with these options. If a "
             "wrapper changed it, the file will play other moves than the model",
             stacklevel=1,
         )
+
+
+def at_its_table(model: Any, game: Game, option_sets: list[Options]) -> list[Options]:
+    """If nothing says how many played, the model's last observation does."""
+    first, *others = option_sets
+    if others or "players" in first.model_fields_set:
+        return option_sets
+    for seen in (model._last_original_obs, model._last_obs):
+        rows = _game_part(seen)
+        if rows is not None and (table := _table_of(rows[0], game, first)):
+            return [table]
+    return option_sets
 
 
 def _game_part(seen: Any) -> Any:
@@ -83,15 +95,15 @@ def _is_raw(seen: Any, game: Game) -> bool:
     )
 
 
-def _is_a_position(row: Any, game: Game, options: Options) -> bool:
-    """At any number of players, since a model may have trained at several."""
+def _table_of(row: Any, game: Game, options: Options) -> Options | None:
+    """These options, at a number of players at which the row is a position."""
     for players in sorted(game.player_counts, key=options.players.__ne__):
         for seat in range(players):
             with contextlib.suppress(CardEnvsError):
                 view = View(seat=seat, observation=row.astype(int).tolist(), seed=0)
-                Match(game, options.varied([{"players": players}])[0], view)
-                return True
-    return False
+                Match(game, table := options.varied([{"players": players}])[0], view)
+                return table
+    return None
 
 
 def _wrappers_are_cleared(venv: Any) -> bool:

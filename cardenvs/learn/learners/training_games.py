@@ -38,7 +38,7 @@ class TrainingGames:
         sizes = [config.num_envs // least * weight for weight in kinds.values()]
         teacher, self._teachers = None, []
         if config.imitation_fraction:
-            teacher = self._own(config.teacher, config.options, config.seed)
+            teacher = self._own(config.teacher, config.rated_options, config.seed)
             self._teachers = [asked_in_python(fitted(teacher, config.game, each)) for each in kinds]
         self.batches = [
             self._deal(options, size, teacher, rng)

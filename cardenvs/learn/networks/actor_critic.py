@@ -1,5 +1,7 @@
 """What all the networks offer, and the plain one. `forward` gives the logits."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -10,6 +12,7 @@ _ILLEGAL_LOGIT = -1e8
 
 class ActorCritic(nn.Module):
     made_for: Options | None = None  # if its wiring or its weights suit only that deck
+    config: Any = None  # the NetworkConfig that builds it again, unless it is sparse or a user's
 
     def features(self, observation: Tensor) -> Tensor:
         """The features of int8 or float rows. Nothing here is learned, so they can be kept."""

@@ -80,17 +80,18 @@ class NetworkConfig(pydantic.BaseModel):
         kind, width = self.shape(game, options)
         if self.sparse_depth is not None:
             return SparseNetwork.untrained(game, width, self.sparse_depth)
-        if kind == "plain" or not game.card_groups:
-            return PlainNetwork(game, width)
-        declared = game.card_groups(options)
+        declared = game.card_groups(options) if game.card_groups else None
         network: ActorCritic
-        if kind == "hand" and declared.hand:
+        if kind == "plain" or not declared:
+            network = PlainNetwork(game, width)
+        elif kind == "hand" and declared.hand:
             network = HandNetwork(game, declared, declared.hand, width)
         elif kind == "combined" and declared.combined:
-            return CombinedNetwork(game, declared.cards, declared.combined, width)
+            network = CombinedNetwork(game, declared.cards, declared.combined, width)
         else:
             network = GroupNetwork(game, declared, self.seats, width, 2 * width)
-        network.made_for = options
+        network.config = self.explicit(game, options)
+        network.made_for = options if network.config.is_wired_for_a_deck else None
         return network
 
     def explicit(

@@ -18,7 +18,7 @@ from cardenvs.learn.networks.stored_names import current_name
 
 
 def load_network(bot: ExportedBot, options: Options) -> tuple[NetworkConfig, ActorCritic] | None:
-    """The network in a file that our learners wrote. If it has no value head, that is new."""
+    """The network of ours in a file. If it has no value head, that is new."""
     if bot.weights:
         seats = max(each.players for each in bot.trained_under)
         return NetworkConfig.of_weights(bot.weights, seats), SparseNetwork(bot.weights)
@@ -28,7 +28,8 @@ def load_network(bot: ExportedBot, options: Options) -> tuple[NetworkConfig, Act
         return None
     network = config.build(bot.game, options)
     stored = {
-        current_name(each.name): each for each in onnx.load_from_string(bot.graph).graph.initializer
+        current_name(each.name.removeprefix("network.policy.")): each  # where SB3 had it
+        for each in onnx.load_from_string(bot.graph).graph.initializer
     }
     for name, weights in network.named_parameters():
         found = stored.get(f"network.{name}")
@@ -44,7 +45,7 @@ def trained_network(bot: Any, options: Options) -> tuple[NetworkConfig, ActorCri
     if isinstance(bot, ExportedBot) and (own := load_network(bot, options)):
         return own
     raise CardEnvsError(
-        f"{bot_name(bot)} is not a network that `cardenvs train` wrote, so its weights cannot be "
+        f"{bot_name(bot)} is not one of cardenvs' own networks, so its weights cannot be "
         "used. To learn its moves, train with it as the teacher and an imitation_fraction of 0.25"
     )
 

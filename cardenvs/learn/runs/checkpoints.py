@@ -12,7 +12,7 @@ import pydantic
 from cardenvs.bots.fit import differences, require_game
 from cardenvs.core.errors import CardEnvsError, explained, printable, require_version
 from cardenvs.core.extras import MissingExtraError, needs_extra
-from cardenvs.core.files import is_file, replacing
+from cardenvs.core.files import CAUTION, can_run_code, is_file, replacing
 from cardenvs.core.game import Game, Options
 from cardenvs.engine.network.weights import SparseWeights
 from cardenvs.learn.config import TrainConfig, settings_of
@@ -76,9 +76,12 @@ class Checkpoint(pydantic.BaseModel):
     def provenance(self) -> dict[str, Any]:
         """What an exported file records of its training. It names files without their folders."""
         config, learner = self.config, self.config.get("learner", "")
-        settings = {name: config[name] for name in settings_of(learner) if name in config}
+        used = without_unused_bots(config)
+        settings = {name: used[name] for name in settings_of(learner) if used.get(name) is not None}
         if pool := settings.get("opponents"):
-            settings["opponents"] = [[PurePath(bot).name, weight] for bot, weight in pool.items()]
+            settings["opponents"] = [
+                [PurePath(bot).name, weight] for bot, weight in pool.items() if weight
+            ]
         if teacher := settings.get("teacher"):
             settings["teacher"] = PurePath(teacher).name
         origin = {"settings": settings, "workers": self.workers, "parent": self.parent}
@@ -90,6 +93,16 @@ class Checkpoint(pydantic.BaseModel):
             "seconds": round(self.seconds, 1),
             **(origin if settings else {}),
         }
+
+
+def without_unused_bots(config: dict[str, Any]) -> dict[str, Any]:
+    """A stored config without the teacher or the pool, if that never has a part in the run."""
+    unused = set()
+    if config.get("opponent_share") == 0:
+        unused |= {"opponents", "opponent_share"}
+    if not config.get("imitation_fraction"):
+        unused.add("teacher")
+    return {name: value for name, value in config.items() if name not in unused}
 
 
 def features_of(network: NetworkConfig, game: Game) -> str | None:
@@ -126,6 +139,11 @@ def saved_sparse_weights(saved: Checkpoint, game: Game) -> SparseWeights:
 
 def looks_like_checkpoint(path: Path) -> bool:
     return is_file(path) and zipfile.is_zipfile(path)
+
+
+def with_caution(path: Path) -> str:
+    """Its name, to end the sentence that says that it is being opened."""
+    return f"{path}. {CAUTION}" if can_run_code(path) else str(path)
 
 
 def load_checkpoint(path: Path) -> Checkpoint:

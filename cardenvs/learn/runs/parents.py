@@ -11,7 +11,7 @@ from cardenvs.bots.fit import check_options, warn_if_unfamiliar
 from cardenvs.bots.loading import resolve_bot
 from cardenvs.core.errors import printable
 from cardenvs.core.extras import needs_extra
-from cardenvs.core.files import CAUTION, as_path
+from cardenvs.core.files import as_path
 from cardenvs.core.game import Game, Options
 from cardenvs.learn.config import TrainConfig
 from cardenvs.learn.networks.config import NetworkConfig
@@ -58,7 +58,7 @@ def load_parent(config: TrainConfig, display: Display) -> Parent:
     game, source = config.game, config.init
     path = as_path(source) if isinstance(source, str | PathLike) else None
     if path and checkpoints.looks_like_checkpoint(path):
-        display.say(f"Starting from {path}. {CAUTION}")
+        display.say(f"Starting from {checkpoints.with_caution(path)}")
         saved = checkpoints.load_checkpoint(path)
         known, weights = saved.trained_under(game), _saved_weights(saved, game)
         for options in _tables(config):
@@ -101,4 +101,4 @@ def _tables(config: TrainConfig) -> list[Options]:
     """A network that can take a variant's deck will learn it, so only the first deck must fit."""
     decks = config.game.deck_options
     variants = [{k: v for k, v in each.items() if k not in decks} for each in config.variants]
-    return list(dict.fromkeys([config.options, *config.options.varied(variants)]))
+    return list(dict.fromkeys(config.options.varied(variants)))

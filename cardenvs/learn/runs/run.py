@@ -1,22 +1,22 @@
 """A training run of any learner: its clock, ratings, logs, checkpoints and final export."""
 
-import hashlib
 import re
 import time
 from collections.abc import Callable
 from contextlib import closing
 from os import PathLike
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from threading import Event
 
 from cardenvs.arena.tournament import ArenaConfig, play_arena
 from cardenvs.bots.files.bot import ExportedBot
-from cardenvs.core.errors import CardEnvsError, quoted
-from cardenvs.core.files import CAUTION, as_path, check_writable, replacing
+from cardenvs.core.errors import CardEnvsError, printable, quoted
+from cardenvs.core.files import as_path, check_writable, locked
 from cardenvs.learn.config import KEYWORDS, TrainConfig
 from cardenvs.learn.runs import checkpoints
 from cardenvs.learn.runs.checkpoints import Checkpoint
 from cardenvs.learn.runs.config_file import as_data, save_config
+from cardenvs.learn.runs.earlier_bots import keep_earlier_bot
 from cardenvs.learn.runs.learner import Learner, WorkerLost
 from cardenvs.learn.runs.parents import load_parent
 from cardenvs.learn.runs.reporting import Display, Logs, Rating
@@ -58,16 +58,18 @@ class Run:
         self.seconds, self._resumes, self._metrics = 0.0, resume, dict[str, float]()
         self.rating: Rating | None = None
         self.interrupted = False  # by a signal
+        self._last_saved: tuple[int, int] | None = None
         config = config.model_copy(update={"learner": learner.name})
         as_data(config)  # refuses what could not be saved
         if resume:
             path = checkpoints.latest_checkpoint(self.out)
-            self._display.say(f"Resuming {path}. {CAUTION}")
+            self._display.say(f"Resuming {checkpoints.with_caution(path)}")
+            self._last_saved = _stamp(path)
             self.learner = self._resume(config, learner, checkpoints.load_checkpoint(path))
         else:
             self.learner = self._begin(config, learner)
         self.config = self.learner.config
-        self._evaluate(config.options.players)  # compiles the game before the clock starts
+        self._evaluate(config.rated_options.players)  # compiles the game before the clock starts
         self.folder = path.parent if resume else checkpoints.new_run_folder(self.out)
 
     def _begin(self, config: TrainConfig, build: type[Learner]) -> Learner:
@@ -112,6 +114,15 @@ class Run:
 
     def train(self) -> bool:
         """Train, save and export. Returns False if it was told to stop early."""
+        path = self.folder / checkpoints.FILE_NAME
+        with locked(path, f"another command is training in {self.folder}; stop it, or wait for it"):
+            if _stamp(path) != self._last_saved:
+                raise CardEnvsError(
+                    printable(f"another command has just trained in {self.folder}; resume again")
+                )
+            return self._train()
+
+    def _train(self) -> bool:
         self._announce()
         with (
             stop_requests() as stop,
@@ -129,15 +140,16 @@ class Run:
             if self.progress == 1 and not stop.is_set():
                 self._report(log, _FINAL_RATING_GAMES)
             self._display.say("Checkpoint saved. Exporting...")
-            self._keep_earlier_bot()
-            self.learner.export(self.out, saved.provenance())
+            with locked(self.out):
+                keep_earlier_bot(self.out, self.folder)
+                self.learner.export(self.out, saved.provenance())
             self._display.say(f"Wrote {self.out}")
         self.interrupted = stop.is_set()
         return self.progress == 1
 
     def _announce(self) -> None:
         config, learner, say = self.config, self.learner, self._display.say
-        sizes, rated = {each.players for each in config.option_sets}, config.options.players
+        sizes, rated = {each.players for each in config.option_sets}, config.rated_options.players
         players = f"{min(sizes)} to {max(sizes)}" if len(sizes) > 1 else min(sizes)
         workers = f", with {learner.workers} workers" if learner.workers > 1 else ""
         say(
@@ -150,14 +162,6 @@ class Run:
         say(f"Ratings are at {rated} players; an equal share is {1 / rated:.3f}")
         if self.out.exists() and not self._resumes:
             say(f"{self.out} already exists. It will be replaced, and a copy of it kept.")
-
-    def _keep_earlier_bot(self) -> None:
-        out = self.out
-        if out.exists() and (earlier := out.read_bytes()):
-            copy = self.folder / f"replaced-{hashlib.sha256(earlier).hexdigest()[:8]}{out.suffix}"
-            with replacing(copy) as draft:
-                draft.write_bytes(earlier)
-            self._display.say(f"The earlier {out} is kept as {copy}")
 
     def _learn(self, stop: Event, log: Logs) -> None:
         learner, origin = self.learner, time.monotonic() - self.seconds
@@ -183,7 +187,7 @@ class Run:
 
     def _evaluate(self, games: int) -> dict[str, float]:
         """The win share of the network's best moves against a table of each opponent."""
-        game, options, bot = self.config.game, self.config.options, self.learner.bot()
+        game, options, bot = self.config.game, self.config.rated_options, self.learner.bot()
         reports = [
             play_arena(game, options, [bot, opponent], ArenaConfig(games, seed=_RATING_SEED))
             for opponent in self.config.eval_opponents
@@ -215,10 +219,19 @@ class Run:
             parent=self._parent,
             state=learner.state_dict(),
         )
-        saved.save(self.folder / checkpoints.FILE_NAME)
+        saved.save(path := self.folder / checkpoints.FILE_NAME)
+        self._last_saved = _stamp(path)
         # The same seed gives the same weights only with as many workers.
         save_config(self.folder, config.with_defaults(workers=learner.workers))
         return saved
+
+
+def _stamp(checkpoint: Path) -> tuple[int, int] | None:
+    """It changes with each save."""
+    if not checkpoint.exists():
+        return None
+    status = checkpoint.stat()
+    return status.st_ino, status.st_mtime_ns
 
 
 def _continued(saved: Checkpoint, config: TrainConfig) -> TrainConfig:

@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -23,16 +23,25 @@ def stop_requests() -> Iterator[threading.Event]:
             raise KeyboardInterrupt
         requested.set()
 
-    earlier = {number: signal.signal(number, request) for number in _stop_signals()}
+    with (
+        handling(stop_signals(), request),
+        ignoring_write_errors("stdout"),
+        ignoring_write_errors("stderr"),
+    ):
+        yield requested
+
+
+@contextmanager
+def handling(numbers: list[int], handler: Callable[[int, Any], None]) -> Iterator[None]:
+    earlier = {number: signal.signal(number, handler) for number in numbers}
     try:
-        with ignoring_write_errors("stdout"), ignoring_write_errors("stderr"):
-            yield requested
+        yield
     finally:
-        for number, handler in earlier.items():
-            signal.signal(number, signal.SIG_DFL if handler is None else handler)
+        for number, other in earlier.items():
+            signal.signal(number, signal.SIG_DFL if other is None else other)
 
 
-def _stop_signals() -> list[int]:
+def stop_signals() -> list[int]:
     if threading.current_thread() is not threading.main_thread():
         return []  # only that one may handle signals
     # Windows has Ctrl-Break, and no hang-up. Under nohup a hang-up is ignored, and stays so.

@@ -156,8 +156,8 @@ class KernelPPO:
 
     def bot(self) -> Bot:
         config = self.config
-        file = sparse_file(self.weights, [config.options], {})
-        return ExportedBot(file, config.game, config.options, name="the learner")
+        file = sparse_file(self.weights, [config.rated_options], {})
+        return ExportedBot(file, config.game, config.rated_options, name="the learner")
 
     def export(self, out: Path, provenance: dict[str, Any]) -> None:
         file = sparse_file(self.weights, self.config.option_sets, provenance)
