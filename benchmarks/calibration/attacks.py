@@ -7,13 +7,13 @@ from typing import NamedTuple
 from benchmarks.calibration import exact, selfplay
 from benchmarks.calibration.race import FOLDER, SEED
 from benchmarks.liars_dice import GAME
-from benchmarks.page import publish, shown, table
+from benchmarks.page import publish, table
 from cardenvs.arena.exploitability import Exploitability
 from cardenvs.cli import main
 
-SEARCH_GAMES = 2000
-MIDDLING, STRONG = FOLDER / "middling.onnx", FOLDER / "selfplay.onnx"
-_MIDDLING_UPDATES = 250
+GAMES = 100_000  # of a rating, which must tell attackers apart by a part of a small gain
+MIDDLING, STRONG = FOLDER / "middling.onnx", FOLDER / "tuned.onnx"
+_MIDDLING_STEPS = 1_000_000
 
 
 class Case(NamedTuple):
@@ -29,21 +29,20 @@ class Case(NamedTuple):
 CASES = [
     Case("Weak", "random", 1),
     Case("Middling", MIDDLING, 1),
-    Case("Strong", STRONG, 1),
     Case("Strong", STRONG, 6),
 ]
 
 
 def train_middling_bot() -> None:
     learner = selfplay.SelfPlay(selfplay.TUNED, SEED)
-    for update in range(_MIDDLING_UPDATES):
-        learner.improve(update / _MIDDLING_UPDATES)
+    while learner.steps < _MIDDLING_STEPS:
+        learner.improve(learner.steps / _MIDDLING_STEPS)
     learner.write_sampling_bot(MIDDLING)
 
 
 def run(case: Case) -> None:
     shutil.rmtree(case.folder, ignore_errors=True)  # its attacks were on an earlier run's bot
-    flags = f"--steps {case.millions * 10**6} --seeds 1 --search-games {SEARCH_GAMES} --device cpu"
+    flags = f"--steps {case.millions * 10**6} --seeds 1 --games {GAMES} --search-games 0"
     words = ["exploit", GAME.id, str(case.bot), "--out", str(case.folder), *flags.split()]
     main(words, standalone_mode=False)
 
@@ -65,12 +64,10 @@ def row(case: Case) -> list[str]:
         f"{case.millions} M",
         *(f"{exact.win_share(gain):.4f}" for gain in (best, *gains.values())),
         f"{part:.0%}",
-        shown(found.searched),
-        shown(found.lower_bound),
+        f"{found.lower_bound.limit:.4f}",
     ]
 
 
 def report() -> None:
     header = ["Bot", "Decisions", "Best response", "From the bot", "From scratch", "Gain found"]
-    header += ["With search", "Reported bound"]
-    publish("exploitability.md", "attacks", table(header, map(row, CASES)))
+    publish("exploitability.md", "attacks", table([*header, "Reported bound"], map(row, CASES)))

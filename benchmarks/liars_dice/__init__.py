@@ -1,7 +1,7 @@
 """Liar's Dice with one die each: a game small enough to solve, for checking the tools against."""
 
 import cardenvs
-from benchmarks.liars_dice import bots, history, observation, rules
+from benchmarks.liars_dice import bots, features, history, observation, rules
 from cardenvs.core import game
 
 
@@ -21,6 +21,7 @@ GAME = game.Game(
     observation=observation.OBSERVATION,
     hidden=observation.HIDDEN,
     event_kinds=rules.EventKind,
+    features=features.FEATURES,
     kernels=game.Kernels(
         start=rules.start,
         apply=rules.apply,

@@ -75,8 +75,8 @@ def test_an_exact_return_agrees_with_the_arena():
 
 def test_self_play_grows_less_exploitable_and_its_file_has_its_policy(tmp_path):
     learner = selfplay.SelfPlay(selfplay.TUNED, seed=0)
-    for update in range(100):
-        learner.improve(update / 100)
+    for update in range(300):
+        learner.improve(update / 300)
     assert exact.expected_return(None, learner.policy()) < 0.5  # random play's is 0.78
     learner.write_sampling_bot(tmp_path / "bot.onnx")
     assert np.allclose(
@@ -86,7 +86,7 @@ def test_self_play_grows_less_exploitable_and_its_file_has_its_policy(tmp_path):
 
 def test_the_table_of_nfsps_policy_is_what_its_agents_play():
     learner = nfsp.Nfsp(nfsp.TUNED, seed=0)
-    race.train(learner, [0.2])
+    race.train(learner, 0.2)
     policy, names = learner.policy(), exact.decisions().names
     step = learner.env.reset()
     for bid in (0, 3, 7):
