@@ -83,6 +83,7 @@ def test_a_moment_shows_ones_own_hand_with_both_moves_and_leads_to_the_next(visi
         expect(page.get_by_label("Step", exact=True)).to_have_value(str(moment["step"]))
         expect(page.locator(".prompt")).to_contain_text(f"Your move: {moment['played']['label']}")
         expect(page.locator(".near")).to_have_accessible_name("Player 2")
+        page.evaluate("dispatchEvent(new Event('resize'))")  # which must leave the marks
         for whose, move in (("own", moment["played"]), ("other", moment["other"])):
             cards, pile = move["gesture"]["cards"], f'.pile[data-to="{move["gesture"]["to"]}"]'
             for place in [f'.near [data-face="{card}"]' for card in cards] or [pile]:

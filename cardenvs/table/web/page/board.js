@@ -57,7 +57,7 @@ export class Board {
     const { kit } = this;
     this.scene = scene;
     fill(this.headline, scene.headline);
-    this.seats.forEach((seat, n) => seat.show(scene.places[n], kit.orders[this.order]));
+    this.showSeats();
     this.#showPiles(scene, covered);
     const options = scene.wanted.map((token, n) => [n > 0 && el("small", {}, "or"), kit.token(token)]);
     fill(this.wanted, options.length > 0 && el("small", {}, "Match"), options);
@@ -65,6 +65,10 @@ export class Board {
     this.#showTrack(scene.track);
     this.#showRules(scene.rules);
     this.fit();
+  }
+
+  showSeats() {
+    this.seats.forEach((seat, n) => seat.show(this.scene.places[n], this.kit.orders[this.order]));
   }
 
   /** Squeeze the table until it fits the window. Nothing grows back, which would jitter in a move. */
@@ -88,7 +92,7 @@ export class Board {
   /** For a window of a new size, in which the hand may need other rows. */
   refit() {
     this.fitAfresh();
-    if (this.scene) this.show(this.scene);
+    if (this.scene) this.showSeats();
     this.fitAfresh();
   }
 

@@ -216,7 +216,7 @@ export class Controls {
     const { board } = this;
     const orders = Object.keys(board.kit.orders);
     board.order = orders[(orders.indexOf(board.order) + 1) % orders.length];
-    board.near.show(board.scene.places[board.near.number], board.kit.orders[board.order]);
+    board.showSeats();
   }
 
   #cards() {
