@@ -68,6 +68,8 @@ def test_an_open_page_goes_on_after_a_restart_or_says_why_it_cannot(visit, tmp_p
     with serving(port=port):
         expect(player.page.locator(".lead")).to_contain_text("was restarted")
         player.page.close()
+    # Between two servers, the page may have asked for a picture.
+    player.problems[:] = [each for each in player.problems if "CONNECTION_REFUSED" not in each]
 
 
 def test_a_finished_game_stays_on_the_first_page(at_the_result):
