@@ -1,21 +1,14 @@
 """What the review after a game says of things that a person left undone."""
 
-import asyncio
-
 from cardenvs.table.replay import Replay, write_replay
 from cardenvs.table.web import finished
 from tests.table.hosts import follow_cues, new_host, offered_gestures, viewpoint
 
 
 def reviewed(host, monkeypatch):
-    async def at_once(pool, job, is_portable):
-        return job()
-
-    monkeypatch.setattr(finished, "think", at_once)
     monkeypatch.setattr(finished, "DEFAULT_PLAYOUTS", 200)
     monkeypatch.setattr(finished, "_QUICK_PLAYOUTS", 100)
-    game = finished.FinishedGame(host.config.game, write_replay(host), {})
-    return asyncio.run(game.review(0))
+    return finished._moments(write_replay(host), 0, ())
 
 
 def dawdled(seed, **settings):
