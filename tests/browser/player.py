@@ -60,7 +60,7 @@ _WATCH_THE_SOCKET = """
             const { type } = JSON.parse(message);
             window.sent.push(type);
             if (!["ping", "pause", "resume"].includes(type)) window.awaitsAnswer = true;
-            setTimeout(() => super.send(message), 60);
+            setTimeout(() => this.readyState === WebSocket.OPEN && super.send(message), 60);
         }
     };
 """
