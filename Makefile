@@ -139,15 +139,12 @@ champions: install
 		$(BIN)/python training/champion.py $$game --out runs/$$game-champion.onnx; \
 	done
 
-# A stopped attack goes on from runs/attacks. The newest champion's is as long as its training.
-# The leaderboard makes the attacks by search itself, with the champion's network.
-TARGETS := champion-v2 champion-v1 champion-v0 expert greedy random
+# A stopped attack goes on from runs/attacks.
+TARGETS := champion-v2 expert greedy
 ATTACKS := $(foreach game,$(GAMES),$(addprefix attack-$(game).,$(TARGETS)))
 attacks: $(ATTACKS)
-attack-zoomout.champion-v2: BUDGET := --steps 720000000
-attack-animal_rummy.champion-v2: BUDGET := --steps 280000000
-%.champion-v1 %.champion-v0: BUDGET := --steps 5000000
-%.expert %.greedy %.random: BUDGET := --steps 20000000
+%.champion-v2: BUDGET := --steps 50000000
+%.expert %.greedy: BUDGET := --steps 5000000
 $(ATTACKS): attack-%: install
 	$(BIN)/cardenvs exploit $(subst ., ,$*) $(BUDGET) --start champion --seeds 1 \
 		--games 50000 --search-games 0 --out runs/attacks/$*

@@ -5,7 +5,6 @@ python benchmarks/leaderboard.py [PART...]
 
 import math
 import sys
-from functools import cache
 from itertools import product
 
 from page import LEADERBOARD, publish, shown, table
@@ -13,24 +12,27 @@ from page import LEADERBOARD, publish, shown, table
 import cardenvs
 from cardenvs.arena.exploitability import Exploitability
 from cardenvs.arena.report import Report
-from cardenvs.bots.search.master import MasterBot
 from cardenvs.games import BUILT_IN_GAMES as GAMES
 
 POLICIES = LEADERBOARD.parent
 SEED = 20_261_225  # for the leaderboard alone
-GAMES_A_MATCH = {"zoomout": 20_000, "animal_rummy": 50_000}
-GAMES_WITH_SEARCH = {2: 1600, 4: 800}  # by the number of players
-GAMES_OF_AN_ATTACK = 300
-YARDSTICK = {"zoomout": "champion-v0", "animal_rummy": "expert"}
-MASTERS = {"zoomout": ["master", "master@512"], "animal_rummy": ["master"]}  # at two players
-LADDER = ["champion-v1", "champion-v0", "expert", "greedy", "medium", "easy", "random"]
+NEWEST, EARLIER = "champion-v2", "champion-v1"
+DUEL_GAMES = {"zoomout": 30_000, "animal_rummy": 50_000}
+OTHER_GAMES, LADDER_GAMES, GAMES_WITH_SEARCH = 6000, 4000, 1600
+# The rival by which each bot that searches is rated.
+YARDSTICKS = {
+    "zoomout": {"master": NEWEST, "search": "champion-v0"},
+    "animal_rummy": {"master": NEWEST, "search": "expert"},
+}
+LADDER = [NEWEST, EARLIER, "champion-v0", "expert", "greedy", "medium", "easy", "random"]
 OTHER_OPTIONS = {
     "zoomout": {
         "`beginner` strips": {"rules": "beginner"},
         "`advanced` strips": {"rules": "advanced"},
-        "random strips, as in training": {"rules": "training"},
-        "random strips, held out": {"rules": "held-out"},
-        "held out, 4 players": {"rules": "held-out", "players": 4},
+        "`training` strips, 4 from the deal": {"rules": "training", "starting_rules": 4},
+        "`held-out` strips": {"rules": "held-out"},
+        "`held-out` strips, 4 from the deal": {"rules": "held-out", "starting_rules": 4},
+        "`held-out` strips, 4 players": {"rules": "held-out", "players": 4},
         "`wild_in_race`, manual calls": {"wild_in_race": True, "manual_calls": [0, 1]},
     },
     "animal_rummy": {
@@ -40,50 +42,41 @@ OTHER_OPTIONS = {
 }
 
 
-def share_of(game, bot, rival, games=None, **options):
-    games = games or GAMES_A_MATCH[game.name]
+def share_of(game, bot, rival, games, **options):
     return cardenvs.compare(game.name, [bot, rival], games=games, seed=SEED, **options).results[0]
 
 
-@cache
-def champions_share(game, rival, players):
-    return share_of(game, "champion-v1", rival, players=players)
-
-
-def slow_match(game, name, bot, rival, games, players=2):
-    """It is kept in policies/matches, and played again only if a bot has changed."""
-    path = POLICIES / "matches" / f"{game.name}-{name}-{rival}-{players}.json"
-    identities = [bot.identity, cardenvs.load_bot(rival, game.name).identity]
+def with_search(game, name):
+    """The match is kept in policies/matches, and played again only if a bot has changed."""
+    bots = name, YARDSTICKS[game.name][name]
+    path = POLICIES / "matches" / f"{game.name}-{'-'.join(bots)}-2.json"
     if path.exists():
         kept = Report.model_validate_json(path.read_bytes())
-        pairs = zip(kept.bots, identities, strict=True)
-        if kept.games == games and all(old.items() >= new.items() for old, new in pairs):
+        pairs = zip(kept.bots, (cardenvs.load_bot(bot, game.name) for bot in bots), strict=True)
+        if all(old.items() >= new.identity.items() for old, new in pairs):
             return kept.results[0]
-    settings = {"games": games, "seed": SEED, "threads": 1, "correct_luck": True}
-    report = cardenvs.compare(game.name, [bot, rival], players=players, **settings)
+    report = cardenvs.compare(
+        game.name, bots, games=GAMES_WITH_SEARCH, seed=SEED, correct_luck=True
+    )
     path.parent.mkdir(exist_ok=True)
     path.write_text(report.to_json(), encoding="utf-8")
     return report.results[0]
 
 
-def with_search(game, name, rival, players=2):
-    bot = cardenvs.load_bot(name, game.name, players=players)
-    return slow_match(game, name, bot, rival, GAMES_WITH_SEARCH[players], players)
-
-
 def champions():
     rows = []
     for game in GAMES:
-        rivals = [(rival, 2) for rival in ("champion-v0", "greedy", "expert")]
-        for rival, players in [*rivals, *product(["expert"], range(3, 7))]:
-            share = champions_share(game, rival, players)
-            rows.append([game.title, f"`{rival}`", str(players), shown(share)])
-    return table(["Game", "Against", "Players", "Share"], rows)
+        duels = [(rival, 2, DUEL_GAMES[game.name]) for rival in ("greedy", "expert", EARLIER)]
+        tables = [(EARLIER, players, OTHER_GAMES) for players in range(3, 7)]
+        for rival, players, games in duels + tables:
+            share = share_of(game, NEWEST, rival, games, players=players)
+            rows.append([game.title, f"`{rival}`", str(players), f"{games:,}", shown(share)])
+    return table(["Game", "Against", "Players", "Games", "Share"], rows)
 
 
 def options():
     rows = [
-        [game.title, words, shown(share_of(game, "champion-v1", "expert", 10_000, **given))]
+        [game.title, words, shown(share_of(game, NEWEST, EARLIER, OTHER_GAMES, **given))]
         for game in GAMES
         for words, given in OTHER_OPTIONS[game.name].items()
     ]
@@ -91,24 +84,18 @@ def options():
 
 
 def master():
-    rows = []
-    for game in GAMES:
-        matches = [(name, YARDSTICK[game.name], 2) for name in MASTERS[game.name]]
-        for name, rival, players in [*matches, ("master", "expert", 4)]:
-            result = with_search(game, name, rival, players)
-            match = [game.title, f"`{name}`", f"`{rival}`", str(players)]
-            rows.append([*match, shown(result), shown(result.surest)])
-    return table(["Game", "Bot", "Against", "Players", "Share won", "Corrected"], rows)
+    results = {game.title: with_search(game, "master") for game in GAMES}
+    rows = [[title, shown(each), shown(each.luck_corrected)] for title, each in results.items()]
+    return table(["Game", "Share won", "Corrected"], rows)
 
 
 def ratings():
     columns = []
     for game in GAMES:
-        report = cardenvs.compare(game.name, LADDER, games=10_000, seed=SEED)
+        report = cardenvs.compare(game.name, LADDER, games=LADDER_GAMES, seed=SEED)
         elo = {rating.bot: (rating.elo, *rating.interval) for rating in report.ratings}
-        rival = YARDSTICK[game.name]
-        for name in ("master", "search"):
-            share = with_search(game, name, rival).surest
+        for name, rival in YARDSTICKS[game.name].items():
+            share = with_search(game, name).surest
             odds = (each / (1 - each) for each in (share.win_share, *share.interval))
             elo[name] = [at + 400 * math.log10(x) for at, x in zip(elo[rival], odds, strict=True)]
         columns.append(elo)
@@ -132,17 +119,11 @@ def scripted():
 
 def costs():
     rows = []
-    for game, version in product(GAMES, (1, 0)):
+    for game, version in product(GAMES, (2, 1, 0)):
         bot = cardenvs.load_bot(f"champion-v{version}", game.name)
         file = [f"`{game.name}-champion-v{version}.onnx`", f"{len(bot.graph) / 1000:.0f} KB"]
         rows.append([*file, f"`{bot.sha256[:12]}`"])
     return table(["File", "Size", "SHA-256"], rows)
-
-
-def attacked_by_search(game, name):
-    network, target = (cardenvs.load_bot(bot, game.name) for bot in ("champion-v1", name))
-    attacker = MasterBot(network, game.options(), rival=target)
-    return slow_match(game, "attack", attacker, name, GAMES_OF_AN_ATTACK).surest
 
 
 def attacked(game, name):
@@ -150,23 +131,14 @@ def attacked(game, name):
     report = Exploitability.model_validate_json(path.read_bytes())
     if not report.rating.bots[1].items() >= cardenvs.load_bot(name, game.name).identity.items():
         raise SystemExit(f"{path} is about another {name}; run `make attacks`")
-    budget = f"{len(report.attacks)} of {report.attacks[0].steps / 1e6:.0f} M"
-    shares = [report.lower_bound]
-    if name.startswith("champion"):
-        shares.append(attacked_by_search(game, name))
-    cells = [*map(shown, shares), ""][:2]
-    if name == YARDSTICK[game.name]:
-        shares += [with_search(game, bot, name).surest for bot in MASTERS[game.name]]
-    if name != "champion-v1":
-        shares.append(champions_share(game, name, 2))
-    bound = max(shares, key=lambda share: share.interval[0])
-    return [game.title, f"`{name}`", budget, *cells, shown(bound)]
+    decisions = f"{report.attacks[0].steps / 1e6:.0f} M"
+    bound = f"{report.lower_bound.limit:.3f}"
+    return [game.title, f"`{name}`", decisions, shown(report.trained), bound]
 
 
 def exploitability():
-    bots = ["champion-v1", "champion-v0", "expert", "greedy", "random"]
-    header = ["Game", "Bot", "Runs, and decisions", "By training", "By search", "Lower bound"]
-    return table(header, [attacked(game, name) for game in GAMES for name in bots])
+    rows = [attacked(game, name) for game in GAMES for name in (NEWEST, "expert", "greedy")]
+    return table(["Game", "Bot", "Decisions", "Trained attacker", "Lower bound"], rows)
 
 
 PARTS = {
