@@ -25,9 +25,8 @@ def test_the_recipe_makes_the_champions_network(game, tmp_path):
     out = tmp_path / "bot.onnx"
     run_briefly(game, out)
     made, shipped = (cardenvs.load_bot(bot, game).metadata.provenance for bot in (out, "champion"))
-    assert len(list(tmp_path.glob("*.onnx"))) == 3
-    used = {k: v for k, v in without_unused_bots(shipped["settings"]).items() if v is not None}
-    assert made["settings"] == {"weight_decay": 0.0} | used  # newer than v1
+    assert len(list(tmp_path.glob("*.onnx"))) == 2
+    assert made["settings"] == without_unused_bots(shipped["settings"])
     assert 1 <= made["steps"] / (shipped["steps"] * 0.002) < 1.5  # a run ends with a whole rollout
     ours, theirs = (cardenvs.network(game, weights=bot).state_dict() for bot in (out, "champion"))
     assert {k: v.shape for k, v in ours.items()} == {k: v.shape for k, v in theirs.items()}
@@ -36,8 +35,8 @@ def test_the_recipe_makes_the_champions_network(game, tmp_path):
     run_briefly(game, out, "--resume")
     assert out.read_bytes() == finished
 
-    if game == "zoomout":  # as when a second run has got through its second stage
-        (tmp_path / "bot-stage2.onnx").touch()
+    if game == "zoomout":  # as when a second run has got through its first stage
+        (tmp_path / "bot-stage1.onnx").touch()
         run_briefly(game, out, "--resume")
         assert (tmp_path / "runs" / "bot-2" / "checkpoint.pt").is_file()
 

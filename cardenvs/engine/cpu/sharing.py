@@ -11,7 +11,7 @@ from time import perf_counter
 
 TRIAL_CALLS = 9  # each way; the first ones find the caches cold
 PERIOD = 512  # calls, from one trial to the next
-_SURELY_PAYS = 1e-3  # seconds of a shared call
+_SURELY_PAYS = 5e-4  # seconds of a shared call
 _MARGIN = 0.97  # afterward the caller reads the other cores' rows, which is not timed
 
 
