@@ -1,10 +1,8 @@
 """`cardenvs serve`."""
 
 import gc
-import signal
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -84,7 +82,6 @@ def serve(
         stack.callback(lambda: _show_printed(registry.close()))
         lobby = Lobby(registry, recorder=recorder, shelf=FolderShelf(tables))
         server = TableServer(lobby, host, port)
-        stack.enter_context(_stopped_by_signals(server.stop))
         stack.enter_context(thinking_in_workers())
         lines = [f"The table is open at {server.url} (Ctrl-C closes it)"]
         if server.is_private:
@@ -100,18 +97,6 @@ def serve(
             click.echo(printable(line))
         gc.freeze()  # or each full collection would hold up all tables to walk the imports
         server.run()
-
-
-@contextmanager
-def _stopped_by_signals(stop: Callable[[], None]) -> Iterator[None]:
-    """By default they end the process before it has tidied up. One that nohup ignores stays so."""
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    with ExitStack() as stack:
-        for number in numbers:
-            if signal.getsignal(number) is signal.SIG_DFL:
-                signal.signal(number, lambda *_: stop())
-                stack.callback(signal.signal, number, signal.SIG_DFL)
-        yield
 
 
 def _show_printed(outputs: dict[str, str]) -> None:

@@ -70,6 +70,9 @@ class Options(pydantic.BaseModel):
     # The numbers of players that the game seats. The smallest is the default.
     player_counts: ClassVar[Sequence[int]] = tuple(range(MIN_PLAYERS, MAX_PLAYERS + 1))
 
+    # Options that are newer than the game's version. Files name them only if they are used.
+    added_later: ClassVar[tuple[str, ...]] = ()
+
     players: Whole = pydantic.Field(default=2, description="Seats at the table, 2 to 6.")
     shaping: Real = pydantic.Field(
         default=0.0,
@@ -108,6 +111,12 @@ class Options(pydantic.BaseModel):
         given = self.model_dump(exclude_unset=True)
         with explained("the options do not suit every number of players, so choose one"):
             return [self.model_validate(given | changes) for changes in variants] or [self]
+
+    def stored(self) -> dict[str, Any]:
+        """As a file holds them, which older releases can then read too."""
+        fields = type(self).model_fields
+        unused = {name for name in self.added_later if getattr(self, name) == fields[name].default}
+        return self.model_dump(mode="json", exclude=unused)
 
     def configure(self, state: Any) -> None:
         """Write the options into an array of blank states."""

@@ -279,7 +279,7 @@ class Match:
         return SavedMatch(
             version=first_version_with(origin),
             env=self.game.id,
-            options=self.options.model_dump(mode="json"),
+            options=self.options.stored(),
             origin=origin,
             actions=self.actions,
             forfeited=self.forfeited,

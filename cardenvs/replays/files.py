@@ -101,7 +101,7 @@ def replay_text(saved: SavedGame) -> str:
         "format": "cardenvs-replay",
         "version": version,
         "env": match.game.id,
-        "options": match.options.model_dump(mode="json"),
+        "options": match.options.stored(),
         "seed": deal.seed,
         **(ending if version >= 2 else {}),
         "players": [player.model_dump(exclude_defaults=True) for player in saved.players],

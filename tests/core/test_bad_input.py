@@ -191,7 +191,7 @@ def test_what_is_no_saved_match_is_refused(saved):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 4}, "version"),
+        ({"version": 5}, "version"),
         ({"format": "other"}, "format"),
         ({"env": "zoomout-v7"}, "no game"),
         ({"options": {"players": 9}}, "players"),

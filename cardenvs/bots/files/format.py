@@ -96,7 +96,7 @@ def new_metadata(
         return Metadata(
             env=game.id,
             layout=game.observation.hash,
-            trained_under=[each.model_dump(mode="json") for each in dict.fromkeys(option_sets)],
+            trained_under=[each.stored() for each in dict.fromkeys(option_sets)],
             deterministic=deterministic,
             cardenvs_version=version("cardenvs"),
             provenance=dict(provenance),

@@ -21,6 +21,8 @@ _Seats = Annotated[tuple[game.Whole, ...], FIRST_FAULT_ONLY, game.LISTED]
 
 
 class Options(game.Options):
+    added_later = ("starting_rules",)
+
     rounds: game.Whole = pydantic.Field(
         default=3, ge=1, le=MAX_ROUNDS, description="Rounds in a game, 1 to 100."
     )
