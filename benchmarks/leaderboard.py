@@ -18,7 +18,7 @@ POLICIES = LEADERBOARD.parent
 SEED = 20_261_225  # for the leaderboard alone
 NEWEST, EARLIER = "champion-v2", "champion-v1"
 DUEL_GAMES = {"zoomout": 30_000, "animal_rummy": 50_000}
-OTHER_GAMES, LADDER_GAMES, GAMES_WITH_SEARCH = 6000, 4000, 1600
+OTHER_GAMES, LADDER_GAMES, GAMES_WITH_SEARCH = 6000, 4000, 800
 # The rival by which each bot that searches is rated.
 YARDSTICKS = {
     "zoomout": {"master": NEWEST, "search": "champion-v0"},

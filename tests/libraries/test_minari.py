@@ -169,7 +169,7 @@ def test_a_folder_of_replays_gives_its_games():
     dataset = minari.load_dataset("data-v0")
     assert {"UNFINISHED.JSON", "old/zoomout.json"} <= {note["game"] for note in notes(dataset)}
     for episode, note in zip(dataset, notes(dataset), strict=True):
-        is_cut = note["game"] == "UNFINISHED.JSON"
+        is_cut = note["game"] in ("UNFINISHED.JSON", "old/abandoned-v4.json")
         assert (episode.truncations[-1], episode.terminations[-1]) == (is_cut, not is_cut)
 
 
