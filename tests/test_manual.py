@@ -118,6 +118,10 @@ def unresolved(text, things):
         try:
             if first in things:
                 reduce(getattr, rest, things[first])
+            elif first == "tests":  # importing one could add its game to this process's list
+                path = ROOT.joinpath(first, *rest)
+                if not (path.is_dir() or path.with_suffix(".py").is_file()):
+                    missing.append(name)
             else:
                 pkgutil.resolve_name(name)
         except (AttributeError, ImportError):

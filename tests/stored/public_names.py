@@ -6,7 +6,7 @@ from pathlib import Path
 
 import cardenvs
 from cardenvs.cli import main
-from cardenvs.games import GAMES
+from cardenvs.games import BUILT_IN_GAMES
 
 LIST = Path(__file__).parent / "public_names.txt"
 # What the manual and the scripts show beside the top-level functions, with the members that they
@@ -61,7 +61,7 @@ def public_names():
         yield from members(path.partition(":")[2], path, listed)
     for name, (path, listed) in RETURNED.items():
         yield from members(name, path, listed)
-    for game in GAMES:
+    for game in BUILT_IN_GAMES:
         yield f"{game.id}: {', '.join(game.options.model_fields)}"
     for name, command in sorted(main.commands.items()):
         yield " ".join(["cardenvs", name, *(flag for each in command.params for flag in each.opts)])
