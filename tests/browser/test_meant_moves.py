@@ -145,6 +145,8 @@ def test_enter_makes_the_hinted_move(dealt, rummy, monkeypatch):
     for _ in range(3):
         verb = follow_the_hint(player).split()[0].lower().replace("add", "lay")
         expect(player.log).to_contain_text(f"You {verb} ")
+        if verb == "discard":  # there is no hint while the bot moves
+            break
 
 
 def test_how_to_play_lists_the_key_of_every_button(dealt):
