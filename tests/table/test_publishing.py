@@ -130,7 +130,7 @@ class TestTheFolder:
             assert ("onnxruntime.js" in contents(bot)["parts"]) == is_needed
             licences = Path("site/licences.txt").read_text(encoding="utf-8")
             assert ("onnxruntime-web" in licences) == is_needed
-            for name in ("Mozilla Public License", "PYTHON SOFTWARE FOUNDATION", "SIL OPEN FONT", "MIT License"):
+            for name in ("Mozilla Public License", "PSF License", "SIL OPEN FONT", "MIT License"):
                 assert name in licences
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cardenvs.bots.files.format import (
     ALTERED,
@@ -20,15 +19,14 @@ from cardenvs.bots.files.format import (
     is_sparse,
     parse_metadata,
 )
+from cardenvs.bots.files.network import NetworkBot
 from cardenvs.bots.files.runtime import names_other_files, open_session
 from cardenvs.bots.files.sparse import read_sparse
 from cardenvs.bots.fit import check_options, warn_if_unfamiliar
-from cardenvs.bots.protocol import PackagedBot, checked_rows
-from cardenvs.core.chance import checked_seed
-from cardenvs.core.errors import CardEnvsError, as_array, printable
+from cardenvs.bots.protocol import checked_rows
+from cardenvs.core.errors import CardEnvsError, printable
 from cardenvs.core.files import as_path
 from cardenvs.core.game import Game, Options
-from cardenvs.core.history import DTYPE, FIELDS
 from cardenvs.core.layout import Row
 from cardenvs.engine.match import Match
 from cardenvs.engine.network.weights import SparseWeights
@@ -40,10 +38,9 @@ MAX_FILE_BYTES = 256_000_000
 _CHECKPOINT_STARTS = (b"PK\x03\x04", *(bytes([0x80, protocol]) for protocol in range(2, 6)))
 
 
-class ExportedBot(PackagedBot):
+class ExportedBot(NetworkBot):
     """The engine plays a sparse network's file, and onnxruntime any other."""
 
-    history = 0  # how many events it reads
     weights: SparseWeights | None = None
 
     def __init__(
@@ -80,8 +77,7 @@ class ExportedBot(PackagedBot):
 
     def _get_ready(self, options: Options, seed: int | None, deterministic: bool | None) -> None:
         self._options, self.history = options, self.metadata.history or 0
-        if self.metadata.memory:  # callers tell by this attribute that a bot has memory
-            self.initial_memory = np.array(self.metadata.memory, np.float32).copy
+        self._start_with_memory(self.metadata.memory or ())
         self.deterministic = self.metadata.deterministic if deterministic is None else deterministic
         self.reseed(seed)
 
@@ -135,37 +131,14 @@ class ExportedBot(PackagedBot):
         twin.__dict__.update(self.__dict__)  # threads may share a session
         return twin
 
-    def reseed(self, seed: int | None) -> None:
-        self._rng = np.random.default_rng(checked_seed(seed))
-
     def act(
         self, observation: Any, action_mask: Any, memory: Any = None, history: Any = None
     ) -> Any:
-        """A file with memory returns the next memory too."""
         if self.weights and self.deterministic:  # loading has shown that its logits are finite
             rows, masks, single = checked_rows(self.game, observation, action_mask)
             best = self.weights.evaluate(rows, masks)[0].argmax(axis=1)
             return int(best[0]) if single else best
-        outputs, single = self.evaluate(observation, action_mask, memory, history)
-        logits = outputs["logits"]
-        if self.deterministic:
-            actions = logits.argmax(axis=1)
-        else:
-            running = np.exp(logits).cumsum(axis=1)
-            actions = (running > self._rng.random((len(logits), 1)) * running[:, -1:]).argmax(1)
-        chosen = int(actions[0]) if single else actions
-        if "next_memory" not in outputs:
-            return chosen
-        return chosen, outputs["next_memory"][0] if single else outputs["next_memory"]
-
-    def probabilities(
-        self, observation: Any, action_mask: Any, memory: Any = None, history: Any = None
-    ) -> NDArray[np.float64]:
-        """The network's policy, even if the bot is deterministic. Illegal actions have 0."""
-        outputs, single = self.evaluate(observation, action_mask, memory, history)
-        weights = np.exp(outputs["logits"], dtype=np.float64)
-        probabilities: NDArray[np.float64] = weights / weights.sum(axis=1, keepdims=True)
-        return probabilities[0] if single else probabilities
+        return super().act(observation, action_mask, memory, history)
 
     def value(
         self, observation: Any, action_mask: Any, memory: Any = None, history: Any = None
@@ -180,7 +153,6 @@ class ExportedBot(PackagedBot):
         return float(shares[0]) if single else shares
 
     def run(self, inputs: dict[str, Any]) -> dict[str, Any]:
-        """The graph's outputs as they are, by name."""
         if self.weights:
             rows, masks, _ = checked_rows(self.game, inputs["observation"], inputs["action_mask"])
             return dict(zip(self._outputs, self.weights.evaluate(rows, masks), strict=True))
@@ -193,42 +165,11 @@ class ExportedBot(PackagedBot):
     def evaluate(
         self, observation: Any, action_mask: Any, memory: Any, history: Any
     ) -> tuple[dict[str, Any], bool]:
-        """The logits are 0 for the best action of each row, and minus infinity for illegal ones."""
-        rows, masks, single = checked_rows(self.game, observation, action_mask)
         if self.weights:
+            rows, masks, single = checked_rows(self.game, observation, action_mask)
             scores, values = self.weights.evaluate(rows, masks)
             return {"logits": scores - scores.max(axis=1, keepdims=True), "value": values}, single
-        inputs, lead = {"observation": rows, "action_mask": masks}, () if single else (len(rows),)
-        size = len(self.metadata.memory or ())
-        if size:
-            inputs["memory"] = self._checked("memory", memory, lead, (size,), np.float32)
-        if self.history:
-            shape = self.history, len(FIELDS)
-            inputs["history"] = self._checked("history", history, lead, shape, DTYPE)
-        shapes = {"logits": masks.shape, "next_memory": (len(rows), size), "value": (len(rows),)}
-        if not len(rows):
-            return {name: np.zeros(shapes[name], np.float32) for name in self._outputs}, single
-        outputs = self.run(inputs)
-        for name, found in outputs.items():
-            if found.shape != shapes[name]:
-                raise CardEnvsError(
-                    f"{self._subject} gave {name} of {found.shape}, not {shapes[name]}"
-                )
-        logits = np.where(masks, outputs["logits"], -np.inf)
-        best = logits.max(axis=1, keepdims=True)
-        if not np.isfinite(best).all():
-            raise CardEnvsError(f"{self._subject} gave NaN or infinite logits, so it has no move")
-        logits -= best
-        return outputs | {"logits": logits}, single
-
-    def _checked(self, name: str, given: Any, lead: Any, shape: Any, dtype: Any) -> Any:
-        array = as_array(given)
-        if array.shape != (*lead, *shape) or array.dtype.kind not in "iuf":
-            got = "none" if given is None else f"{array.dtype} {array.shape}"
-            raise CardEnvsError(
-                f"{self._subject} takes a {name} of shape {(*lead, *shape)}; got {got}"
-            )
-        return array.astype(dtype).reshape(-1, *shape)
+        return super().evaluate(observation, action_mask, memory, history)
 
 
 def _read(path: Path, subject: str) -> bytes:

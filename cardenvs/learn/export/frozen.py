@@ -3,17 +3,13 @@
 import pickle
 from typing import Any
 
-import numpy as np
 import torch
 
 from cardenvs.bots.files.bot import ExportedBot
+from cardenvs.bots.files.network import NetworkBot
 from cardenvs.bots.files.sparse import sparse_file
 from cardenvs.bots.fit import check_options
-from cardenvs.bots.protocol import PackagedBot, checked_rows
-from cardenvs.core.chance import checked_seed
-from cardenvs.core.errors import CardEnvsError
 from cardenvs.core.game import Game, Options
-from cardenvs.core.history import FIELDS
 from cardenvs.learn.export import checking
 from cardenvs.learn.export.graph import BotGraph, Tensors, blaming_the_model
 from cardenvs.learn.export.trained_options import options_in_env
@@ -65,42 +61,20 @@ class FrozenModel:
         return bot
 
 
-class GraphBot(PackagedBot):
+class GraphBot(NetworkBot):
     """Torch plays the graph, on the CPU."""
 
     deterministic = True
 
     def __init__(self, graph: BotGraph, game: Game, name: str) -> None:
-        self._graph, self.game, self.name, self.history = graph, game, name, graph.history
-        if graph.initial_memory is not None:  # callers tell by this attribute that it has memory
-            self.initial_memory = graph.initial_memory.numpy().copy
+        self._graph, self.game, self.history = graph, game, graph.history
+        self.name = self._subject = name
+        memory = graph.initial_memory
+        self._start_with_memory(() if memory is None else memory.numpy())
+        self._outputs = ["logits", "next_memory"] if self._memory_size else ["logits"]
         self.reseed(None)
-
-    def reseed(self, seed: int | None) -> None:
-        self._rng = np.random.default_rng(checked_seed(seed))
 
     def run(self, inputs: dict[str, Any]) -> dict[str, Any]:
         tensors: Tensors = {name: torch.tensor(each, device="cpu") for name, each in inputs.items()}
         with torch.inference_mode(), torch.autocast("cpu", enabled=False):
             return {name: each.numpy() for name, each in self._graph.unmasked(tensors).items()}
-
-    def act(
-        self, observation: Any, action_mask: Any, memory: Any = None, history: Any = None
-    ) -> Any:
-        rows, masks, single = checked_rows(self.game, observation, action_mask)
-        inputs: dict[str, Any] = {"observation": rows, "action_mask": masks}
-        if "memory" in self._graph.inputs:
-            inputs["memory"] = np.asarray(memory, np.float32).reshape(len(rows), -1)
-        if self.history:
-            inputs["history"] = np.reshape(history, (len(rows), self.history, len(FIELDS)))
-        outputs = self.run(inputs)
-        logits = np.where(masks, outputs["logits"], -np.inf)
-        if not np.isfinite(logits.max(axis=1)).all():
-            raise CardEnvsError(f"{self.name} gave NaN or infinite logits, so it has no move")
-        if not self.deterministic:
-            logits = logits + self._rng.gumbel(size=logits.shape)
-        actions = logits.argmax(axis=1)
-        chosen = int(actions[0]) if single else actions
-        if "next_memory" not in outputs:
-            return chosen
-        return chosen, outputs["next_memory"][0] if single else outputs["next_memory"]
