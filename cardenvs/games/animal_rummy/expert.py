@@ -19,10 +19,10 @@ from cardenvs.games.animal_rummy.cards import (
     ANIMAL_OF,
     CARDS_OF,
     COLOR_OF,
-    DECK,
     GROUPS,
     MAX_GROUPS,
 )
+from cardenvs.games.animal_rummy.reading import live_cards
 from cardenvs.games.animal_rummy.rules import SET_SIZE, TURNS_EACH, hand_size, possible_sets
 
 
@@ -66,7 +66,7 @@ def choose(row: Row, mask: Row, stream: Stream) -> int:
     last_turn = read(row, fields.TURNS) >= (TURNS_EACH - 1) * players
     if sets or last_turn or not hand:
         return greedy.choose(row, mask, stream)
-    live = _live_cards(row)
+    live = live_cards(row, fields.SEATS)
     if mask[actions.TAKE]:
         now, after = _promise(deck, hand, live), -math.inf
         for card in members(hand):
@@ -99,17 +99,6 @@ def _way_out(row: Row, hand: int) -> int:
                 lay = actions.LAY_BY_ANIMAL if by_animal else actions.LAY_BY_COLOR
                 return lay + lowest(cards)
     return NO_ACTION
-
-
-@kernel
-def _live_cards(row: Row) -> int:
-    """The cards that could still be drawn."""
-    seen = read(row, fields.HAND) | read(row, fields.TOP)
-    seen |= read(row, fields.BURIED) | read(row, fields.LAID)
-    for seat in range(fields.SEATS):
-        seen |= read(row, fields.SHOWN, seat)
-    recycled = read(row, fields.RECYCLED)
-    return (recycled if recycled else DECK) & ~seen
 
 
 @kernel

@@ -47,10 +47,7 @@ def look(row: Row) -> View:
     phase, players = lowest(read(row, fields.PHASE)), max(size(read(row, fields.SEATED)), 2)
     deck, own, top = deck_in(row), read(row, fields.HAND), read(row, fields.TOP)
     offered, sets = top if phase == Phase.TAKE else 0, read(row, fields.SETS, 0)
-    seen = own | top | read(row, fields.BURIED) | read(row, fields.LAID)
-    for place in range(1, players):
-        seen |= read(row, fields.SHOWN, place)
-    recycled, hand, pairs = read(row, fields.RECYCLED), own | offered, 0
+    hand, pairs = own | offered, 0
     for group in range(GROUPS[deck]):
         pairs |= (size(hand & CARDS_OF[deck, group]) >= 2) << group
     return View(
@@ -61,7 +58,7 @@ def look(row: Row) -> View:
         offered,
         hand,
         sets,
-        (recycled if recycled else DECK) & ~seen,
+        live_cards(row, players),
         read(row, fields.SHOWN, 0),
         read(row, fields.SHOWN, 1),
         read(row, fields.UNWANTED, 0),
@@ -69,6 +66,17 @@ def look(row: Row) -> View:
         pairs,
         best_plan(deck, players, hand, sets, pairs),
     )
+
+
+@inline_kernel
+def live_cards(row: Row, players: int) -> int:
+    """The cards that could still be drawn."""
+    seen = read(row, fields.HAND) | read(row, fields.TOP)
+    seen |= read(row, fields.BURIED) | read(row, fields.LAID)
+    for place in range(1, players):
+        seen |= read(row, fields.SHOWN, place)
+    recycled = read(row, fields.RECYCLED)
+    return (recycled if recycled else DECK) & ~seen
 
 
 @kernel
