@@ -9,8 +9,7 @@ from benchmarks.calibration import attacks, race
 
 
 def self_play() -> None:
-    for name in race.SELF_PLAY:
-        race.run_self_play(name)
+    race.run_self_play()
     race.report("selfplay", race.SELF_PLAY, "numba", "open_spiel")
 
 
@@ -28,9 +27,9 @@ def open_spiels_nfsp() -> None:
     from cardenvs.learn.networks.modules import tune_torch
 
     tune_torch(threads=1)
-    entry = race.Entry("NFSP, tuned", nfsp.TUNED, 300)
-    race.run("nfsp", nfsp.Nfsp, entry)
-    race.report("nfsp", {"nfsp": entry}, "torch", "open_spiel")
+    entry = race.Entry("nfsp", "NFSP, tuned", nfsp.TUNED, 300)
+    race.run(nfsp.Nfsp, entry)
+    race.report("nfsp", entry, "torch", "open_spiel")
 
 
 PARTS = {"selfplay": self_play, "attacks": all_attacks, "nfsp": open_spiels_nfsp}
