@@ -47,7 +47,7 @@ def _describe(options: Options, people: People, run: list[Event]) -> EventView:
     match kind := EventKind(run[0].kind):
         case EventKind.DEALT:
             line = text("The cards are dealt. ", people.does(seat, "go", " first."))
-            return EventView(line, 4.2, splash=Splash("Let's play!", GOAL), clears=True)
+            return EventView(line, 3.0, splash=Splash("Let's play!", GOAL), clears=True)
         case EventKind.TURNED_UP:
             line = text("The discard pile starts with ", cards, ".")
             return EventView(line, 0.6, [Flight(DRAW_PILE, DISCARD_PILE, value)])

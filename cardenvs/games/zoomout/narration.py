@@ -77,7 +77,7 @@ def describe(
         case EventKind.DEALT:
             heading = Text(f"Round {value + 1} of {options.rounds}!", "bold")
             line = text(heading, " ", people.does(seat, "deal", "."))
-            return EventView(line, 4.2, splash=Splash(f"Round {value + 1}", GOAL), clears=True)
+            return EventView(line, 3.0, splash=Splash(f"Round {value + 1}", GOAL), clears=True)
         case EventKind.TURNED_UP:
             line = text("The first card is ", a_card(value), ".")
             return EventView(line, 0.6, [Flight(DRAW_PILE, DISCARD_PILE, value)])

@@ -4,6 +4,7 @@ import { el, icon, prefersStillness, sleep, withVariables } from "./dom.js";
 
 const LONGEST_FLIGHT = 1.2; // seconds, at the normal pace
 const READING = 0.42; // the part of a beat for reading its news, before a crowd of cards moves
+const READING_BEFORE_A_DEAL = 0.58;
 
 /** Take the board from its scene to this one. `pace()` stretches the time of each beat. */
 export async function perform(board, beats, scene, pace) {
@@ -37,10 +38,12 @@ async function act(board, { seconds, flights, bubble, splash, clears }, goal, pa
     board.stage.append(banner);
   } else {
     board.stage.append(banner);
-    await sleep(READING * time);
+    const reading = time * (clears ? READING_BEFORE_A_DEAL : READING);
+    await sleep(reading);
     if (clears) banner.remove(); // it hides the pile that is dealt from
-    const rest = (1 - READING) * time;
-    await fly(board, flights, goal, Math.min(0.8 * rest, LONGEST_FLIGHT * pace), 0.9 * rest);
+    const rest = time - reading;
+    const each = clears ? rest / 2 : Math.min(0.8 * rest, LONGEST_FLIGHT * pace);
+    await fly(board, flights, goal, each, 0.9 * rest);
   }
   await ended;
   speech?.remove();
