@@ -33,11 +33,11 @@ SAME_LUCK = """
 """
 
 
-def write_site(root, *words, paces=HURRIED):
+def write_site(root, *words, paces=HURRIED, **changes):
     result = publish(*words, "--out", site := root / SUB_PATH)
     assert result.exit_code == 0, result.output
     contents = json.loads((site / "contents.json").read_text())
-    contents["manifest"]["paces"] = paces
+    contents["manifest"] |= {"paces": paces, **changes}
     (site / "contents.json").write_text(json.dumps(contents))
     worker = site / "page" / "worker.js"
     worker.write_text(SAME_LUCK + worker.read_text())
@@ -201,6 +201,17 @@ def test_the_newest_tab_has_the_game_until_its_bot_is_replaced(open_site, tmp_pa
     write_site(tmp_path, sparse_bot(tmp_path / "bot.onnx", seed=1))
     second.press(second.button("Play here"))
     expect(second.page.locator(".lead")).to_contain_text("bot has changed")
+
+
+def test_what_a_visitors_browser_stored_opens_at_a_later_releases_site(open_site, tmp_path):
+    write_site(tmp_path, "expert", version="later")
+    stored = (SAMPLES / "site-storage-v1.json").read_text()
+    player = open_site(before=f"Object.assign(localStorage, {stored})")
+    page = player.page
+    expect(page.get_by_role("region", name="Animal Rummy")).to_contain_text("won 0 of 1 game.")
+    expect(page.get_by_label("Finished games")).to_contain_text("Cards left: You 4, Ada 0.")
+    player.press(page.get_by_role("button", name="Back to ZOOMout!"))
+    assert sorted(player.hand()) == ["green 5", "green M", "green OO", "yellow M"]
 
 
 @pytest.mark.parametrize(

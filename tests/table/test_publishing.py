@@ -10,10 +10,12 @@ import pytest
 
 from cardenvs.table.publishing import downloads, notices, site_files
 from cardenvs.table.publishing.downloads import Downloads, Pin
+from cardenvs.table.publishing.runtime import read_files, write_files
 from tests.refusals import refused
 from tests.table.sites import publish, sparse_bot
 
-DENSE_BOT = Path(__file__).parent.parent / "stored" / "samples" / "bot-v1.onnx"
+SAMPLES = Path(__file__).parent.parent / "stored" / "samples"
+DENSE_BOT = SAMPLES / "bot-v1.onnx"
 PACKAGE = Pin("cards", "1.0", hashlib.sha256(b"the real one").hexdigest())
 
 
@@ -91,6 +93,13 @@ class TestTheFolder:
         on_disk = {path.relative_to("site").as_posix() for path in Path("site/parts").iterdir()}
         assert on_disk == {part["path"] for part in second.values()}
         assert Path("site/CNAME").read_text() == "cards.example"
+
+    def test_an_earlier_releases_site_is_brought_up_to_date(self):
+        listing = (SAMPLES / "site-v1.json").read_bytes()
+        earlier = dict.fromkeys(json.loads(listing)["files"], b"old")
+        write_files(Path("site"), earlier | {"cardenvs-site.json": listing})
+        contents()
+        assert b"old" not in read_files(Path("site")).values()
 
     @pytest.mark.parametrize(("listed", "cause"), [("old.js", "move it"), ("../a", "not write")])
     def test_a_listing_gives_no_right_to_other_files(self, listed, cause):

@@ -101,7 +101,7 @@ export function showSetup(game, menu, startTable) {
       {},
       choices("seats", "Players", labelled(counts), rival?.players ?? counts[0], last?.seats?.length),
       list,
-      el("p.small-print", {}, "The bots are listed from easiest to hardest."),
+      el("p.small-print", {}, "The built-in bots are listed from easiest to hardest."),
     ),
     el(
       "div",

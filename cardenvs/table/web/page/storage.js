@@ -1,5 +1,6 @@
 // What the browser keeps. It may refuse, and then the page only forgets.
 
+const VERSION = 1; // of these keys and their values. A kept table has its own
 const MOST_SEATS = 50; // their tokens must fit in one request
 
 // Published sites may share an origin, and so its storage.
@@ -30,6 +31,7 @@ function keeper(storage) {
 
 export const inThisTab = keeper("sessionStorage");
 export const inThisBrowser = keeper("localStorage");
+inThisBrowser.set("version", VERSION);
 
 /** The tokens of the seats that were opened here, the latest first. */
 export const knownSeats = () => inThisBrowser.get("seats") ?? [];
