@@ -159,6 +159,18 @@ def test_a_game_waits_for_the_very_bot_that_it_began_with(start, game, monkeypat
         assert client.sit(token).expect("update") == position
 
 
+def test_the_game_before_one_that_waits_for_its_bot_can_be_saved(start, monkeypatch):
+    with start() as client:
+        play_to_the_end(seats := client.table("animal_rummy", (None, "champion")))
+        saved = client.http.get(address := f"/api/seats/{client.last_tokens[0]}/replay").json()
+        seats[0].send(type="again")
+        seats[0].expect("update")
+    with start() as client:
+        for offered in client.lobby.registry.offered.values():
+            monkeypatch.setitem(offered, "champion", replace(offered["champion"], sha256="other"))
+        assert client.http.get(address).json() == saved and saved["actions"]
+
+
 def test_two_servers_share_a_folder_and_never_a_table(start, folder):
     with start() as second:
         with start() as first:

@@ -127,6 +127,21 @@ def test_a_game_that_cannot_go_on_says_why(bot):
     asyncio.run(visit())
 
 
+def test_the_game_before_can_be_saved_after_its_bot_is_replaced(bot):
+    async def visit():
+        window = Window(bot)
+        await window.start("bot.onnx")
+        await window.play_to_the_end()
+        saved = window.ask(address := f"seats/{window.token}/replay")
+        window.seat.send(type="again")
+        await window.next()
+        later = Window(sparse_bot(bot, seed=1), stored=window.kept[-1:])
+        assert "has changed" in (await later.sit(window.token))["text"]
+        assert later.ask(address) == saved and saved["actions"]
+
+    asyncio.run(visit())
+
+
 def test_a_graph_that_fails_forfeits_its_game(caplog):
     async def visit():
         window = Window(BOT_WITH_MEMORY)

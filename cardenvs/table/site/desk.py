@@ -4,7 +4,7 @@ import asyncio
 import json
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -107,7 +107,7 @@ class Desk:
             case ["games"]:
                 return _json(list(filter(None, map(self._summary, parse_tokens(body)))))
             case ["seats", token, "replay"]:
-                with _in_a_sites_words():
+                with _in_a_sites_words(), suppress(StrandedError):
                     self.lobby.seat(token)
                 return answers.saved_game(self.lobby, token)
             case ["frames"]:

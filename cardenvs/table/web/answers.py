@@ -44,9 +44,9 @@ def menu(lobby: Lobby) -> dict[str, Any]:
 
 def saved_game(lobby: Lobby, token: str) -> tuple[str, dict[str, str]]:
     """The seat's last replay, and the headers that name its file."""
-    room, viewer = lobby.seat(token)
-    attachment = f'attachment; filename="{room.host.config.game.name}-replay.json"'
-    return room.last_game(viewer).replay, {"Content-Disposition": attachment}
+    finished, _ = lobby.last_game(token)
+    attachment = f'attachment; filename="{finished.game.name}-replay.json"'
+    return finished.replay, {"Content-Disposition": attachment}
 
 
 def opened_replay(content: bytes) -> Replay:

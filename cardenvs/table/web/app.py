@@ -98,8 +98,8 @@ def create_app(lobby: Lobby, network_url: str | None = None) -> FastAPI:
 
     @app.get("/api/seats/{token}/review")
     async def review(token: str) -> Response:
-        room, viewer = lobby.seat(token)
-        return _json(await room.last_game(viewer).review(viewer))
+        finished, viewer = lobby.last_game(token)
+        return _json(await finished.review(viewer))
 
     @app.post("/api/frames")
     async def frames(request: Request, start: int = 0) -> Response:

@@ -15,10 +15,12 @@ from cardenvs.core.errors import CardEnvsError, printable, quoted
 from cardenvs.table.web.attendance import Viewer
 from cardenvs.table.web.catalog import offered_game, options_for
 from cardenvs.table.web.connection import Connection
+from cardenvs.table.web.finished import FinishedGame
 from cardenvs.table.web.kept import KeptRoom, KeptTable
-from cardenvs.table.web.limits import Limits, NotFoundError, OverLimitError
+from cardenvs.table.web.limits import Limits, NotFoundError, OverLimitError, StrandedError
 from cardenvs.table.web.messages import SeatSetup, Setup
-from cardenvs.table.web.offers import Offers
+from cardenvs.table.web.offers import STAND_IN, Offers
+from cardenvs.table.web.outcome import Outcome
 from cardenvs.table.web.recording import Recorder
 from cardenvs.table.web.room import Room, Services
 from cardenvs.table.web.shelf import Shelf
@@ -104,6 +106,21 @@ class Lobby:
             if known == token:
                 return self._rooms[table_id], viewer
         raise NotFoundError(_NO_SUCH_LINK)
+
+    def last_game(self, token: str) -> tuple[FinishedGame, Viewer]:
+        """Also at a table whose next game cannot go on."""
+        try:
+            room, viewer = self.seat(token)
+            outcome = room.last_games.get(viewer)
+        except StrandedError:
+            table = self.shelf.read(table_of(token))
+            if not (table and (seat := table.seats.get(token))):
+                raise
+            viewer, game, config = seat.viewer, seat.last_game, table.room.config.opened()
+            outcome = Outcome(game, game.host(config, STAND_IN)) if game else None
+        if not outcome:
+            raise NotFoundError("A game can be saved and watched once it is over.")
+        return outcome.finished, viewer
 
     @contextlib.contextmanager
     def seated(self, token: str, connection: Connection) -> Iterator[tuple[Room, Viewer]]:

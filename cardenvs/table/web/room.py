@@ -11,10 +11,9 @@ from cardenvs.engine.match import Match
 from cardenvs.table.web.attendance import Attendance, Viewer
 from cardenvs.table.web.catalog import kit_address
 from cardenvs.table.web.connection import Connection
-from cardenvs.table.web.finished import FinishedGame
 from cardenvs.table.web.hints import advise
 from cardenvs.table.web.kept import Ending, KeptConfig, KeptGame, KeptRoom, KeptSeat
-from cardenvs.table.web.limits import Limits, NotFoundError, StrandedError
+from cardenvs.table.web.limits import Limits, StrandedError
 from cardenvs.table.web.messages import AskHint, HandOver, Move, Press, parse_request, refusal_of
 from cardenvs.table.web.offers import STAND_IN, Offers
 from cardenvs.table.web.outcome import Outcome, viewpoint_of
@@ -55,7 +54,7 @@ class Room:
         self.attendance = Attendance(set(range(len(config.players))) - self._bot_names.keys())
         self._logs = {viewer: deque[str](maxlen=_LOG_LINES) for viewer in self.attendance.viewers}
         self._results: dict[Viewer, Outcome] = {}  # of each viewer's latest game that is over
-        self._last_games: dict[Viewer, Outcome] = {}  # the same, of those that can be saved
+        self.last_games: dict[Viewer, Outcome] = {}  # the same, of those that can be saved
         self._told_of_others: dict[Viewer, dict[str, Any]] = {}
         self._hints: dict[Viewer, asyncio.Task[None]] = {}
         self._patience: list[asyncio.TimerHandle] = []
@@ -71,15 +70,10 @@ class Room:
     def host(self) -> Host:
         return self._scheduler.host
 
-    def last_game(self, viewer: Viewer) -> FinishedGame:
-        if viewer not in self._last_games:
-            raise NotFoundError("A game can be saved and watched once it is over.")
-        return self._last_games[viewer].finished
-
     @property
     def hosts(self) -> dict[str, Host]:
         """Of the games that are kept, by their ids."""
-        outcomes = *self._results.values(), *self._last_games.values()
+        outcomes = *self._results.values(), *self.last_games.values()
         return {each.game.id: each.host for each in outcomes} | {self._game.id: self.host}
 
     @property
@@ -94,7 +88,7 @@ class Room:
 
     def kept(self) -> KeptRoom:
         def seat(viewer: Viewer) -> KeptSeat:
-            is_at_result, last = viewer in self.attendance.at_result, self._last_games.get(viewer)
+            is_at_result, last = viewer in self.attendance.at_result, self.last_games.get(viewer)
             result = self._results[viewer].game if is_at_result else None
             log = list(self._logs[viewer])
             return KeptSeat(
@@ -129,7 +123,7 @@ class Room:
             self._logs[seat.viewer].extend(seat.log)
             for outcomes, over in (
                 (self._results, seat.result),
-                (self._last_games, seat.last_game),
+                (self.last_games, seat.last_game),
             ):
                 if over:
                     outcomes[seat.viewer] = Outcome(over, over.host(config, STAND_IN))
@@ -388,7 +382,7 @@ class Room:
             attendance.at_result.add(viewer)
             self._results[viewer] = outcome
             if outcome.has_replay:
-                self._last_games[viewer] = outcome
+                self.last_games[viewer] = outcome
             if connection := attendance.connections.get(viewer):
                 self._show_result(viewer, connection, told.get(viewer, []))
         self._tell_of_others()
