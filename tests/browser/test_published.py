@@ -214,6 +214,17 @@ def test_what_a_visitors_browser_stored_opens_at_a_later_releases_site(open_site
     assert sorted(player.hand()) == ["green 5", "green M", "green OO", "yellow M"]
 
 
+def test_set_up_seats_the_sites_bot_in_place_of_one_that_is_gone(open_site, tmp_path):
+    write_site(tmp_path, sparse_bot(tmp_path / "bot.onnx"))
+    player = open_site()
+    player.set_up("Animal Rummy", ("", "bot.onnx"))
+    player.hand()
+    write_site(tmp_path, sparse_bot(tmp_path / "better.onnx", seed=1))
+    later = open_site()
+    later.press(later.button("Set up"))
+    expect(later.page.get_by_label("Seat 2", exact=True)).to_have_value("better.onnx")
+
+
 @pytest.mark.parametrize(
     "fault",
     [
@@ -228,7 +239,11 @@ def test_without_storage_the_game_goes_on_and_the_visitor_is_told(open_site, tmp
     player.press(player.button("Play Animal Rummy"))
     expect(player.toast).to_contain_text("cannot keep your game")
     player.play_until(".card.legal")
-    expect(player.log).to_contain_text("You")
+    hand = player.hand()
+    player.press(player.button("All games"))
+    player.press(player.button("Leave"))
+    player.press(player.page.get_by_role("button", name="Back to Animal Rummy"))
+    assert player.hand() == hand
 
 
 def test_a_site_that_lacks_a_file_or_a_server_says_so(open_site, tmp_path):

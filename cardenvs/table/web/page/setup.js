@@ -31,7 +31,9 @@ class Sitter {
     });
     this.face = el("span");
     this.element = el("li", {}, this.face, this.who, this.name);
-    this.#offer({}, last ? (last.bot ?? "") : seat ? (game.rivals[0]?.bot ?? menu.gentlest) : "");
+    const isRemembered = last && (!last.bot || game.bots.includes(last.bot));
+    const usual = seat || last ? (game.rivals[0]?.bot ?? menu.gentlest) : "";
+    this.#offer({}, isRemembered ? (last.bot ?? "") : usual);
   }
 
   read() {

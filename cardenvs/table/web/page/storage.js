@@ -33,12 +33,17 @@ export const inThisTab = keeper("sessionStorage");
 export const inThisBrowser = keeper("localStorage");
 inThisBrowser.set("version", VERSION);
 
+let unwrittenSeats = null; // so that the first page still leads back to a game
+
+function keepSeats(tokens) {
+  unwrittenSeats = inThisBrowser.set("seats", tokens) ? null : tokens;
+}
+
 /** The tokens of the seats that were opened here, the latest first. */
-export const knownSeats = () => inThisBrowser.get("seats") ?? [];
+export const knownSeats = () => unwrittenSeats ?? inThisBrowser.get("seats") ?? [];
 const without = (token) => knownSeats().filter((each) => each !== token);
-export const forgetSeat = (token) => inThisBrowser.set("seats", without(token));
-export const rememberSeat = (token) =>
-  inThisBrowser.set("seats", [token, ...without(token)].slice(0, MOST_SEATS));
+export const forgetSeat = (token) => keepSeats(without(token));
+export const rememberSeat = (token) => keepSeats([token, ...without(token)].slice(0, MOST_SEATS));
 
 export const lastSetup = (game) => inThisBrowser.get(`setup ${game}`);
 export const rememberSetup = (setup) => inThisBrowser.set(`setup ${setup.game}`, setup);
