@@ -94,6 +94,11 @@ class TestTheFolder:
         assert on_disk == {part["path"] for part in second.values()}
         assert Path("site/CNAME").read_text() == "cards.example"
 
+    def test_a_clone_of_an_empty_repository_takes_a_site(self):
+        write_files(Path("site"), {".git/HEAD": b"mine"})
+        contents()
+        assert Path("site/.git/HEAD").read_bytes() == b"mine"
+
     def test_an_earlier_releases_site_is_brought_up_to_date(self):
         listing = (SAMPLES / "site-v1.json").read_bytes()
         earlier = dict.fromkeys(json.loads(listing)["files"], b"old")
@@ -119,6 +124,10 @@ class TestTheFolder:
         assert [index.count(tag) for tag in ("<script>", "<title>", "<body>")] == [0, 1, 1]
         assert index.count("&quot;&gt;&lt;script&gt;") == 4
         assert "can have 80 characters" in refusal("--title", "a" * 81, "--out", "site")
+
+    @pytest.mark.parametrize("title", ["\u0645\u06cc\u200c\u062e", "\U0001f469\u200d\U0001f4bb"])
+    def test_a_title_keeps_the_invisible_characters_of_its_script(self, title):
+        assert contents("--title", f"{title}\x1b")["manifest"]["title"] == f"{title}\\x1b"
 
     def test_a_site_has_the_games_of_its_bots_and_nothing_of_the_users_paths(self):
         assert list(contents()["manifest"]["bots"]) == ["zoomout-v0", "animal_rummy-v0"]

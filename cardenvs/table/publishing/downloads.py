@@ -111,7 +111,7 @@ class Downloads:
         with tempfile.TemporaryDirectory() as scratch:
             if cause := failure_of(command, Path(scratch)):
                 raise CardEnvsError(
-                    f"{client} could not get them ({cause}); check the network and {client}'s "
+                    f"{client} could not download ({cause}); check the network and {client}'s "
                     "settings, and run this again"
                 )
             for pin in pins:

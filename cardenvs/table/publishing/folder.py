@@ -22,12 +22,12 @@ class _Listing(pydantic.BaseModel, frozen=True):
 
 
 def earlier_files(folder: Path) -> set[str]:
-    """Refuses a folder that has something in it, unless that is a site."""
+    """Refuses a folder with anything but a site in it. A clone of an empty repository passes."""
     if not os.path.lexists(folder):
         return set()
     if not folder.is_dir():
         raise CardEnvsError(printable(f"{folder} is not a folder; give --out a new one"))
-    if not any(folder.iterdir()):
+    if all(path.name == ".git" for path in folder.iterdir()):
         return set()
     try:
         return set(_Listing.model_validate_json((folder / _LISTING).read_bytes()).files)

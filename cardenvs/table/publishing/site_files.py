@@ -5,6 +5,7 @@ import html
 import json
 from importlib.metadata import version
 from pathlib import Path
+from unicodedata import category
 
 from font_fredoka_one import FredokaOne
 
@@ -68,8 +69,9 @@ def _one_line(flag: str, text: str | None, most: int) -> str | None:
     line = " ".join((text or "").split())
     if len(line) > most:
         raise CardEnvsError(f"--{flag} can have {most} characters, and this has {len(line)}")
-    # Not `printable` for all, which would spell out the joiner inside an emoji.
-    return "".join(each if each == "\u200d" else printable(each) for each in line) or None
+    # Some scripts and emoji need invisible characters, which `printable` would spell out too.
+    shown = (printable(each) if category(each) in ("Cc", "Cs") else each for each in line)
+    return "".join(shown) or None
 
 
 def _path_for(name: str, content: bytes) -> str:
