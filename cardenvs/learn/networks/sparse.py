@@ -78,10 +78,8 @@ class SparseNetwork(ActorCritic):
         *tokens, actions = (
             each.unflatten(1, part) for each, part in zip(slots, self._parts, strict=True)
         )
-        pools = [
-            self._pooled(each) * scale
-            for each, scale in zip(tokens, self._pool_scales, strict=True)
-        ]
+        # Under torch.compile, torch 2.8 fails on a strict zip here.
+        pools = [self._pooled(tokens[n]) * scale for n, scale in enumerate(self._pool_scales)]
         hidden = self.first(torch.cat(pools, dim=1)).relu()
         for layer in self.residual:
             hidden = (hidden + layer(hidden)).relu()
