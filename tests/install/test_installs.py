@@ -123,9 +123,10 @@ def passes_the_tests(place):
     """Those of the adapters and the bots, where other packages' versions matter most."""
     shutil.copytree(ROOT / "tests", place.work / "tests")
     shutil.copy(ROOT / "pyproject.toml", place.work)
-    place.install("pytest", "hypothesis")
+    place.install("pytest", "hypothesis", "httpx")
     folders = "tests/envs/test_library_checks.py", "tests/envs/test_pictures.py", "tests/stored"
-    place.run("pytest", "-q", *folders, "tests/arena", "tests/core/test_bad_input.py")
+    needs_torch = "--ignore", "tests/stored/test_training_files.py"
+    place.run("pytest", "-q", *folders, "tests/arena", "tests/core/test_bad_input.py", *needs_torch)
 
 
 @pytest.mark.parametrize(
