@@ -157,7 +157,7 @@ def _forecast_nothing(state: Any, start: Any, seat: int) -> float:
 
 
 @inline_kernel
-def _always_playable(state: Any) -> bool:
+def _always_true(state: Any) -> bool:
     return True
 
 
@@ -193,10 +193,14 @@ class Kernels(NamedTuple):
     expert: Callable[[Row, Row, Stream], int]
     """The best rule-based bot."""
 
-    is_playable: Callable[[Any], bool] = _always_playable
+    is_playable: Callable[[Any], bool] = _always_true
     """Whether a state is as the rules rely on finding it. It must hold in every real position, and
     go on holding after any legal action. It is needed if `determinize` can build one that is not.
     """
+
+    fits_what_is_known: Callable[[Any], bool] = _always_true
+    """Whether the hidden cards are where the seats know that they can be. It is needed if
+    `determinize` can give up on that, and a resample then tries another seed."""
 
     # Optional. They only make the search bot stronger.
     determinize_by_belief: Callable[[Any, int, Row], None] | None = None

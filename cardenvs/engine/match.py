@@ -1,6 +1,7 @@
 """One game in progress, a move at a time."""
 
 import contextlib
+import random
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
@@ -31,6 +32,7 @@ from cardenvs.engine.saves import (
 )
 
 _ILLEGAL, _OVER = -2, -1
+_MOST_SEEDS = 5000  # for one sample. No cards fit some views that were made by hand
 
 
 def _deal(game: Game, states: Any, seed: Any, index: Any) -> None:
@@ -70,6 +72,10 @@ def _determinize(game: Game, states: Any, seat: int, observation: Row, seed: Any
     if state.winners:  # perhaps by a forfeit, of which the rules know nothing
         steps.end_early(game, state, state.winners)
     return is_playable
+
+
+def _fits_what_is_known(game: Game, states: Any) -> bool:
+    return bool(game.kernels.fits_what_is_known(states[0]))
 
 
 def _update_legal(game: Game, states: Any) -> None:
@@ -251,6 +257,17 @@ class Match:
         vars(twin).update(vars(match), states=copied(match.states), actions=match.actions.copy())
         return twin
 
+    @classmethod
+    def sampled(cls, game: Game, options: Options, view: View) -> Self:
+        """Saves rely on what a seed deals, so one that contradicts the view is passed over."""
+        match = cls(game, options, view)
+        for _ in range(_MOST_SEEDS):
+            if compiled(game, _fits_what_is_known)(match.states):
+                break
+            view = view.model_copy(update={"seed": random.Random(view.seed).getrandbits(53)})
+            match = cls(game, options, view)
+        return match
+
     def resample(self, seat: int, seed: int | None = None) -> Self:
         """A new match that looks the same to `seat`, built only from what that seat can see.
 
@@ -260,11 +277,11 @@ class Match:
         view = View(seat=seat, observation=observation, seed=checked_seed(seed))
         with contextlib.suppress(CardEnvsError):  # there is no history to keep
             view = RecalledView.model_construct(**vars(view), history=self.history(seat))
-        twin = type(self)(self.game, self.options, view)
+        twin = self.sampled(self.game, self.options, view)
         on_the_table = face_up.entries(self.game, self.states, seat)
         if face_up.entries(self.game, twin.states, seat) != on_the_table:  # the history begins late
             view = view.model_copy(update={"face_up": on_the_table})
-            return type(self)(self.game, self.options, view)
+            return self.sampled(self.game, self.options, view)
         return twin
 
     def save(self) -> str:

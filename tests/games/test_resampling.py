@@ -2,12 +2,14 @@
 
 import json
 import random
+from itertools import islice
 
 import numpy as np
 import pytest
 
 import cardenvs
 from cardenvs.checks.resampling import checked_resample
+from cardenvs.games import find_game
 from tests.games.inspection import (
     check_claims,
     with_secrets_changed,
@@ -19,6 +21,16 @@ def test_a_resample_honors_what_the_seat_knows(game):
     for number, match in enumerate(sample_positions(game)):
         for seat in range(match.options.players):
             check_claims(match.resample(seat, seed=number), seat)
+
+
+def test_so_does_one_of_a_position_that_few_deals_fit():
+    game = find_game("zoomout")
+    match = next(islice(positions(*varied_game(game, 253)), 165, None))
+    guesses = [match.resample(0, seed) for seed in range(40)]
+    assert [guess.origin.seed for guess in guesses] != list(range(40))
+    for guess in guesses:
+        check_claims(guess, 0)
+        assert cardenvs.restore(guess.save()).states == guess.states
 
 
 @pytest.mark.slow

@@ -114,7 +114,7 @@ class OpenSpielBot:
             if history:
                 view = RecalledView.model_construct(**vars(view), history=history)
             with suppress(CardEnvsError):
-                match = TextMatch(self.game, self._spiel_game.options, view)
+                match = TextMatch.sampled(self.game, self._spiel_game.options, view)
                 if match.seat == seat and match.legal_actions() == legal:
                     return Position.made_up(match, seat if is_whole else None)
         raise CardEnvsError(

@@ -52,6 +52,7 @@ GAME = Game(
         greedy=greedy.choose,
         expert=expert.choose,
         is_playable=invariants.is_playable,
+        fits_what_is_known=invariants.fits_what_is_known,
         forecast=forecast.forecast,
         witness=history.witness,
         take_back=retracing.take_back,

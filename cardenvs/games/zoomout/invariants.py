@@ -1,8 +1,16 @@
 """What the rules keep true, and rely on. A position built from an edited view may break it."""
 
-from cardenvs.core.bits import has, only, size
+from cardenvs.core.bits import has, members, only, size
 from cardenvs.core.kernels import kernel
-from cardenvs.games.zoomout.cards import ALL_SUITS, NUMBERS, TRAITS_OF, WILD, ZOOM
+from cardenvs.games.zoomout.cards import (
+    ALL_SUITS,
+    CARDS_OF,
+    NUMBERS,
+    TRAITS_OF,
+    WILD,
+    ZOOM,
+    cards_with,
+)
 from cardenvs.games.zoomout.race import racers
 from cardenvs.games.zoomout.rounds import MAX_ROUNDS, MAX_TURNS
 from cardenvs.games.zoomout.state import NO_RACE, Phase, State
@@ -26,6 +34,17 @@ def is_playable(state: State) -> bool:
         if not state.hands[seat]:
             return False
     return state.turns < MAX_TURNS and _top_card_fits(state)
+
+
+@kernel
+def fits_what_is_known(state: State) -> bool:
+    for seat in range(state.players):
+        if state.hands[seat] & cards_with(state.lacks[seat]):
+            return False
+        for trait in members(state.at_most_one[seat]):
+            if size(state.hands[seat] & CARDS_OF[trait]) > 1:
+                return False
+    return not (state.recycled and state.draw_pile & ~state.recycled)
 
 
 @kernel
