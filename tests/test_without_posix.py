@@ -66,7 +66,7 @@ def test_rating_and_playing_work_and_the_report_says_what_isolation_lacks(tmp_pa
 def test_training_works(network, tmp_path):
     train = "train animal_rummy --out 動物.onnx --set num_envs=32 --set eval_opponents="
     libraries = "import torch._dynamo, onnxscript, sb3_contrib"
-    lines = f"{train} --steps 1 --set network={network}", f"{train} --steps 600 --resume"
+    lines = f"{train} --steps 1 --set network={network}", f"{train} --steps 2000 --resume"
     assert run(tmp_path, *lines, libraries=libraries)[0] == [0, 0]
 
 

@@ -25,7 +25,7 @@ def test_the_recipe_makes_the_champions_network(game, tmp_path):
     out = tmp_path / "bot.onnx"
     run_briefly(game, out)
     made, shipped = (cardenvs.load_bot(bot, game).metadata.provenance for bot in (out, "champion"))
-    assert len(list(tmp_path.glob("*.onnx"))) == 2
+    assert len(list(tmp_path.glob("*.onnx"))) == 3
     assert made["settings"] == without_unused_bots(shipped["settings"])
     assert 1 <= made["steps"] / (shipped["steps"] * 0.002) < 1.5  # a run ends with a whole rollout
     ours, theirs = (cardenvs.network(game, weights=bot).state_dict() for bot in (out, "champion"))
