@@ -116,7 +116,8 @@ class CardEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def observe(self, agent: str) -> Any:
-        seat = self.possible_agents.index(self._checked_agent(agent))
+        is_selected = agent is self.agent_selection  # the usual case needs no check
+        seat = self.possible_agents.index(agent if is_selected else self._checked_agent(agent))
         observation, mask = self.match.observe(seat)
         if self._ended:
             mask[:] = 0
@@ -129,7 +130,9 @@ class CardEnv(AECEnv):  # type: ignore[misc]
 
     def _renew_infos(self) -> None:
         """Wrappers write into them too, which must change none that the caller has kept."""
-        self.infos = {agent: info.copy() for agent, info in self.infos.items()}
+        infos = self.infos = self.infos.copy()
+        for agent in infos:  # quicker than a comprehension
+            infos[agent] = infos[agent].copy()
         if self.mask_in_info:
             for seat, agent in enumerate(self.agents):
                 mask = self.match.observe(seat)[1] * (not self._ended)
@@ -171,11 +174,12 @@ class CardEnv(AECEnv):  # type: ignore[misc]
         self._renew_infos()
 
     def _play(self, match: Match, action: Any) -> None:
-        action = whole_number("action", action, 0, self.game.pass_action)
+        if match.over:  # before anyone chose, so a pass ends it
+            last = self.game.pass_action
+            if whole_number("action", action, 0, last) == last:
+                return
         try:
-            # A game that was over before anyone chose is ended by a pass.
-            if not (match.over and action == self.game.pass_action):
-                match.step(action)
+            match.step(action)
         except IllegalActionError as error:
             common.refuse_or_warn(error, self.on_illegal)
             if not match.over:
