@@ -71,7 +71,7 @@ test-soak: install
 test-wheel: install
 	$(BIN)/pytest -q -m install -k "the_wheel or from_a_wheel"
 
-# It needs python3.13 on the PATH.
+# It needs python3.13 on the PATH, and installs the newest torch for that.
 test-install: install
 	$(BIN)/pytest -q -n 2 -m install
 

@@ -121,12 +121,13 @@ def test_from_a_read_only_install_with_processes_that_start_cold_at_once(wheel, 
 
 def passes_the_tests(place):
     """Those of the adapters and the bots, where other packages' versions matter most."""
-    shutil.copytree(ROOT / "tests", place.work / "tests")
-    shutil.copy(ROOT / "pyproject.toml", place.work)
+    for folder in ("tests", "policies"):
+        shutil.copytree(ROOT / folder, place.work / folder)
+    for file in ("pyproject.toml", "CITATION.cff"):
+        shutil.copy(ROOT / file, place.work)
     place.install("pytest", "hypothesis", "httpx")
     folders = "tests/envs/test_library_checks.py", "tests/envs/test_pictures.py", "tests/stored"
-    needs_torch = "--ignore", "tests/stored/test_training_files.py"
-    place.run("pytest", "-q", *folders, "tests/arena", "tests/core/test_bad_input.py", *needs_torch)
+    place.run("pytest", "-q", *folders, "tests/arena", "tests/core/test_bad_input.py")
 
 
 @pytest.mark.parametrize(
@@ -154,6 +155,6 @@ def test_the_core_resolves_to_wheels_elsewhere(system, machine, tags, tmp_path):
 
 def test_at_the_newest_versions_on_python_3_13(wheel, new_place):
     place = new_place(sys.executable if sys.version_info[:2] == (3, 13) else "python3.13")
-    place.install(f"{wheel}[web,render]")
+    place.install(f"{wheel}[train,web,render]")
     passes_the_tests(place)
     assert "<html" in served_page(place)
