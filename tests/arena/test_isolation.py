@@ -89,6 +89,7 @@ def test_a_bot_that_behaves_gets_the_same_result_either_way():
         return cardenvs.compare(GAME, bots, games=40, seed=3, ratings=False, **flags)
 
     plain, isolated = run(), run(isolate=True)
+    assert (plain.version, isolated.version) == (3, 3)  # a round robin's
     assert plain.isolation is None and isolated.isolation is not None
     for field in ("matches", "results", "lengths", "bots"):
         assert getattr(plain, field) == getattr(isolated, field)

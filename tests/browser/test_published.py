@@ -239,6 +239,7 @@ def test_without_storage_the_game_goes_on_and_the_visitor_is_told(open_site, tmp
     player.press(player.button("Play Animal Rummy"))
     expect(player.toast).to_contain_text("cannot keep your game")
     player.play_until(".card.legal")
+    expect(player.log).to_contain_text("You")
     hand = player.hand()
     player.press(player.button("All games"))
     player.press(player.button("Leave"))
